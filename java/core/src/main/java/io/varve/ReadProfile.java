@@ -1,0 +1,74 @@
+package io.varve;
+
+import io.varve.internal.Facade;
+import io.varve.internal.Specs;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What a reader did, and what it avoided. Immutable. */
+public final class ReadProfile extends Facade<Map<String, Long>> {
+  /** What is counted. A release may add more. */
+  public enum Counter {
+    FILES_READ,
+    FILES_SKIPPED,
+    ROW_GROUPS_READ,
+    ROW_GROUPS_SKIPPED,
+    PAGES_READ,
+    /** Pages of the needed columns, in row groups that were read, that were never decoded. */
+    PAGES_SKIPPED,
+    /** Paths, counted for each row group, that needed only their typed leaf. */
+    COLUMNS_AS_LEAF,
+    /** Paths that needed their leaf and its fallback, or the residual of a shredded ancestor. */
+    COLUMNS_WITH_RESIDUAL,
+    /** Paths that needed a whole unshredded value, or a rebuild. */
+    COLUMNS_WHOLE,
+    /** Values taken directly from a typed leaf. */
+    ROWS_FROM_LEAF,
+    /** Values sought in Variant bytes from the top. */
+    ROWS_SOUGHT,
+    /** Values sought from a prefix that another path had walked. */
+    ROWS_WITH_REUSED_PREFIX,
+    /** Values rebuilt from shredded columns. */
+    ROWS_REBUILT,
+    REBUILD_NANOS,
+    ROWS_RETURNED,
+    BYTES_READ,
+    REQUESTS
+  }
+
+  private ReadProfile(Map<String, Long> counts) {
+    super(Map.copyOf(counts));
+  }
+
+  /** A profile with these counts, and zero for the rest. */
+  public static ReadProfile of(Map<Counter, Long> counts) {
+    Map<String, Long> named = new HashMap<>();
+    counts.forEach((counter, count) -> named.put(counter.name(), count));
+    return new ReadProfile(named);
+  }
+
+  /** One count. */
+  public long get(Counter counter) {
+    return Specs.of(this).getOrDefault(counter.name(), 0L);
+  }
+
+  /** The sum of two profiles. */
+  public ReadProfile plus(ReadProfile other) {
+    Map<String, Long> sum = new HashMap<>(Specs.of(this));
+    Specs.of(other).forEach((name, count) -> sum.merge(name, count, Long::sum));
+    return new ReadProfile(sum);
+  }
+
+  /** A line for each counter. */
+  @Override
+  public String toString() {
+    return Arrays.stream(Counter.values())
+        .map(
+            counter ->
+                counter.name().toLowerCase(Locale.ROOT).replace('_', ' ') + ": " + get(counter))
+        .collect(Collectors.joining("\n"));
+  }
+}

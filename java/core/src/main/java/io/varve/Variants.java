@@ -1,0 +1,70 @@
+package io.varve;
+
+import io.varve.internal.Kernels;
+import io.varve.internal.Specs;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+
+/**
+ * The Variant kernels, without a file. Each result is new, has the input's allocator, and is the
+ * caller's to close. A bad row is a {@link BadRowException}.
+ */
+public final class Variants {
+  private Variants() {}
+
+  /** The field of a nullable Variant column: {@code struct<value, metadata>}. */
+  public static Field field(String name) {
+    FieldType binary = FieldType.notNullable(ArrowType.Binary.INSTANCE);
+    return new Field(
+        name,
+        new FieldType(
+            true,
+            ArrowType.Struct.INSTANCE,
+            null,
+            Map.of("ARROW:extension:name", "arrow.parquet.variant")),
+        List.of(new Field("value", binary, null), new Field("metadata", binary, null)));
+  }
+
+  /** Parses strings as Spark's {@code parse_json} does. */
+  public static StructVector parseJson(FieldVector json) {
+    return Kernels.encode(json, new Kernels.Encode("json", false, false, false));
+  }
+
+  /** Parses strings, and gives null for those that are not JSON. */
+  public static StructVector tryParseJson(FieldVector json) {
+    return Kernels.encode(json, new Kernels.Encode("json", false, false, true));
+  }
+
+  /** Converts scalars, structs, lists and maps with string keys. A string stays a string. */
+  public static StructVector fromArrow(FieldVector values) {
+    return Kernels.encode(values, new Kernels.Encode("typed", false, false, false));
+  }
+
+  /** Validates a Variant column, and rebuilds it if it is shredded. */
+  public static StructVector validate(FieldVector variants) {
+    return Kernels.encode(variants, new Kernels.Encode("binary", false, false, false));
+  }
+
+  /** Prints a Variant column as Spark's {@code to_json} does, with timestamps in UTC. */
+  public static VarCharVector toJson(FieldVector variants) {
+    return Kernels.toJson(variants, ZoneOffset.UTC);
+  }
+
+  /** Extracts a path as Spark's {@code try_variant_get} does, with UTC as the time zone. */
+  public static FieldVector get(FieldVector variants, String path, ValueType type) {
+    return Kernels.get(variants, path, type.toString());
+  }
+
+  /** Answers a request from a batch in memory. No term may be dictionary-encoded. */
+  public static VectorSchemaRoot evaluate(VectorSchemaRoot batch, ReadRequest request) {
+    return Kernels.evaluate(batch, Specs.of(request));
+  }
+}

@@ -1,0 +1,15 @@
+package io.varve.internal;
+
+import io.varve.ReadProfile;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** The batches of one task, through C Data. */
+public interface BatchStream extends Closeable {
+  void exportSchema(long schemaAddress) throws IOException;
+
+  /** Returns the batch's rows, or 0, with the struct untouched, at the end. */
+  int exportNext(long arrayAddress) throws IOException;
+
+  ReadProfile profile();
+}

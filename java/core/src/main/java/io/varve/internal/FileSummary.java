@@ -1,0 +1,58 @@
+package io.varve.internal;
+
+import io.varve.ColumnStats;
+import io.varve.WrittenFile;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** What native code reports of a finished file. */
+record FileSummary(
+    long length,
+    long rows,
+    List<Long> splitOffsets,
+    Map<String, String> shredding,
+    List<Stats> stats)
+    implements WrittenFile {
+
+  @Override
+  public List<ColumnStats> columns() {
+    return List.copyOf(stats);
+  }
+
+  record Stats(
+      String column,
+      Integer id,
+      String shreddedPath,
+      String type,
+      long bytes,
+      long valueCount,
+      long nullCount,
+      long nanCount,
+      long fallbackCount,
+      byte[] lower,
+      byte[] upper)
+      implements ColumnStats {
+
+    @Override
+    public OptionalInt fieldId() {
+      return id == null ? OptionalInt.empty() : OptionalInt.of(id);
+    }
+
+    @Override
+    public Optional<String> path() {
+      return Optional.ofNullable(shreddedPath);
+    }
+
+    @Override
+    public Optional<Object> lowerBound() {
+      return Optional.ofNullable(lower).map(Literals::decode);
+    }
+
+    @Override
+    public Optional<Object> upperBound() {
+      return Optional.ofNullable(upper).map(Literals::decode);
+    }
+  }
+}

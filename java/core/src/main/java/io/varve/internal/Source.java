@@ -1,0 +1,88 @@
+package io.varve.internal;
+
+import io.varve.RandomAccessInput;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/** A file that native code reads ranges of. */
+public abstract class Source implements Closeable {
+  /** Opens a source on the thread, and the machine, that will read it. */
+  public interface Opener {
+    Source open() throws IOException;
+  }
+
+  private Source() {}
+
+  abstract String name();
+
+  abstract long length() throws IOException;
+
+  /** Fills {@code target}, which is native memory. Called from native code. */
+  abstract void read(long position, ByteBuffer target) throws IOException;
+
+  /** Reads a local file with no copy on the heap. */
+  public static Source of(Path path) throws IOException {
+    FileChannel channel = FileChannel.open(path);
+    return new Source() {
+      @Override
+      String name() {
+        return path.toString();
+      }
+
+      @Override
+      long length() throws IOException {
+        return channel.size();
+      }
+
+      @Override
+      void read(long position, ByteBuffer target) throws IOException {
+        while (target.hasRemaining()) {
+          if (channel.read(target, position + target.position()) < 0) {
+            throw new EOFException(path + " ends at byte " + (position + target.position()));
+          }
+        }
+      }
+
+      @Override
+      public void close() throws IOException {
+        channel.close();
+      }
+    };
+  }
+
+  /** Reads through the heap, so that the host never sees native memory. */
+  public static Source of(RandomAccessInput input) {
+    return new Source() {
+      private byte[] buffer = new byte[0];
+
+      @Override
+      String name() {
+        return input.name();
+      }
+
+      @Override
+      long length() throws IOException {
+        return input.length();
+      }
+
+      @Override
+      void read(long position, ByteBuffer target) throws IOException {
+        int length = target.remaining();
+        if (buffer.length < length) {
+          buffer = new byte[length];
+        }
+        input.readFully(position, buffer, length);
+        target.put(buffer, 0, length);
+      }
+
+      @Override
+      public void close() throws IOException {
+        input.close();
+      }
+    };
+  }
+}

@@ -1,0 +1,100 @@
+package io.varve.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A writer's options as native code takes them. Null means the default. */
+public final class WriteSpec {
+  /**
+   * How a host lays a Variant out.
+   *
+   * @param annotate whether the group has the VARIANT annotation
+   * @param childIds whether every node inside the group has a field id
+   * @param valueFirst whether an unshredded group has {@code value} before {@code metadata}
+   * @param optionalElements whether the elements of a shredded array are optional groups
+   * @param basicTypes whether time and nanosecond values are refused, and leaves of those types or
+   *     of UUID, and blank keys, are left unshredded
+   */
+  public record Layout(
+      boolean annotate,
+      boolean childIds,
+      boolean valueFirst,
+      boolean optionalElements,
+      boolean basicTypes) {}
+
+  /** The options of one column, or of all the leaves in it. */
+  public static final class ColumnOptions {
+    public Boolean dictionary;
+    public Boolean statistics;
+    public Boolean bloomFilter;
+    public Double bloomFilterFpp;
+    public Long bloomFilterNdv;
+
+    /** For a Variant column. Each is a path in the syntax of shredding, or a list with commas. */
+    public List<String> bloomFilterPaths = new ArrayList<>();
+  }
+
+  /**
+   * The file's columns. Those of a batch are matched to them by name, at every level, and widened
+   * where nothing is lost; one that the file lacks is an error. Null takes the Arrow schema's.
+   */
+  public List<Column> columns;
+
+  /**
+   * {@code json} or {@code typed}, by column. A Variant column that is not named here takes {@code
+   * struct<value, metadata>}, or any typed Arrow but a string.
+   */
+  public Map<String, String> inputs = new LinkedHashMap<>();
+
+  /** For Variant columns outside lists and maps that {@link #shredding} doesn't name: auto. */
+  public ShreddingSpec defaultShredding;
+
+  public Map<String, ShreddingSpec> shredding = new LinkedHashMap<>();
+
+  /** The specification's by default. */
+  public Layout layout;
+
+  /** {@code error} or {@code last}. */
+  public String duplicateKeys;
+
+  /** {@code zstd}, {@code snappy}, {@code gzip}, {@code lz4} (raw) or {@code none}. */
+  public String compression;
+
+  public Integer compressionLevel;
+  public Long rowGroupBytes;
+  public Long rowGroupRows;
+  public Integer pageBytes;
+  public Integer pageRows;
+  public Boolean pageIndex;
+  public Boolean dictionary;
+  public Integer dictionaryBytes;
+  public Integer bloomFilterMaxBytes;
+
+  /** The footer's bounds are cut to this length: 128. Those that are returned never are. */
+  public Integer statisticsBytes;
+
+  public Integer threads;
+
+  /** The name of the schema's root. */
+  public String schemaName;
+
+  public Map<String, String> footer = new LinkedHashMap<>();
+  public Map<String, ColumnOptions> columnOptions = new LinkedHashMap<>();
+
+  public ColumnOptions column(String name) {
+    return columnOptions.computeIfAbsent(name, unused -> new ColumnOptions());
+  }
+
+  public WriteSpec copy() {
+    return Json.read(Json.write(this), WriteSpec.class);
+  }
+
+  @Override
+  public String toString() {
+    return new String(Json.write(this), UTF_8);
+  }
+}
