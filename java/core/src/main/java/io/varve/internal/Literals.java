@@ -69,7 +69,7 @@ public final class Literals {
           .array();
     } else if (value instanceof LocalDate date) {
       return start(DATE, 4).putInt(Math.toIntExact(date.toEpochDay())).array();
-    } else if (value instanceof LocalTime time && time.getNano() % 1000 == 0) {
+    } else if (value instanceof LocalTime time && time.toNanoOfDay() % 1000 == 0) {
       return start(TIME, 8).putLong(time.toNanoOfDay() / 1000).array();
     } else if (value instanceof LocalDateTime local) {
       return timestamp(local.toInstant(ZoneOffset.UTC), TIMESTAMP_NTZ, TIMESTAMP_NTZ_NANOS);
@@ -134,7 +134,7 @@ public final class Literals {
   }
 
   private static byte[] timestamp(Instant instant, int microsType, int nanosType) {
-    boolean micros = instant.getNano() % 1000 == 0;
+    boolean micros = instant.equals(instant.truncatedTo(ChronoUnit.MICROS));
     BigDecimal seconds =
         BigDecimal.valueOf(instant.getEpochSecond()).add(BigDecimal.valueOf(instant.getNano(), 9));
     return start(micros ? microsType : nanosType, 8)
