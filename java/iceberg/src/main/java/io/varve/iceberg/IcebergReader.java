@@ -1,0 +1,125 @@
+package io.varve.iceberg;
+
+import io.varve.ReadRequest;
+import io.varve.VariantReader;
+import io.varve.VarveException;
+import io.varve.iceberg.internal.BoundsFilter;
+import io.varve.iceberg.internal.IcebergTasks;
+import io.varve.iceberg.internal.PlanFilter;
+import io.varve.iceberg.internal.RowFilter;
+import io.varve.iceberg.internal.ScanFilter;
+import io.varve.internal.FilterSpec;
+import io.varve.internal.RequestSpec;
+import io.varve.internal.Specs;
+import io.varve.internal.TaskReader;
+import io.varve.internal.TermSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** Reads a snapshot of an Iceberg table as Arrow batches, with its deletes applied. */
+public final class IcebergReader {
+  private static final Set<String> CONSTANT_METADATA =
+      Set.of(MetadataColumns.FILE_PATH.name(), MetadataColumns.SPEC_ID.name());
+
+  private IcebergReader() {}
+
+  /** Reads the table's current snapshot. */
+  public static VariantReader open(Table table, ReadRequest request, BufferAllocator allocator)
+      throws IOException {
+    return open(table.newScan(), request, allocator);
+  }
+
+  /**
+   * Reads a scan's snapshot. The request sees the columns that the scan projects, and the rows that
+   * pass the scan's filter.
+   */
+  public static VariantReader open(TableScan scan, ReadRequest request, BufferAllocator allocator)
+      throws IOException {
+    Table table = scan.table();
+    Schema schema = scan.schema();
+    RequestSpec spec = Specs.of(request);
+    checkSupported(schema, spec);
+
+    ScanFilter scanFilter = ScanFilter.of(scan);
+    RowFilter rows = RowFilter.of(scanFilter.bound(), schema);
+    IcebergTasks tasks =
+        new IcebergTasks(table, table.io(), schema, rows.exact() ? null : scanFilter);
+    List<FileScanTask> files = plan(scan, spec);
+    TaskReader reader =
+        TaskReader.open(
+            tasks.columns(),
+            files.stream().map(tasks::of).toList(),
+            spec.withFilter(both(rows.filter(), spec.filter())),
+            allocator);
+    reader.addSkippedFiles(Math.max(0, dataFiles(scan.snapshot()) - files.size()));
+    return reader;
+  }
+
+  private static void checkSupported(Schema schema, RequestSpec request) {
+    if (request.select() != null
+        && request.select().stream().anyMatch(term -> TermSpec.SHREDDED.equals(term.form()))) {
+      throw new VarveException("A table's files can differ, so a Variant can't stay shredded");
+    }
+    for (NestedField column : schema.columns()) {
+      if (MetadataColumns.isMetadataColumn(column.name())
+          && !CONSTANT_METADATA.contains(column.name())) {
+        throw new VarveException(
+            "The metadata column " + column.name() + " can't be read as Arrow");
+      }
+    }
+  }
+
+  private static List<FileScanTask> plan(TableScan scan, RequestSpec request) throws IOException {
+    BoundsFilter bounds = new BoundsFilter(request, scan.schema());
+    TableScan narrowed = scan;
+    if (request.filter() != null && !Boolean.FALSE.equals(request.pruning())) {
+      narrowed = narrowed.filter(PlanFilter.of(request.filter(), scan.schema()));
+    }
+    if (!bounds.columns().isEmpty()) {
+      narrowed = narrowed.includeColumnStats(bounds.columns());
+    }
+    List<FileScanTask> files = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> planned = narrowed.planFiles()) {
+      for (FileScanTask task : planned) {
+        if (bounds.mightMatch(task.file())) {
+          files.add(task);
+        }
+      }
+    }
+    // Manifests are read in parallel. This makes the order that of the commits, on every run.
+    files.sort(
+        Comparator.comparing(
+                (FileScanTask task) -> task.file().dataSequenceNumber(),
+                Comparator.nullsFirst(Comparator.naturalOrder()))
+            .thenComparing(task -> task.file().location()));
+    return files;
+  }
+
+  /** The scan's filter is first, so that a strict cast sees only the rows that it keeps. */
+  private static FilterSpec both(FilterSpec first, FilterSpec second) {
+    if (first == null || second == null) {
+      return first == null ? second : first;
+    }
+    return FilterSpec.combine(FilterSpec.Op.AND, List.of(first, second));
+  }
+
+  private static long dataFiles(Snapshot snapshot) {
+    return snapshot == null || snapshot.summary() == null
+        ? 0
+        : PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.TOTAL_DATA_FILES_PROP, 0);
+  }
+}

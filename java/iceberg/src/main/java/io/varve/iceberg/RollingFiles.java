@@ -1,0 +1,180 @@
+package io.varve.iceberg;
+
+import io.varve.WrittenFile;
+import io.varve.iceberg.internal.FileMetrics;
+import io.varve.iceberg.internal.NativeFile;
+import io.varve.internal.Closing;
+import io.varve.internal.NativeBatch;
+import io.varve.internal.WriteSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * The data files of one write: an open one for each partition, ended at the table's target size.
+ */
+final class RollingFiles {
+  /** The fewest rows between two looks at a file's size, as in Iceberg's own writers. */
+  private static final int MIN_STEP_ROWS = 1000;
+
+  private static final class OpenFile {
+    final String location;
+    final PartitionKey partition;
+    final NativeFile output;
+    long rows;
+
+    OpenFile(String location, PartitionKey partition, NativeFile output) {
+      this.location = location;
+      this.partition = partition;
+      this.output = output;
+    }
+  }
+
+  private final FileIO io;
+  private final Schema schema;
+  private final PartitionSpec partitioning;
+  private final WriteSpec spec;
+  private final MetricsConfig metrics;
+  private final OutputFileFactory names;
+  private final long targetBytes;
+  private final Map<List<Object>, OpenFile> open = new LinkedHashMap<>();
+  private final List<DataFile> dataFiles = new ArrayList<>();
+  private final List<WrittenFile> writtenFiles = new ArrayList<>();
+  private final Set<String> created = new LinkedHashSet<>();
+
+  RollingFiles(Table table, Schema schema, PartitionSpec partitioning, WriteSpec spec) {
+    this.io = table.io();
+    this.schema = schema;
+    this.partitioning = partitioning;
+    this.spec = spec;
+    this.metrics = MetricsConfig.forTable(table);
+    this.names = OutputFileFactory.builderFor(table, 0, 0).format(FileFormat.PARQUET).build();
+    this.targetBytes =
+        PropertyUtil.propertyAsLong(
+            table.properties(),
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+  }
+
+  /** Writes the given rows of a batch, or all of them for null. */
+  void write(List<Object> partition, NativeBatch batch, int[] rows) throws IOException {
+    int total = rows == null ? batch.rows() : rows.length;
+    int start = 0;
+    while (start < total) {
+      OpenFile file = open.computeIfAbsent(partition, this::newFile);
+      int end = start + (int) Math.min(total - start, stepRows(file));
+      file.output.write(batch, end - start == total ? rows : slice(rows, start, end));
+      file.rows += end - start;
+      start = end;
+      if (file.output.estimatedLength() >= targetBytes) {
+        complete(file);
+        open.remove(partition);
+      }
+    }
+  }
+
+  /** About the rows that the file still has room for, so that a large batch doesn't overfill it. */
+  private long stepRows(OpenFile file) {
+    long length = file.output.estimatedLength();
+    double room = length == 0 ? 0 : (double) (targetBytes - length) / length * file.rows;
+    return Math.max(MIN_STEP_ROWS, (long) room);
+  }
+
+  private static int[] slice(int[] rows, int start, int end) {
+    return rows == null
+        ? IntStream.range(start, end).toArray()
+        : Arrays.copyOfRange(rows, start, end);
+  }
+
+  private OpenFile newFile(List<Object> values) {
+    PartitionKey partition = new PartitionKey(partitioning, schema);
+    for (int position = 0; position < values.size(); position++) {
+      partition.set(position, values.get(position));
+    }
+    OutputFile file =
+        (partitioning.isUnpartitioned()
+                ? names.newOutputFile()
+                : names.newOutputFile(partitioning, partition))
+            .encryptingOutputFile();
+    NativeFile output =
+        new NativeFile(
+            spec,
+            () -> {
+              created.add(file.location());
+              // The name is unique, and create() would cost a request to check that.
+              return file.createOrOverwrite();
+            });
+    return new OpenFile(file.location(), partition, output);
+  }
+
+  private void complete(OpenFile file) throws IOException {
+    WrittenFile written = file.output.finish();
+    dataFiles.add(
+        DataFiles.builder(partitioning)
+            .withPath(file.location)
+            .withFormat(FileFormat.PARQUET)
+            .withPartition(file.partition)
+            .withFileSizeInBytes(written.length())
+            .withMetrics(FileMetrics.of(written, schema, metrics))
+            .withSplitOffsets(written.splitOffsets())
+            .build());
+    writtenFiles.add(written);
+  }
+
+  void finish() throws IOException {
+    for (OpenFile file : open.values()) {
+      complete(file);
+    }
+    open.clear();
+  }
+
+  List<DataFile> dataFiles() {
+    return List.copyOf(dataFiles);
+  }
+
+  List<WrittenFile> writtenFiles() {
+    return List.copyOf(writtenFiles);
+  }
+
+  /** Tries every file before it reports a failure. A second call tries those that are left. */
+  void delete() throws IOException {
+    IOException failure = new IOException("Can't delete every file of an aborted write");
+    open.values().forEach(file -> Closing.after(failure, file.output));
+    open.clear();
+    dataFiles.clear();
+    writtenFiles.clear();
+    for (String location : List.copyOf(created)) {
+      Closing.after(
+          failure,
+          () -> {
+            if (io.newInputFile(location).exists()) {
+              io.deleteFile(location);
+            }
+            created.remove(location);
+          });
+    }
+    // A stream that fails to close matters no more once its file is gone.
+    if (!created.isEmpty()) {
+      throw failure;
+    }
+  }
+}

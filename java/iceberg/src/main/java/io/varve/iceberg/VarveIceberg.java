@@ -1,0 +1,59 @@
+package io.varve.iceberg;
+
+import io.varve.Shredding;
+import io.varve.Varve;
+import io.varve.iceberg.internal.flink.RowDataAdapter;
+import io.varve.iceberg.internal.rows.ModelHook;
+import io.varve.iceberg.internal.rows.RecordAdapter;
+import io.varve.internal.Settings;
+import io.varve.internal.ShreddingSpec;
+import io.varve.internal.Specs;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.iceberg.TableProperties;
+
+/** Puts Varve beneath Iceberg's own API, and gives the properties of a table that suits it. */
+public final class VarveIceberg {
+  private static final String FLINK_ROWS = "org.apache.flink.table.data.RowData";
+
+  private static boolean installed;
+
+  private VarveIceberg() {}
+
+  /**
+   * Makes Iceberg write and read Parquet files that have a Variant column natively, for generic
+   * records and for Flink's rows. It holds for the whole class loader, and can be called again.
+   */
+  public static synchronized void install() {
+    if (!installed) {
+      ModelHook.install(new RecordAdapter());
+      if (ModelHook.hasModel(FLINK_ROWS)) {
+        RowDataAdapter.install();
+      }
+      installed = true;
+    }
+  }
+
+  /** Whether Varve is installed, is not switched off, and has its native library. */
+  public static boolean isActive() {
+    return ModelHook.isInstalled() && Settings.enabled(Map.of()) && Varve.isAvailable();
+  }
+
+  /** The properties of a new table whose Variant column is to be shredded in this way. */
+  public static Map<String, String> tableProperties(String variantColumn, Shredding shredding) {
+    ShreddingSpec spec = Specs.of(shredding);
+    Map<String, String> properties = new TreeMap<>();
+    properties.put(TableProperties.FORMAT_VERSION, "3");
+    if (spec.shreds()) {
+      properties.put(TableProperties.PARQUET_SHRED_VARIANTS, "true");
+      // Stock Spark's vectorized reader fails on any shredded file, even if it skips the Variant.
+      properties.put(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false");
+      properties.put(Settings.SHRED_PREFIX + variantColumn, spec.text());
+      if (spec.sampleRows() != null) {
+        properties.put(TableProperties.PARQUET_VARIANT_BUFFER_SIZE, spec.sampleRows().toString());
+      }
+    }
+    return Collections.unmodifiableMap(properties);
+  }
+}

@@ -1,0 +1,145 @@
+package io.varve.iceberg.internal;
+
+import io.varve.ColumnStats;
+import io.varve.internal.BoundsPruning;
+import io.varve.internal.Syntax;
+import io.varve.internal.TermSpec;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.expressions.PathUtil;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.variants.PhysicalType;
+import org.apache.iceberg.variants.ShreddedObject;
+import org.apache.iceberg.variants.Variant;
+import org.apache.iceberg.variants.VariantMetadata;
+import org.apache.iceberg.variants.VariantValue;
+import org.apache.iceberg.variants.Variants;
+
+/** A Variant column's bounds in a manifest: two objects, keyed by normalized paths. */
+record VariantBounds(Variant lower, Variant upper) {
+  /** Makes them from the statistics of the shredded paths. Empty if no path has bounds. */
+  static Optional<VariantBounds> of(List<ColumnStats> paths, int length) {
+    SortedMap<String, VariantValue> least = new TreeMap<>();
+    SortedMap<String, VariantValue> greatest = new TreeMap<>();
+    for (ColumnStats stats : paths) {
+      String key = stats.nanCount() > 0 ? null : key(stats.path().orElseThrow());
+      if (key == null) {
+        continue;
+      }
+      Leaf leaf = Leaf.of(stats.type());
+      ValueBounds.of(stats, leaf.type(), length)
+          .ifPresent(
+              bounds -> {
+                least.put(key, leaf.value(bounds.lower()));
+                if (bounds.upper() != null) {
+                  greatest.put(key, leaf.value(bounds.upper()));
+                }
+              });
+    }
+    if (least.isEmpty()) {
+      return Optional.empty();
+    }
+    VariantMetadata metadata = Variants.metadata(least.keySet());
+    return Optional.of(new VariantBounds(object(metadata, least), object(metadata, greatest)));
+  }
+
+  /** Reads them from a manifest entry. Empty if it has none. */
+  static Optional<VariantBounds> of(ContentFile<?> file, int fieldId) {
+    ByteBuffer lower = file.lowerBounds() == null ? null : file.lowerBounds().get(fieldId);
+    ByteBuffer upper = file.upperBounds() == null ? null : file.upperBounds().get(fieldId);
+    if (lower == null || upper == null) {
+      return Optional.empty();
+    }
+    return Optional.of(new VariantBounds(parse(lower), parse(upper)));
+  }
+
+  /** The key of a path's bounds, or null for a path through an array, which has none. */
+  static String key(String path) {
+    List<?> steps = Syntax.steps(path);
+    return steps.stream().allMatch(String.class::isInstance)
+        ? PathUtil.toNormalizedPath(steps.stream().map(String.class::cast).toList())
+        : null;
+  }
+
+  /** What can safely be said of a term whose path has this key. */
+  Optional<BoundsPruning.Bounds> forTerm(TermSpec term, String key) {
+    VariantValue least = lower.value().asObject().get(key);
+    VariantValue greatest = upper.value().asObject().get(key);
+    // Iceberg merges the bounds of UUIDs in signed order, so its own can exclude a value.
+    if (least == null || least.type() == PhysicalType.UUID) {
+      return Optional.empty();
+    }
+    // NaN is above every number, and a manifest doesn't say whether a path has one.
+    boolean open =
+        greatest == null
+            || least.type() == PhysicalType.FLOAT
+            || least.type() == PhysicalType.DOUBLE;
+    return Optional.of(new BoundsPruning.Bounds(term, bytes(least), open ? null : bytes(greatest)));
+  }
+
+  private static Variant object(VariantMetadata metadata, Map<String, VariantValue> fields) {
+    ShreddedObject object = Variants.object(metadata);
+    fields.forEach(object::put);
+    return Variant.of(metadata, object);
+  }
+
+  private static Variant parse(ByteBuffer bytes) {
+    return Variant.from(bytes.slice().order(ByteOrder.LITTLE_ENDIAN));
+  }
+
+  private static byte[] bytes(VariantValue value) {
+    ByteBuffer bytes = ByteBuffer.allocate(value.sizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
+    value.writeTo(bytes, 0);
+    return bytes.array();
+  }
+
+  /** The type of a shredded leaf, as a column's type and as a Variant's. */
+  private record Leaf(Type type, PhysicalType physical) {
+    static Leaf of(String name) {
+      return switch (name) {
+        case "boolean" -> new Leaf(Types.BooleanType.get(), PhysicalType.BOOLEAN_TRUE);
+        case "tinyint" -> new Leaf(Types.IntegerType.get(), PhysicalType.INT8);
+        case "smallint" -> new Leaf(Types.IntegerType.get(), PhysicalType.INT16);
+        case "int" -> new Leaf(Types.IntegerType.get(), PhysicalType.INT32);
+        case "bigint" -> new Leaf(Types.LongType.get(), PhysicalType.INT64);
+        case "timestamp" -> new Leaf(Types.TimestampType.withZone(), PhysicalType.TIMESTAMPTZ);
+        case "timestamp_ntz" ->
+            new Leaf(Types.TimestampType.withoutZone(), PhysicalType.TIMESTAMPNTZ);
+        case "timestamp_ns" ->
+            new Leaf(Types.TimestampNanoType.withZone(), PhysicalType.TIMESTAMPTZ_NANOS);
+        case "timestamp_ntz_ns" ->
+            new Leaf(Types.TimestampNanoType.withoutZone(), PhysicalType.TIMESTAMPNTZ_NANOS);
+        default -> {
+          Type type = Types.fromTypeName(name);
+          yield new Leaf(
+              type,
+              type instanceof Types.DecimalType decimal
+                  ? decimalOf(decimal.precision())
+                  : PhysicalType.valueOf(type.typeId().name()));
+        }
+      };
+    }
+
+    private static PhysicalType decimalOf(int precision) {
+      if (precision <= 9) {
+        return PhysicalType.DECIMAL4;
+      }
+      return precision <= 18 ? PhysicalType.DECIMAL8 : PhysicalType.DECIMAL16;
+    }
+
+    VariantValue value(Object internal) {
+      return switch (physical) {
+        case INT8 -> Variants.of(((Integer) internal).byteValue());
+        case INT16 -> Variants.of(((Integer) internal).shortValue());
+        default -> Variants.of(physical, internal);
+      };
+    }
+  }
+}

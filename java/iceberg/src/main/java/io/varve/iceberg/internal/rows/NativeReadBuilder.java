@@ -1,0 +1,176 @@
+package io.varve.iceberg.internal.rows;
+
+import io.varve.VarveException;
+import io.varve.iceberg.internal.FileInput;
+import io.varve.iceberg.internal.IcebergColumns;
+import io.varve.iceberg.internal.RowFilter;
+import io.varve.internal.FileTask;
+import io.varve.internal.FilterSpec;
+import io.varve.internal.RequestSpec;
+import io.varve.internal.Settings;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.encryption.NativeEncryptionInputFile;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Binder;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
+
+/** Passes every setting to the stock builder too, and chooses between the two at the end. */
+final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
+  private final NativeFormatModel<D, S> model;
+  private final RowAdapter<D, S> adapter;
+  private final InputFile file;
+  private final ReadBuilder<D, S> stock;
+  private final Map<String, String> properties = new HashMap<>();
+  private FileTask task;
+  private Schema schema;
+  private Expression filter;
+  private boolean caseSensitive = true;
+  private boolean reuse;
+  private Map<Integer, ?> constants = Map.of();
+  private NameMapping mapping;
+
+  NativeReadBuilder(NativeFormatModel<D, S> model, RowAdapter<D, S> adapter, InputFile file) {
+    this.adapter = adapter;
+    this.model = model;
+    this.file = file;
+    this.stock = model.stock().readBuilder(file);
+    this.task = FileTask.of(FileInput.of(file));
+  }
+
+  @Override
+  public ReadBuilder<D, S> split(long start, long length) {
+    stock.split(start, length);
+    task = task.withSplit(start, length);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> project(Schema newSchema) {
+    stock.project(newSchema);
+    schema = newSchema;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> engineProjection(S engineSchema) {
+    stock.engineProjection(engineSchema);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> caseSensitive(boolean sensitive) {
+    stock.caseSensitive(sensitive);
+    caseSensitive = sensitive;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> filter(Expression expression) {
+    stock.filter(expression);
+    filter = expression;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> set(String key, String value) {
+    stock.set(key, value);
+    properties.put(key, value);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> reuseContainers() {
+    stock.reuseContainers();
+    reuse = true;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> recordsPerBatch(int rows) {
+    stock.recordsPerBatch(rows);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> idToConstant(Map<Integer, ?> idToConstant) {
+    stock.idToConstant(idToConstant);
+    constants = idToConstant;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> withNameMapping(NameMapping nameMapping) {
+    stock.withNameMapping(nameMapping);
+    mapping = nameMapping;
+    return this;
+  }
+
+  @Override
+  public CloseableIterable<D> build() {
+    if (!model.isNative(schema, properties, this::obstacle)) {
+      return stock.build();
+    }
+    RowPlan<D> plan = new RowPlan<>(adapter, schema, constants, reuse);
+    return new Rows(
+        plan,
+        task.withColumns(IcebergColumns.forRead(plan.stored(), mapping, Map.of())),
+        plan.request().withFilter(nativeFilter(plan)));
+  }
+
+  private Optional<String> obstacle() {
+    return file instanceof NativeEncryptionInputFile
+        ? Optional.of("the table is encrypted")
+        : Optional.empty();
+  }
+
+  /** Callers apply the filter again, so a part that can't be used is left out. */
+  private FilterSpec nativeFilter(RowPlan<D> plan) {
+    if (filter == null) {
+      return null;
+    }
+    try {
+      Expression bound =
+          Binder.isBound(filter) ? filter : Binder.bind(schema.asStruct(), filter, caseSensitive);
+      return RowFilter.of(bound, plan.filterable()).filter();
+    } catch (ValidationException | IllegalArgumentException notOfTheProjection) {
+      return null;
+    }
+  }
+
+  private final class Rows extends CloseableGroup implements CloseableIterable<D> {
+    private final RowPlan<D> plan;
+    private final FileTask source;
+    private final RequestSpec request;
+
+    Rows(RowPlan<D> plan, FileTask source, RequestSpec request) {
+      this.plan = plan;
+      this.source = source;
+      this.request = request;
+    }
+
+    @Override
+    public CloseableIterator<D> iterator() {
+      CloseableIterator<D> rows;
+      try {
+        rows = NativeRows.open(source, request, plan);
+      } catch (VarveException e) {
+        // No row has been returned, so stock can still give its answer, or its own error.
+        Settings.fallBack(e.getMessage(), properties);
+        CloseableIterable<D> fallback = stock.build();
+        addCloseable(fallback);
+        return fallback.iterator();
+      }
+      addCloseable(rows);
+      return rows;
+    }
+  }
+}
