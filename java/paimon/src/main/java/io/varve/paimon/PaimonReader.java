@@ -1,0 +1,37 @@
+package io.varve.paimon;
+
+import io.varve.ReadRequest;
+import io.varve.VariantReader;
+import io.varve.internal.RequestSpec;
+import io.varve.internal.Specs;
+import io.varve.internal.TaskReader;
+import io.varve.paimon.internal.FormatHook;
+import io.varve.paimon.internal.RequestColumns;
+import io.varve.paimon.internal.SplitTasks;
+import io.varve.paimon.internal.TablePlan;
+import java.io.IOException;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.paimon.table.Table;
+
+/** Answers a {@link ReadRequest} from a Paimon table. */
+public final class PaimonReader {
+  private PaimonReader() {}
+
+  /**
+   * Reads the table's latest snapshot, or the one that its {@code scan.} options name. Rows come in
+   * no fixed order.
+   */
+  public static VariantReader open(Table table, ReadRequest request, BufferAllocator allocator)
+      throws IOException {
+    RequestSpec spec = RequestColumns.byName(Specs.of(request), table.rowType());
+    // Some splits are read by Paimon's own reader.
+    FormatHook.install();
+    TablePlan plan = TablePlan.of(table, spec);
+    SplitTasks tasks = new SplitTasks(table);
+    TaskReader reader =
+        TaskReader.open(
+            tasks.columns(), plan.splits().stream().map(tasks::lazily).toList(), spec, allocator);
+    reader.addSkippedFiles(plan.skippedFiles());
+    return reader;
+  }
+}

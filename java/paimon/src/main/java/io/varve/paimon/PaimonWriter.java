@@ -1,0 +1,89 @@
+package io.varve.paimon;
+
+import io.varve.WriteOptions;
+import io.varve.WrittenFile;
+import io.varve.internal.BatchSink;
+import io.varve.internal.NativeBatch;
+import io.varve.internal.Specs;
+import io.varve.paimon.internal.TableWriteJob;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import org.apache.paimon.table.Table;
+import org.apache.paimon.table.sink.CommitMessage;
+
+/**
+ * Writes Arrow batches to an append or primary-key table, by the table's partitions, buckets and
+ * options. Call {@link #finish}, commit what it returns, and always {@link #close}.
+ *
+ * <p>Many writers can feed one commit. As with Paimon's own, no two may write the same bucket of a
+ * bucketed table, and a table with dynamic buckets takes one writer at a time.
+ */
+public final class PaimonWriter extends BatchSink {
+  private enum State {
+    OPEN,
+    FAILED,
+    FINISHED,
+    ABORTED
+  }
+
+  private final TableWriteJob job;
+  private State state = State.OPEN;
+  private List<WrittenFile> files = List.of();
+
+  private PaimonWriter(TableWriteJob job) {
+    this.job = job;
+  }
+
+  /**
+   * Opens a writer. Columns are matched by name. This also {@linkplain VarvePaimon#install
+   * installs} the native format.
+   */
+  public static PaimonWriter open(Table table, WriteOptions options) {
+    return new PaimonWriter(new TableWriteJob(table, Specs.of(options)));
+  }
+
+  @Override
+  protected synchronized void accept(NativeBatch batch) throws IOException {
+    begin();
+    job.write(batch);
+    state = State.OPEN;
+  }
+
+  /** Finishes the files, and returns the messages for Paimon's {@code BatchTableCommit}. */
+  public synchronized List<CommitMessage> finish() throws IOException {
+    begin();
+    List<CommitMessage> messages = job.finish();
+    files = job.filesOf(messages);
+    state = State.FINISHED;
+    return messages;
+  }
+
+  /** After {@link #finish}, the new data files, with their statistics and shredding. */
+  public synchronized List<WrittenFile> writtenFiles() {
+    return files;
+  }
+
+  /** Deletes every file, also after {@link #finish}. Don't call it if a commit may have landed. */
+  public synchronized void abort() throws IOException {
+    state = State.ABORTED;
+    files = List.of();
+    job.abort();
+  }
+
+  /** Aborts, unless the writer has finished. It can be called twice. */
+  @Override
+  public synchronized void close() throws IOException {
+    if (state != State.FINISHED) {
+      abort();
+    }
+  }
+
+  /** A call that doesn't return leaves the writer failed. */
+  private void begin() {
+    if (state != State.OPEN) {
+      throw new IllegalStateException("The writer has " + state.name().toLowerCase(Locale.ROOT));
+    }
+    state = State.FAILED;
+  }
+}

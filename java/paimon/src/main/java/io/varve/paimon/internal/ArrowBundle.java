@@ -1,0 +1,44 @@
+package io.varve.paimon.internal;
+
+import io.varve.internal.NativeBatch;
+import io.varve.internal.NativeWriter;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.data.columnar.ColumnarRow;
+import org.apache.paimon.data.columnar.VectorizedColumnBatch;
+import org.apache.paimon.io.BundleRecords;
+
+/**
+ * Some rows of an Arrow batch, on their way through Paimon's writer to a native file.
+ *
+ * @param rows positions in the batch, or null for all
+ * @param cursor the whole batch as rows, for where Paimon wants to see each, as a file index does
+ */
+record ArrowBundle(NativeBatch batch, int[] rows, Supplier<VectorizedColumnBatch> cursor)
+    implements BundleRecords {
+
+  void writeTo(NativeWriter writer) throws IOException {
+    writer.write(batch, rows);
+  }
+
+  @Override
+  public long rowCount() {
+    return rows == null ? batch.rows() : rows.length;
+  }
+
+  @Override
+  public Iterator<InternalRow> iterator() {
+    ColumnarRow row = new ColumnarRow(cursor.get());
+    return (rows == null ? IntStream.range(0, batch.rows()) : Arrays.stream(rows))
+        .<InternalRow>mapToObj(
+            position -> {
+              row.setRowId(position);
+              return row;
+            })
+        .iterator();
+  }
+}

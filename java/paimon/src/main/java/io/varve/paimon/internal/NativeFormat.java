@@ -1,0 +1,129 @@
+package io.varve.paimon.internal;
+
+import io.varve.internal.FilterSpec;
+import io.varve.internal.Library;
+import io.varve.internal.Settings;
+import io.varve.internal.WriteSpec;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.data.shredding.MapSelectedKeysMetadataUtils;
+import org.apache.paimon.data.shredding.MapSharedShreddingUtils;
+import org.apache.paimon.data.variant.VariantMetadataUtils;
+import org.apache.paimon.format.FileFormatFactory.FormatContext;
+import org.apache.paimon.format.FormatReaderFactory;
+import org.apache.paimon.format.FormatWriterFactory;
+import org.apache.paimon.format.SimpleStatsExtractor;
+import org.apache.paimon.format.parquet.ParquetFileFormat;
+import org.apache.paimon.options.CatalogOptions;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.statistics.SimpleColStatsCollector;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.RowType;
+
+/** Paimon's Parquet format, native for the files of tables with a Variant column. */
+public final class NativeFormat extends ParquetFileFormat {
+  private final Options options;
+  private final int readBatchSize;
+
+  NativeFormat(FormatContext context) {
+    super(context);
+    options = context.options();
+    readBatchSize = context.readBatchSize();
+  }
+
+  @Override
+  public FormatReaderFactory createReaderFactory(
+      RowType fileType, RowType readType, List<Predicate> filters) {
+    if (!wanted(fileType) || !canDo(() -> obstacle(readType).or(() -> readObstacle(readType)))) {
+      return super.createReaderFactory(fileType, readType, filters);
+    }
+    FilterSpec filter = filters == null ? null : Predicates.implied(filters, readType).orElse(null);
+    return context -> NativeFormatReader.open(context, readType, filter, readBatchSize);
+  }
+
+  @Override
+  public FormatWriterFactory createWriterFactory(RowType type) {
+    Optional<WriteSession> session = WriteSession.of(options);
+    boolean wanted = session.isPresent() || wanted(type);
+    // Timestamps that came as Arrow's are known to fit Arrow's.
+    if (!wanted || !canDo(() -> session.isPresent() ? storageObstacle(type) : obstacle(type))) {
+      return super.createWriterFactory(type);
+    }
+    WriteSpecs specs =
+        new WriteSpecs(options, type, session.map(WriteSession::chosen).orElseGet(WriteSpec::new));
+    return (out, compression) ->
+        canDo(() -> specs.obstacle(compression))
+            ? new NativeFormatWriter(
+                type,
+                specs.forFile(compression),
+                out,
+                (name, file) -> session.ifPresent(it -> it.files().put(name, file)))
+            : super.createWriterFactory(type).create(out, compression);
+  }
+
+  @Override
+  public Optional<SimpleStatsExtractor> createStatsExtractor(
+      RowType type, SimpleColStatsCollector.Factory[] collectors) {
+    return super.createStatsExtractor(type, collectors)
+        .map(stock -> new FileStatistics(stock, type, collectors));
+  }
+
+  private boolean wanted(RowType type) {
+    return PaimonColumns.hasVariant(type) && Settings.enabled(options.toMap());
+  }
+
+  private boolean canDo(Supplier<Optional<String>> obstacle) {
+    Optional<String> reason = Library.failure().or(obstacle);
+    reason.ifPresent(why -> Settings.fallBack(why, options.toMap()));
+    return reason.isEmpty();
+  }
+
+  private Optional<String> obstacle(RowType type) {
+    return storageObstacle(type)
+        .or(() -> column(type, PaimonColumns::isInt96, "has a timestamp finer than microseconds"));
+  }
+
+  private Optional<String> storageObstacle(RowType type) {
+    return storageObstacle(type, options);
+  }
+
+  /** Why only stock can handle these columns in a table with these options, if so. */
+  static Optional<String> storageObstacle(RowType type, Options options) {
+    if (options.keySet().stream()
+        .anyMatch(
+            key -> key.startsWith("parquet.crypto.") || key.startsWith("parquet.encryption."))) {
+      return Optional.of("the Paimon table's Parquet files are encrypted");
+    }
+    return MapSharedShreddingUtils.detectShreddingColumns(type, new CoreOptions(options)).stream()
+        .findFirst()
+        .map(name -> "the Paimon column " + name + " is a MAP with shared shredding")
+        .or(() -> column(type, PaimonColumns::hasOwnStorage, "has a BLOB or a VECTOR"));
+  }
+
+  private Optional<String> readObstacle(RowType type) {
+    if (!options.getOptional(CatalogOptions.CASE_SENSITIVE).orElse(true)) {
+      return Optional.of("the Paimon table matches column names without case");
+    }
+    return type.getFields().stream()
+        .filter(MapSelectedKeysMetadataUtils::isMapSelectedKeysField)
+        .findFirst()
+        .map(field -> "some keys of the Paimon column " + field.name() + " are read as a ROW")
+        .or(
+            () ->
+                column(
+                    type,
+                    VariantMetadataUtils::isVariantRowType,
+                    "is read with Paimon's own casts"));
+  }
+
+  private static Optional<String> column(
+      RowType type, java.util.function.Predicate<DataType> test, String what) {
+    return type.getFields().stream()
+        .filter(field -> PaimonColumns.contains(field.type(), test))
+        .findFirst()
+        .map(field -> "the Paimon column " + field.name() + " " + what);
+  }
+}

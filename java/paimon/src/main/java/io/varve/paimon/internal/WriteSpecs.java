@@ -1,0 +1,141 @@
+package io.varve.paimon.internal;
+
+import io.varve.VarveException;
+import io.varve.internal.Settings;
+import io.varve.internal.WriteSpec;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.options.MemorySize;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.RowType;
+
+/** A table's options as those of the native writer. */
+final class WriteSpecs {
+  private static final WriteSpec.Layout PAIMON_LAYOUT =
+      new WriteSpec.Layout(
+          /* annotate= */ false,
+          /* childIds= */ true,
+          /* valueFirst= */ true,
+          /* optionalElements= */ true,
+          /* basicTypes= */ true);
+  private static final Map<String, String> CODECS =
+      Map.of(
+          "zstd", "zstd",
+          "snappy", "snappy",
+          "gzip", "gzip",
+          "lz4_raw", "lz4",
+          "none", "none",
+          "uncompressed", "none");
+  private static final String COMPRESSION = "parquet.compression";
+  private static final String DICTIONARY = "parquet.enable.dictionary";
+  private static final String BLOOM_FILTER = "parquet.bloom.filter.";
+
+  private final Options options;
+  private final RowType type;
+  private final WriteSpec chosen;
+
+  /** What {@code chosen} sets wins over the table's options. */
+  WriteSpecs(Options options, RowType type, WriteSpec chosen) {
+    this.options = options;
+    this.type = type;
+    this.chosen = chosen;
+  }
+
+  /** Why the native writer can't compress as Paimon asks, if it can't. */
+  Optional<String> obstacle(String compression) {
+    if (chosen.compression != null) {
+      return Optional.empty();
+    }
+    if (!CODECS.containsKey(codec(compression))) {
+      return Optional.of("Varve doesn't write the codec " + codec(compression));
+    }
+    return options.keySet().stream()
+        .filter(key -> key.startsWith(COMPRESSION + "#"))
+        .findFirst()
+        .map(key -> "Varve writes one codec to a file, and the table sets " + key);
+  }
+
+  WriteSpec forFile(String compression) {
+    WriteSpec spec = chosen.copy();
+    spec.columns = PaimonColumns.of(type);
+    spec.layout = PAIMON_LAYOUT;
+    spec.schemaName = "paimon_schema";
+    if (chosen.defaultShredding == null) {
+      ShreddingOptions.apply(options, type, spec);
+      spec.shredding.putAll(chosen.shredding);
+    }
+    if (chosen.compression == null) {
+      spec.compression = CODECS.get(codec(compression));
+      if ("zstd".equals(spec.compression)) {
+        spec.compressionLevel =
+            options.getInteger(
+                "parquet.compression.codec.zstd.level",
+                options.get(CoreOptions.FILE_COMPRESSION_ZSTD_LEVEL));
+      }
+    }
+    applySizes(spec);
+    applyColumnOptions(spec);
+    return spec;
+  }
+
+  private String codec(String compression) {
+    String name = options.getString(COMPRESSION, compression);
+    return name == null ? "none" : name.toLowerCase(Locale.ROOT);
+  }
+
+  private void applySizes(WriteSpec spec) {
+    MemorySize blockSize = options.get(CoreOptions.FILE_BLOCK_SIZE);
+    if (spec.rowGroupBytes == null && blockSize != null) {
+      spec.rowGroupBytes = blockSize.getBytes();
+    }
+    spec.rowGroupBytes = or(spec.rowGroupBytes, "parquet.block.size", Long::valueOf);
+    spec.pageBytes = or(spec.pageBytes, "parquet.page.size", Integer::valueOf);
+    spec.pageRows = or(spec.pageRows, "parquet.page.row.count.limit", Integer::valueOf);
+    spec.dictionary = get(DICTIONARY, Boolean::valueOf);
+    spec.dictionaryBytes = get("parquet.dictionary.page.size", Integer::valueOf);
+    spec.statisticsBytes = get("parquet.statistics.truncate.length", Integer::valueOf);
+  }
+
+  private void applyColumnOptions(WriteSpec spec) {
+    Boolean everyFilter = get(BLOOM_FILTER + "enabled", Boolean::valueOf);
+    for (DataField field : type.getFields()) {
+      if (PaimonColumns.hasVariant(field.type())) {
+        continue;
+      }
+      String suffix = "#" + field.name();
+      WriteSpec.ColumnOptions column = spec.column(field.name());
+      column.dictionary = get(DICTIONARY + suffix, Boolean::valueOf);
+      column.bloomFilter =
+          or(column.bloomFilter, BLOOM_FILTER + "enabled" + suffix, Boolean::valueOf);
+      column.bloomFilterNdv = get(BLOOM_FILTER + "expected.ndv" + suffix, Long::valueOf);
+      column.bloomFilterFpp = get(BLOOM_FILTER + "fpp" + suffix, Double::valueOf);
+      if (column.bloomFilter == null) {
+        // In parquet-java, a number of distinct values asks for a filter too.
+        column.bloomFilter = column.bloomFilterNdv != null ? Boolean.TRUE : everyFilter;
+      }
+    }
+    for (String column : ShreddingOptions.variantColumns(type, "")) {
+      String paths = options.get(Settings.BLOOM_FILTER_PREFIX + column);
+      if (paths != null) {
+        spec.column(column).bloomFilterPaths.add(paths);
+      }
+    }
+  }
+
+  private <T> T or(T given, String key, Function<String, T> parse) {
+    return given != null ? given : get(key, parse);
+  }
+
+  private <T> T get(String key, Function<String, T> parse) {
+    String value = options.get(key);
+    try {
+      return value == null ? null : parse.apply(value.strip());
+    } catch (NumberFormatException e) {
+      throw new VarveException(key + " must be a number, not '" + value + "'", e);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Writes and reads Paimon tables with Variant columns natively. */
+package io.varve.paimon;
