@@ -1,0 +1,20 @@
+package io.varve.cli;
+
+import io.varve.cli.target.Target;
+import io.varve.cli.target.Targets;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
+
+/** The flag that every command has. */
+final class CatalogFlag {
+  @Option(
+      names = "--catalog",
+      paramLabel = "NAME.properties",
+      description = "The properties of the catalog that has iceberg:db.table or paimon:db.table.")
+  Path file;
+
+  Target open(String target) throws IOException {
+    return Targets.open(target, file);
+  }
+}

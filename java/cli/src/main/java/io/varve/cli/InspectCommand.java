@@ -1,0 +1,40 @@
+package io.varve.cli;
+
+import io.varve.cli.console.Console;
+import io.varve.cli.inspect.Report;
+import io.varve.cli.target.Target;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "inspect",
+    customSynopsis = "varve inspect TARGET [FLAGS]",
+    description = {
+      "Show how each path is stored, and what else is worth shredding.",
+      "It reads every data file's footer, and a sample of the rows.",
+      ""
+    },
+    sortOptions = false)
+final class InspectCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "TARGET", description = "iceberg:DIR, paimon:DIR or NAME.parquet.")
+  String name;
+
+  @Mixin CatalogFlag catalog;
+
+  private final Console console;
+
+  InspectCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    try (Target target = catalog.open(name)) {
+      new Report(target, console).print();
+    }
+    return 0;
+  }
+}

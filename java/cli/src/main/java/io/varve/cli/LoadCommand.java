@@ -1,0 +1,181 @@
+package io.varve.cli;
+
+import io.varve.BadRowException;
+import io.varve.WrittenFile;
+import io.varve.cli.console.CommandException;
+import io.varve.cli.console.Console;
+import io.varve.cli.console.Progress;
+import io.varve.cli.console.Text;
+import io.varve.cli.input.InputFile;
+import io.varve.cli.input.ReadAhead;
+import io.varve.cli.input.Rejects;
+import io.varve.cli.load.Lift;
+import io.varve.cli.load.LoadColumns;
+import io.varve.cli.load.RowSource;
+import io.varve.cli.load.Rows;
+import io.varve.cli.target.Append;
+import io.varve.cli.target.Shape;
+import io.varve.cli.target.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "load",
+    customSynopsis = "varve load [FLAGS] FILE... TARGET",
+    description = {
+      "Load JSON into a table or a Parquet file, in one commit.",
+      "Each record becomes payload, beside id, its number from 0 in this load.",
+      ""
+    },
+    sortOptions = false)
+final class LoadCommand implements Callable<Integer> {
+  enum OnError {
+    FAIL,
+    SKIP
+  }
+
+  @Parameters(
+      paramLabel = "FILE... TARGET",
+      hideParamSyntax = true,
+      description =
+          "JSON files, folders of them, or - for standard input. Then iceberg:DIR or paimon:DIR,"
+              + " to create or append to, or a new NAME.parquet.")
+  List<String> arguments = new ArrayList<>();
+
+  @Option(
+      names = "--column",
+      paramLabel = "$.PATH:TYPE:NAME",
+      description = "Also store a field as an ordinary column. A new table remembers this.")
+  List<String> lifts = new ArrayList<>();
+
+  @Mixin WriteFlags write;
+
+  @Option(
+      names = "--on-error",
+      paramLabel = "fail|skip",
+      description = "skip loads the good records, and keeps the rest in a file. Default: fail.")
+  OnError onError = OnError.FAIL;
+
+  @Option(
+      names = "--rejects",
+      paramLabel = "FILE",
+      description = "The file for skipped records. Default: rejects.jsonl, or the next free name.")
+  Path rejectsFile;
+
+  @Option(
+      names = "--lines",
+      description = "Take each line as a record, even where a file is one array.")
+  boolean lines;
+
+  @Mixin CatalogFlag catalog;
+
+  private final Console console;
+
+  LoadCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (arguments.size() < 2) {
+      throw CommandException.misuse(
+          "load needs a file to read and a target",
+          "For example: varve load events.jsonl iceberg:lake/events");
+    }
+    List<Lift> given = lifts.stream().map(Lift::parse).toList();
+    try (Target target = catalog.open(arguments.get(arguments.size() - 1));
+        Rejects rejects = new Rejects(rejectsFile)) {
+      List<InputFile> files = InputFile.list(arguments.subList(0, arguments.size() - 1));
+      checkRejectsFile(files);
+      Optional<Shape> existing = target.shape();
+      Shape shape = existing.orElseGet(() -> write.define(LoadColumns.newShape(given)));
+      RowSource source =
+          new RowSource(
+              LoadColumns.of(shape, given),
+              new RowSource.Input(files, console.in(), lines, write.keepsLastDuplicate()),
+              onError == OnError.SKIP ? rejects : null);
+      Summary summary;
+      try (Append append = write.start(target, shape, existing.isPresent(), source.jsonColumns())) {
+        summary = load(source, append, rejects);
+      }
+      summary.print("Loaded", target, console);
+      warn(source, rejects);
+    }
+    return 0;
+  }
+
+  private Summary load(RowSource source, Append append, Rejects rejects) throws IOException {
+    long rows = 0;
+    long bytes = 0;
+    try (Progress progress = new Progress(console);
+        ReadAhead<Rows> batches = new ReadAhead<>(source)) {
+      for (Rows next = batches.next(); next != null; next = batches.next()) {
+        try (Rows batch = next) {
+          writeBatch(batch, append);
+          rows += batch.vectors().getRowCount();
+          bytes += batch.records().bytes();
+          progress.show(rows, batch.records().progress());
+        }
+      }
+      rejects.close();
+      if (rows == 0 && rejects.count() > 0) {
+        throw CommandException.failure(
+            "No record could be loaded. The first is " + rejects.describeFirst(),
+            "Nothing was committed. The records are in " + rejects.path() + ".");
+      }
+      List<WrittenFile> files = append.commit();
+      return new Summary(rows, bytes, files, progress.seconds());
+    }
+  }
+
+  private static void writeBatch(Rows batch, Append append) throws IOException {
+    try {
+      append.writer().write(batch.vectors());
+    } catch (BadRowException e) {
+      throw batch.bad((int) e.row(), e.reason()).failure();
+    }
+  }
+
+  private void checkRejectsFile(List<InputFile> files) throws IOException {
+    if (rejectsFile != null && onError != OnError.SKIP) {
+      throw CommandException.misuse("--rejects has no use here", "Add --on-error skip.");
+    }
+    for (InputFile file : files) {
+      if (rejectsFile != null
+          && file.path() != null
+          && Files.exists(rejectsFile)
+          && Files.isSameFile(rejectsFile, file.path())) {
+        throw CommandException.misuse(
+            "--rejects would overwrite the input " + file.name(), "Name another file.");
+      }
+    }
+  }
+
+  private void warn(RowSource source, Rejects rejects) {
+    source
+        .misfits()
+        .forEach(
+            (lift, count) ->
+                console.note(
+                    "varve: %s is null in %s where %s isn't a %s. The values are still in the Variant."
+                        .formatted(
+                            lift.name(), Text.count(count, "row"), lift.path(), lift.type())));
+    if (rejects.count() > 0) {
+      console.note(
+          "varve: Skipped "
+              + Text.count(rejects.count(), "record")
+              + ", kept in "
+              + rejects.path());
+      console.note("  The first is " + rejects.describeFirst());
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.varve.cli;
+
+import io.varve.ReadRequest;
+import io.varve.ValueType;
+import io.varve.VariantReader;
+import io.varve.VarveException;
+import io.varve.cli.console.CommandException;
+import io.varve.cli.console.Console;
+import io.varve.cli.console.Text;
+import io.varve.cli.output.JsonLines;
+import io.varve.cli.output.ProfileReport;
+import io.varve.cli.output.RowTable;
+import io.varve.cli.query.Conditions;
+import io.varve.cli.query.Operand;
+import io.varve.cli.query.Words;
+import io.varve.cli.target.Shape;
+import io.varve.cli.target.Target;
+import io.varve.cli.target.Targets;
+import io.varve.internal.Column;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Stack;
+import java.util.concurrent.Callable;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterConsumer;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "read",
+    customSynopsis = "varve read TARGET [FLAGS]",
+    description = {
+      "Print rows, or only some paths of them.",
+      "A terminal gets a table, and a pipe or a file gets JSON Lines.",
+      ""
+    },
+    sortOptions = false)
+final class ReadCommand implements Callable<Integer> {
+  private static final int TABLE_ROWS = 40;
+
+  @Parameters(paramLabel = "TARGET", description = "iceberg:DIR, paimon:DIR or NAME.parquet.")
+  String name;
+
+  @Option(
+      names = "--select",
+      paramLabel = "$.PATH:TYPE...",
+      hideParamSyntax = true,
+      parameterConsumer = Selections.class,
+      description = "Paths, such as '$.items[0].qty:int', and columns. Default: whole rows.")
+  List<String> selections = new ArrayList<>();
+
+  @Option(
+      names = "--where",
+      paramLabel = "CONDITION",
+      description =
+          "Such as \"$.amount:bigint >= 100\". It takes comparisons, IN, BETWEEN, IS NULL,"
+              + " LIKE 'prefix%%', AND, OR and NOT.")
+  List<String> conditions = new ArrayList<>();
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "Stop after N rows. Default: all, or " + TABLE_ROWS + " in a table.")
+  Long limit;
+
+  @Option(
+      names = "--strict",
+      description = "Fail on a value that doesn't fit its type, which is otherwise null.")
+  boolean strict;
+
+  @Option(names = "--json", description = "Print JSON Lines on a terminal too.")
+  boolean json;
+
+  @Option(names = "--profile", description = "Tell on standard error what was read and skipped.")
+  boolean profile;
+
+  @Mixin CatalogFlag catalog;
+
+  private final Console console;
+
+  ReadCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (limit != null && limit < 0) {
+      throw CommandException.misuse("--limit can't be " + limit, "Give 0 or more.");
+    }
+    try (Target target = catalog.open(name);
+        BufferAllocator allocator = new RootAllocator()) {
+      Shape shape = Targets.existing(target);
+      List<String> keys =
+          selections.isEmpty()
+              ? shape.columns().stream().map(Column::name).toList()
+              : Words.items(selections).stream().distinct().toList();
+      ReadRequest request = request(shape, keys);
+      long started = System.nanoTime();
+      try (VariantReader reader = target.read(request, allocator)) {
+        print(reader, keys);
+        if (profile) {
+          ProfileReport.lines(reader.profile(), System.nanoTime() - started).forEach(console::note);
+        }
+      }
+    }
+    return 0;
+  }
+
+  private boolean printsTable() {
+    return console.outWidth() > 0 && !json;
+  }
+
+  private ReadRequest request(Shape shape, List<String> keys) {
+    ReadRequest.Builder request = ReadRequest.builder();
+    try {
+      for (String key : keys) {
+        request.select(Operand.parse(key, shape).term(ValueType.VARIANT, strict).as(key));
+      }
+      conditions.forEach(condition -> request.where(Conditions.parse(condition, shape, strict)));
+    } catch (VarveException e) {
+      throw CommandException.misuse(
+          e.getMessage(),
+          "A path and its type look like this: \"$.items[0]['unit price']:double\"");
+    }
+    if (limit != null) {
+      request.limit(limit);
+    } else if (printsTable() && !profile) {
+      // One more row tells whether there are more. A profile is of the whole read.
+      request.limit(TABLE_ROWS + 1);
+    }
+    return request.build();
+  }
+
+  private void print(VariantReader reader, List<String> keys) throws IOException {
+    if (!printsTable()) {
+      JsonLines.print(reader, keys, console);
+      return;
+    }
+    long shown = limit == null ? TABLE_ROWS : limit;
+    long rows = RowTable.print(reader, keys, shown, console);
+    console.print(
+        rows <= shown
+            ? Text.count(rows, "row")
+            : "The first " + shown + " rows. For more, use --limit N or --json.");
+  }
+
+  /** Takes every argument up to the next flag or the target. */
+  static final class Selections implements IParameterConsumer {
+    @Override
+    public void consumeParameters(Stack<String> arguments, ArgSpec option, CommandSpec command) {
+      List<String> selections = option.getValue();
+      if (!isSelection(arguments)) {
+        throw new ParameterException(command.commandLine(), "--select needs a path or a column");
+      }
+      while (isSelection(arguments)) {
+        selections.add(arguments.pop());
+      }
+    }
+
+    private static boolean isSelection(Stack<String> arguments) {
+      return !arguments.isEmpty()
+          && !arguments.peek().startsWith("-")
+          && !Targets.isTarget(arguments.peek());
+    }
+  }
+}

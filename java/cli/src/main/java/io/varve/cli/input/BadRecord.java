@@ -1,0 +1,59 @@
+package io.varve.cli.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.varve.cli.console.CommandException;
+import io.varve.cli.console.Text;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * A record that can't be loaded.
+ *
+ * @param endsFile whether its file ends with it, with not even a newline
+ */
+public record BadRecord(String file, long line, String reason, byte[] bytes, boolean endsFile) {
+  private static final int EXCERPT_WIDTH = 60;
+  private static final String SKIP = "--on-error skip loads the other records.";
+
+  /** The record, unless it is not UTF-8. */
+  Optional<String> text() {
+    try {
+      return Optional.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+    } catch (CharacterCodingException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The parser's reason, with what the file says about how it came to that. */
+  String cause() {
+    if (isCutOff()) {
+      return "the last line is cut off (" + reason + ")";
+    }
+    return text().isPresent() ? reason : "the text is not UTF-8; it may be Latin-1 or Windows-1252";
+  }
+
+  private boolean isCutOff() {
+    return endsFile && Brackets.isUnfinished(bytes);
+  }
+
+  /** The failure of a load that stops here. */
+  public CommandException failure() {
+    String start = new String(bytes, 0, Math.min(bytes.length, 4 * EXCERPT_WIDTH), UTF_8);
+    String excerpt = Text.clip(Text.printable(start.replaceAll("\\s+", " ")), EXCERPT_WIDTH);
+    return CommandException.failure(
+        file + ", line " + line + ": " + cause(),
+        "The record is: " + excerpt + "\nNothing was committed. " + cure());
+  }
+
+  private String cure() {
+    if (!isCutOff() && text().isEmpty()) {
+      return "Convert the file first, as in: iconv -f windows-1252 -t utf-8";
+    }
+    return reason.toLowerCase(Locale.ROOT).matches("(?s).*(duplicate|twice).*")
+        ? "--duplicate-keys last keeps a key's last value."
+        : SKIP;
+  }
+}

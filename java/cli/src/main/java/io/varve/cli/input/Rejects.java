@@ -1,0 +1,77 @@
+package io.varve.cli.input;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.Closeable;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The JSON Lines file of the records that a load skips. It is created at the first of them. */
+public final class Rejects implements Closeable {
+  private Path path;
+  private JsonGenerator out;
+  private BadRecord first;
+  private long count;
+
+  /** For null, the file gets the first free name of rejects.jsonl, rejects-2.jsonl and so on. */
+  public Rejects(Path path) {
+    this.path = path;
+  }
+
+  public synchronized void add(BadRecord record) throws IOException {
+    if (first == null) {
+      path = path == null ? createWithFreeName() : path;
+      out = new JsonFactory().createGenerator(new FileOutputStream(path.toFile()));
+      out.setRootValueSeparator(null);
+      first = record;
+    }
+    out.writeStartObject();
+    out.writeStringField("file", record.file());
+    out.writeNumberField("line", record.line());
+    out.writeStringField("reason", record.cause());
+    Optional<String> text = record.text();
+    if (text.isPresent()) {
+      out.writeStringField("record", text.get());
+    } else {
+      out.writeBinaryField("record_base64", record.bytes());
+    }
+    out.writeEndObject();
+    out.writeRaw('\n');
+    count++;
+  }
+
+  private static Path createWithFreeName() throws IOException {
+    for (int n = 1; ; n++) {
+      try {
+        return Files.createFile(Path.of(n == 1 ? "rejects.jsonl" : "rejects-" + n + ".jsonl"));
+      } catch (FileAlreadyExistsException taken) {
+        // An earlier load's rejects are not ours to replace.
+      }
+    }
+  }
+
+  public synchronized long count() {
+    return count;
+  }
+
+  /** The file, once there is a record in it. */
+  public synchronized Path path() {
+    return path;
+  }
+
+  /** Where the first record is and what is wrong with it. */
+  public synchronized String describeFirst() {
+    return first.file() + ", line " + first.line() + ": " + first.cause();
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (out != null) {
+      out.close();
+    }
+  }
+}

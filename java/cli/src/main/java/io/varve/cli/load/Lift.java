@@ -1,0 +1,37 @@
+package io.varve.cli.load;
+
+import io.varve.ValueType;
+import io.varve.VarveException;
+import io.varve.cli.console.CommandException;
+import io.varve.cli.query.Words;
+import io.varve.internal.Syntax;
+import java.util.List;
+
+/** A field of each record that is also stored as an ordinary column. */
+public record Lift(String path, ValueType type, String name) {
+  /** Parses {@code $.path:type:name}. Without a name, the column is called by the last key. */
+  public static Lift parse(String text) {
+    List<String> parts = Words.split(text, ':');
+    if (parts.size() < 2 || parts.size() > 3 || !text.startsWith("$") || parts.contains("")) {
+      throw malformed("'" + text + "' is not $.PATH:TYPE:NAME");
+    }
+    try {
+      List<?> steps = Syntax.steps(parts.get(0));
+      ValueType type = ValueType.parse(parts.get(1));
+      if (parts.size() == 3) {
+        return new Lift(parts.get(0), type, parts.get(2));
+      } else if (!steps.isEmpty() && steps.get(steps.size() - 1) instanceof String key) {
+        return new Lift(parts.get(0), type, key);
+      }
+      throw malformed("'" + text + "' has no name for the column");
+    } catch (VarveException e) {
+      throw malformed(e.getMessage());
+    }
+  }
+
+  private static CommandException malformed(String reason) {
+    return CommandException.misuse(
+        "--column: " + reason,
+        "For example, in single quotes: --column '$.user.id:bigint:user_id'");
+  }
+}

@@ -1,0 +1,60 @@
+package io.varve.cli.load;
+
+import io.varve.cli.input.BadRecord;
+import io.varve.cli.input.RecordBatch;
+import java.io.Closeable;
+import java.util.BitSet;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** A batch that is ready for a writer, and the records that it was made from. */
+public final class Rows implements Closeable {
+  private final RecordBatch records;
+  private final VectorSchemaRoot vectors;
+  private final BitSet skipped;
+  private final boolean ownsVectors;
+
+  private Rows(RecordBatch records, VectorSchemaRoot vectors, BitSet skipped, boolean ownsVectors) {
+    this.records = records;
+    this.vectors = vectors;
+    this.skipped = skipped;
+    this.ownsVectors = ownsVectors;
+  }
+
+  /** The records' own vectors, for the writer to parse. */
+  static Rows asText(RecordBatch records, boolean numbered) {
+    VectorSchemaRoot vectors =
+        numbered
+            ? VectorSchemaRoot.of(records.numbers(), records.texts())
+            : VectorSchemaRoot.of(records.texts());
+    return new Rows(records, vectors, new BitSet(), false);
+  }
+
+  static Rows parsed(RecordBatch records, VectorSchemaRoot vectors, BitSet skipped) {
+    return new Rows(records, vectors, skipped, true);
+  }
+
+  public RecordBatch records() {
+    return records;
+  }
+
+  public VectorSchemaRoot vectors() {
+    return vectors;
+  }
+
+  /** The record behind a row that the writer refused. */
+  public BadRecord bad(int row, String reason) {
+    int record = skipped.nextClearBit(0);
+    for (int i = 0; i < row; i++) {
+      record = skipped.nextClearBit(record + 1);
+    }
+    return records.bad(record, reason);
+  }
+
+  @Override
+  public void close() {
+    if (ownsVectors) {
+      vectors.close();
+    }
+    records.close();
+  }
+}

@@ -1,0 +1,94 @@
+package io.varve.cli.query;
+
+import io.varve.Term;
+import io.varve.ValueType;
+import io.varve.cli.console.CommandException;
+import io.varve.cli.target.Shape;
+import io.varve.internal.Column;
+import io.varve.internal.Syntax;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a user selects or tests: {@code COLUMN}, or {@code [COLUMN:]$.path[:type]}.
+ *
+ * @param path null for a whole column
+ * @param type null where none was given
+ */
+public record Operand(String column, String path, ValueType type) {
+  /** The Variant column that a load writes, and that a path is in unless it names another. */
+  public static final String PAYLOAD = "payload";
+
+  public static Operand parse(String text, Shape shape) {
+    if (shape.column(text).isPresent()) {
+      return new Operand(text, null, null);
+    }
+    List<String> parts = new ArrayList<>(Words.split(text, ':'));
+    // Spark writes a cast with two colons.
+    parts.removeIf(String::isEmpty);
+    if (parts.isEmpty()) {
+      throw malformed(text);
+    }
+    String column =
+        parts.get(0).startsWith("$") ? variantColumn(shape) : column(parts.remove(0), shape);
+    if (parts.isEmpty()) {
+      return new Operand(column, null, null);
+    } else if (parts.size() > 2 || !parts.get(0).startsWith("$")) {
+      throw malformed(text);
+    }
+    Syntax.steps(parts.get(0));
+    return new Operand(
+        column, parts.get(0), parts.size() == 2 ? ValueType.parse(parts.get(1)) : null);
+  }
+
+  private static CommandException malformed(String text) {
+    return CommandException.misuse(
+        "'" + text + "' is neither a column nor a path",
+        "Write a column's name alone, or a path and a type: '$.user.id:bigint'.");
+  }
+
+  /** The column {@code payload}, or else the only Variant column. */
+  public static String variantColumn(Shape shape) {
+    List<String> variants = shape.variantColumns();
+    if (variants.contains(PAYLOAD) || variants.size() == 1) {
+      return variants.contains(PAYLOAD) ? PAYLOAD : variants.get(0);
+    }
+    throw CommandException.misuse(
+        variants.isEmpty()
+            ? "There is no Variant column"
+            : "There are several Variant columns, and none is named " + PAYLOAD,
+        shape.listColumns()
+            + (variants.isEmpty() ? "" : " A path names one as in '" + variants.get(0) + ":$.a'."));
+  }
+
+  private static String column(String text, Shape shape) {
+    String name = text.replaceFirst("^`(.*)`$", "$1");
+    if (!exists(name, shape.columns())) {
+      throw CommandException.misuse(
+          "There is no column '" + name + "'",
+          shape.listColumns()
+              + " A path starts with $, as in '$."
+              + name.replaceFirst("^\\.", "")
+              + "'.");
+    }
+    return name;
+  }
+
+  private static boolean exists(String name, List<Column> columns) {
+    return columns.stream()
+        .anyMatch(
+            column ->
+                name.equals(column.name())
+                    || (name.startsWith(column.name() + ".")
+                        && exists(name.substring(column.name().length() + 1), column.children())));
+  }
+
+  /** A path that was given no type is read as {@code usualType}. */
+  public Term term(ValueType usualType, boolean strict) {
+    if (path == null) {
+      return Term.column(column);
+    }
+    Term term = Term.path(column, path, type == null ? usualType : type);
+    return strict ? term.strict() : term;
+  }
+}
