@@ -64,7 +64,12 @@ public final class SplitTasks {
         return tasks.get();
       }
     }
-    return List.of(new BatchTask(asked -> throughPaimon(split, asked), columns));
+    return List.of(throughPaimon(split));
+  }
+
+  /** A split as Paimon's own reader gives it, which merges in the order of keys. */
+  public ScanTask throughPaimon(Split split) {
+    return new BatchTask(request -> rows(split, request), columns);
   }
 
   /** A split as one task, which reads nothing until it is opened. */
@@ -132,7 +137,7 @@ public final class SplitTasks {
   }
 
   /** No filter is passed: below a merge, one could drop a row's new version and keep its old. */
-  private ArrowReader throughPaimon(Split split, RequestSpec request) throws IOException {
+  private ArrowReader rows(Split split, RequestSpec request) throws IOException {
     if (RequestColumns.terms(request).anyMatch(term -> term.column() == null)) {
       throw new VarveException(
           "Rows that Paimon merges or converts have no position in a file: " + table.name());
