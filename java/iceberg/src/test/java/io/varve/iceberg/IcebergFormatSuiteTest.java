@@ -1,0 +1,67 @@
+package io.varve.iceberg;
+
+import io.varve.iceberg.internal.rows.ModelHook;
+import io.varve.iceberg.internal.rows.RecordAdapter;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.BaseFormatModelTests;
+import org.apache.iceberg.data.DataTestHelpers;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInfo;
+
+/** Iceberg's own tests of a format model, with ours forced on for schemas without a Variant. */
+class IcebergFormatSuiteTest extends BaseFormatModelTests<Record> {
+  private long nativeFilesBefore;
+
+  @BeforeAll
+  static void forceOn() {
+    ModelHook.install(new RecordAdapter(), schema -> true);
+  }
+
+  @AfterAll
+  static void restore() {
+    ModelHook.install(new RecordAdapter());
+  }
+
+  @BeforeEach
+  void count() {
+    nativeFilesBefore = Engine.nativeFiles();
+  }
+
+  @AfterEach
+  void nativeCodeRan(TestInfo test) {
+    if (Engine.nativeFiles() == nativeFilesBefore)
+      System.out.println(
+          "NONATIVE " + test.getTestMethod().get().getName() + test.getDisplayName());
+  }
+
+  @Override
+  protected Class<Record> engineType() {
+    return Record.class;
+  }
+
+  @Override
+  protected Object engineSchema(Schema schema) {
+    return schema;
+  }
+
+  @Override
+  protected Record convertToEngine(Record record, Schema schema) {
+    return record;
+  }
+
+  @Override
+  protected void assertEquals(Schema schema, List<Record> expected, List<Record> actual) {
+    DataTestHelpers.assertEquals(schema.asStruct(), expected, actual);
+  }
+
+  @Override
+  protected Object convertConstantToEngine(Type type, Object value) {
+    return value;
+  }
+}
