@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -31,7 +32,7 @@ final class PaimonValues {
     } else if (value instanceof Timestamp time) {
       return type.is(DataTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)
           ? time.toLocalDateTime()
-          : time.toInstant();
+          : time.toLocalDateTime().toInstant(ZoneOffset.UTC);
     } else if (value instanceof Integer days && type.is(DataTypeRoot.DATE)) {
       return LocalDate.ofEpochDay(days);
     } else if (value instanceof Integer millis && type.is(DataTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
@@ -64,11 +65,11 @@ final class PaimonValues {
                   ? time.get(ChronoField.MILLI_OF_DAY)
                   : null;
           case TIMESTAMP_WITHOUT_TIME_ZONE ->
-              literal instanceof LocalDateTime time
-                  ? timestamp(type, Timestamp.fromLocalDateTime(time))
-                  : null;
+              literal instanceof LocalDateTime time ? timestamp(type, time) : null;
           case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-              literal instanceof Instant time ? timestamp(type, Timestamp.fromInstant(time)) : null;
+              literal instanceof Instant time
+                  ? timestamp(type, LocalDateTime.ofInstant(time, ZoneOffset.UTC))
+                  : null;
           default -> null;
         });
   }
@@ -80,7 +81,8 @@ final class PaimonValues {
         : null;
   }
 
-  private static Timestamp timestamp(DataType type, Timestamp time) {
+  private static Timestamp timestamp(DataType type, LocalDateTime local) {
+    Timestamp time = Timestamp.fromLocalDateTime(local);
     boolean millis = DataTypeChecks.getPrecision(type) <= PaimonColumns.MILLIS_PRECISION;
     return time.getNanoOfMillisecond() % (millis ? NANOS_PER_MILLI : 1000) == 0 ? time : null;
   }

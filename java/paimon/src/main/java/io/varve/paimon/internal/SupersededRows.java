@@ -92,10 +92,12 @@ final class SupersededRows {
         continue;
       }
       List<Cursor> cursors = section.stream().map(run -> new Cursor(run, tasks, dropped)).toList();
-      try (Closeable unused = () -> IOUtils.closeAllQuietly(cursors)) {
+      try {
         if (!merge(cursors)) {
           return Optional.empty();
         }
+      } finally {
+        IOUtils.closeAllQuietly(cursors);
       }
     }
     return Optional.of(dropped);

@@ -1,0 +1,92 @@
+package io.varve.tests.paimon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each way of switching Varve on or off, in a JVM of its own, where stock's jar comes first. */
+class SwitchOnTest {
+  private static final String NATIVE = "writers: varve varve";
+  private static final String STOCK = "writers: stock stock";
+
+  @TempDir Path folder;
+
+  private String probe(String classPath, String action, String... options) throws Exception {
+    List<String> arguments = new ArrayList<>(List.of(options));
+    arguments.add("-XX:SoftRefLRUPolicyMSPerMB=0");
+    arguments.addAll(
+        List.of(SwitchOnProbe.class.getName(), action, folder.toString(), Jvm.bundle()));
+    Path log = folder.resolve("log");
+    Process process = Jvm.of(classPath, log, arguments).start();
+    try {
+      assertThat(process.waitFor(3, TimeUnit.MINUTES)).isTrue();
+    } finally {
+      process.destroyForcibly();
+    }
+    return Files.readString(log);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"catalog", "call", "flink-process", "flink-sql"})
+  void aTriggerComesBeforeTheFirstFile(String action) throws Exception {
+    assertThat(probe(Jvm.hostsThenVarve(), action, Jvm.OPENS)).contains(NATIVE);
+  }
+
+  @Test
+  void asAnAgent() throws Exception {
+    assertThat(probe(Jvm.hosts(), "nothing", Jvm.OPENS, "-javaagent:" + Jvm.bundle()))
+        .contains(NATIVE);
+  }
+
+  @Test
+  void asTheFirstJar() throws Exception {
+    assertThat(probe(Jvm.bundle() + File.pathSeparator + Jvm.hosts(), "nothing", Jvm.OPENS))
+        .contains(NATIVE);
+  }
+
+  @Test
+  void withNoTriggerOnlyTheFirstLookupIsStock() throws Exception {
+    assertThat(probe(Jvm.hostsThenVarve(), "nothing", Jvm.OPENS)).contains("writers: stock varve");
+  }
+
+  @Test
+  void aChildLoaderInstallsByACall() throws Exception {
+    assertThat(probe(Jvm.hosts(), "call-from-child", Jvm.OPENS)).contains("active: true", NATIVE);
+  }
+
+  @Test
+  void aChildLoaderDoesNotInstallByAService() throws Exception {
+    assertThat(probe(Jvm.hosts(), "service-in-child", Jvm.OPENS))
+        .contains(STOCK)
+        .containsOnlyOnce("class loader below Paimon's");
+  }
+
+  @Test
+  void theSwitchTurnsItOff() throws Exception {
+    assertThat(probe(Jvm.hostsThenVarve(), "call", Jvm.OPENS, "-Dvarve.enabled=false"))
+        .contains("active: false", STOCK);
+  }
+
+  @Test
+  void withoutTheLibraryOneLineSaysWhy() throws Exception {
+    assertThat(probe(Jvm.hostsThenVarve(), "call"))
+        .contains("active: false", STOCK)
+        .containsOnlyOnce(Jvm.OPENS);
+  }
+
+  @Test
+  void strictModeFailsInsteadOfFallingBack() throws Exception {
+    assertThat(probe(Jvm.hostsThenVarve(), "catalog", "-Dvarve.strict=true"))
+        .contains("varve.strict is true", Jvm.OPENS)
+        .doesNotContain("writers:");
+  }
+}
