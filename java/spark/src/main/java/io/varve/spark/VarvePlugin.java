@@ -1,0 +1,48 @@
+package io.varve.spark;
+
+import io.varve.spark.internal.Extensions;
+import io.varve.spark.internal.Hooks;
+import java.util.Map;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+
+/**
+ * Runs Spark's Variant queries and writes natively. Set {@code
+ * spark.plugins=io.varve.spark.VarvePlugin}; a session turns it off with {@code
+ * spark.varve.enabled=false}.
+ */
+public final class VarvePlugin implements SparkPlugin {
+  private static final String EXTENSIONS = "spark.sql.extensions";
+
+  /** Called by Spark. */
+  public VarvePlugin() {}
+
+  @Override
+  public DriverPlugin driverPlugin() {
+    return new DriverPlugin() {
+      @Override
+      public Map<String, String> init(SparkContext spark, PluginContext context) {
+        String extensions = spark.conf().get(EXTENSIONS, "");
+        String ours = Extensions.class.getName();
+        if (!extensions.contains(ours)) {
+          spark.conf().set(EXTENSIONS, extensions.isBlank() ? ours : extensions + "," + ours);
+        }
+        Hooks.install(context);
+        return Map.of();
+      }
+    };
+  }
+
+  @Override
+  public ExecutorPlugin executorPlugin() {
+    return new ExecutorPlugin() {
+      @Override
+      public void init(PluginContext context, Map<String, String> fromDriver) {
+        Hooks.install(context);
+      }
+    };
+  }
+}

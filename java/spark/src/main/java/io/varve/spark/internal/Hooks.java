@@ -1,0 +1,42 @@
+package io.varve.spark.internal;
+
+import com.codahale.metrics.Gauge;
+import io.varve.Varve;
+import io.varve.internal.Library;
+import io.varve.internal.Settings;
+import io.varve.paimon.VarvePaimon;
+import io.varve.spark.internal.write.IcebergRows;
+import java.util.Map;
+import org.apache.spark.api.plugin.PluginContext;
+
+/** Puts the native writer and reader beneath the table formats of this JVM. */
+public final class Hooks {
+  private Hooks() {}
+
+  public static void install(PluginContext context) {
+    if (Library.failure().isPresent()) {
+      Settings.fallBack(Library.failure().get(), Map.of());
+      return;
+    }
+    // Settings.setHostSwitch(Switch::isOn);
+    context
+        .metricRegistry()
+        .gauge("nativeMemoryBytes", () -> (Gauge<Long>) Varve::nativeMemoryBytes);
+    if (isUsable(Format.ICEBERG)) {
+      IcebergRows.install();
+    }
+    if (isUsable(Format.PAIMON)) {
+      VarvePaimon.install();
+    }
+  }
+
+  private static boolean isUsable(Format format) {
+    if (format.isIn(Hooks.class.getClassLoader())) {
+      return true;
+    }
+    if (format.isIn(Thread.currentThread().getContextClassLoader())) {
+      Settings.fallBack(format.whichJarToMove(), Map.of());
+    }
+    return false;
+  }
+}

@@ -1,0 +1,98 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.Settings;
+import io.varve.spark.internal.Scala;
+import io.varve.spark.internal.Switch;
+import io.varve.spark.internal.Trees;
+import io.varve.spark.internal.scan.LeftToStock;
+import io.varve.spark.internal.scan.NativeParquet;
+import io.varve.spark.internal.scan.NativeTypes;
+import io.varve.spark.internal.scan.StockParquet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.SchemaPruning;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Gives the native format to scans of plain Parquet that read a Variant. This runs before Spark's
+ * own Variant pushdown, which would raise a failed cast for rows that the query never uses.
+ */
+public final class ClaimParquetScans extends Rule<LogicalPlan> {
+  public ClaimParquetScans() {}
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (!plan.exists(ClaimParquetScans::isCandidate)
+        || !Switch.isOn()
+        || !Settings.enabled(Map.of())) {
+      return plan;
+    }
+    // Spark prunes nested fields only for its own format, so that comes first.
+    LogicalPlan pruned = SchemaPruning.apply(plan);
+    return claim(pruned, Set.copyOf(Trees.ids(pruned.output())));
+  }
+
+  private static boolean isCandidate(LogicalPlan plan) {
+    return plan instanceof LogicalRelation relation
+        && !relation.isStreaming()
+        && relation.relation() instanceof HadoopFsRelation files
+        && files.fileFormat().getClass() == ParquetFileFormat.class
+        && NativeTypes.hasVariant(files.dataSchema());
+  }
+
+  private static LogicalPlan claim(LogicalPlan plan, Set<ExprId> used) {
+    if (isCandidate(plan)) {
+      return claimScan((LogicalRelation) plan, used);
+    }
+    if (plan instanceof Project || plan instanceof Filter) {
+      Set<ExprId> read = Trees.references(Scala.list(plan.expressions()));
+      if (plan instanceof Filter) {
+        read.addAll(used);
+      }
+      return plan.mapChildren(child -> claim(child, read));
+    }
+    return plan.mapChildren(child -> claim(child, Set.copyOf(Trees.ids(child.output()))));
+  }
+
+  private static LogicalPlan claimScan(LogicalRelation relation, Set<ExprId> used) {
+    HadoopFsRelation files = (HadoopFsRelation) relation.relation();
+    List<AttributeReference> output = Scala.list(relation.output());
+    List<AttributeReference> read =
+        output.stream()
+            .filter(column -> used.contains(column.exprId()))
+            .filter(
+                column ->
+                    isIn(files.dataSchema(), column) && !isIn(files.partitionSchema(), column))
+            .toList();
+    if (read.stream().noneMatch(column -> NativeTypes.hasVariant(column.dataType()))) {
+      return relation;
+    }
+    FileFormat format;
+    try {
+      format = NativeParquet.of(Leaf.schemaOf(read));
+    } catch (LeftToStock reason) {
+      Settings.fallBack(reason.getMessage(), Map.of());
+      format = new StockParquet(reason.getMessage());
+    }
+    return ParquetLeaf.with(relation, format, files.dataSchema(), output);
+  }
+
+  private static boolean isIn(StructType schema, Attribute column) {
+    return Stream.of(schema.fieldNames())
+        .anyMatch(name -> (Boolean) SQLConf.get().resolver().apply(name, column.name()));
+  }
+}

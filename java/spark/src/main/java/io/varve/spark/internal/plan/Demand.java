@@ -1,0 +1,46 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.spark.internal.Scala;
+import io.varve.spark.internal.Trees;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/**
+ * What a plan node's parent reads from it.
+ *
+ * @param columns the node's own columns that are read whole. It may name others too
+ * @param extractions the columns that the node must add
+ */
+record Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions) {
+  static Demand allOf(LogicalPlan plan) {
+    return new Demand(Set.copyOf(Trees.ids(plan.output())), Map.of());
+  }
+
+  /** The part that one input of a node can meet. */
+  Demand on(LogicalPlan input) {
+    Set<ExprId> available = Set.copyOf(Trees.ids(input.output()));
+    Map<Extraction, AttributeReference> own = new LinkedHashMap<>(extractions);
+    own.keySet().removeIf(extraction -> !available.contains(extraction.at().column()));
+    return new Demand(columns, own);
+  }
+
+  boolean reads(Attribute column) {
+    return columns.contains(column.exprId())
+        || extractions.values().stream().anyMatch(added -> added.exprId().equals(column.exprId()));
+  }
+
+  /** Exactly the columns that meet this demand on {@code original}. */
+  List<Attribute> outputOf(LogicalPlan original) {
+    return Stream.concat(
+            Scala.list(original.output()).stream().filter(c -> columns.contains(c.exprId())),
+            extractions.values().stream())
+        .toList();
+  }
+}

@@ -1,0 +1,52 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.TermSpec;
+import io.varve.spark.internal.scan.NativeTypes;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Something that a scan can return as a column of its own. Each is null where its column is. */
+record Extraction(Location at, Kind kind, DataType type) {
+  enum Kind {
+    /** The value as it is. */
+    VALUE,
+    /** A Variant cast to the type, or null where that fails. */
+    CAST,
+    /** The Variant, only where the cast to the type fails. */
+    FAILURES,
+    /** True where there is a Variant, and otherwise null. */
+    PRESENT
+  }
+
+  Extraction under(Location origin) {
+    return new Extraction(at.under(origin), kind, type);
+  }
+
+  DataType resultType() {
+    return kind == Kind.FAILURES ? DataTypes.VariantType : type;
+  }
+
+  /** The native term, given the one for the column or struct field that this is in. */
+  TermSpec term(TermSpec source) {
+    if (kind == Kind.VALUE && at.steps().isEmpty()) {
+      return source;
+    }
+    TermSpec path = source.get("$" + at.steps(), NativeTypes.name(type).orElseThrow());
+    return switch (kind) {
+      case VALUE, CAST -> path;
+      case FAILURES -> path.withMode(TermSpec.FAILURES);
+      case PRESENT -> path.withMode("present");
+    };
+  }
+
+  /** A short column name for EXPLAIN. */
+  String label() {
+    String place = String.join(".", at.fields()) + at.steps();
+    String name = place.isEmpty() ? "$" : place.replaceFirst("^\\.", "");
+    return switch (kind) {
+      case VALUE, CAST -> name;
+      case FAILURES -> "failed(" + name + ")";
+      case PRESENT -> "present(" + name + ")";
+    };
+  }
+}

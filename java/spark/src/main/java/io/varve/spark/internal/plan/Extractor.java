@@ -1,0 +1,106 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.spark.internal.Trees;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.VariantType;
+
+/** Rewrites the expressions of one plan node to read columns that a scan below it will add. */
+final class Extractor {
+  private final Set<ExprId> scanned;
+  private final String zone;
+  private final Map<Extraction, AttributeReference> columns = new LinkedHashMap<>();
+
+  /** {@code scanned} are the node's input columns that come unchanged from a native scan. */
+  Extractor(Set<ExprId> scanned, String zone) {
+    this.scanned = scanned;
+    this.zone = zone;
+  }
+
+  /** What the input must add. */
+  Map<Extraction, AttributeReference> columns() {
+    return columns;
+  }
+
+  /** Asks for {@code column}, and returns it or the equal one that was asked for before. */
+  AttributeReference request(Extraction extraction, AttributeReference column) {
+    return columns.computeIfAbsent(extraction, unused -> column);
+  }
+
+  Expression rewrite(Expression expression) {
+    Optional<VariantCast> cast = VariantCast.of(expression, zone).filter(c -> isScanned(c.from()));
+    if (cast.isPresent()) {
+      return cast.get().from(this::column);
+    }
+    Optional<Location> place = Location.of(expression).filter(this::isPartOfScanned);
+    if (place.isPresent() && expression.nullable()) {
+      return value(place.get(), expression.dataType());
+    }
+    if (expression instanceof VariantGet get) {
+      Optional<Location> subtree = Location.readBy(get).filter(this::isPartOfScanned);
+      if (subtree.isPresent()) {
+        return get.copy(
+            value(subtree.get(), DataTypes.VariantType),
+            Literal.create("$", DataTypes.StringType),
+            get.targetType(),
+            get.failOnError(),
+            get.timeZoneId());
+      }
+    }
+    if (expression instanceof IsNull test && isScannedVariant(test.child())) {
+      return new IsNull(present(test.child()));
+    }
+    if (expression instanceof IsNotNull test && isScannedVariant(test.child())) {
+      // Not IsNotNull, which a filter would move behind the tests that this one guards.
+      return new EqualNullSafe(present(test.child()), Literal.TrueLiteral());
+    }
+    return expression.mapChildren(this::rewrite);
+  }
+
+  /** Outside its functions, an aggregation can read only its keys. */
+  Expression rewriteAggregateFunctions(Expression expression) {
+    return expression instanceof AggregateExpression
+        ? rewrite(expression)
+        : expression.mapChildren(this::rewriteAggregateFunctions);
+  }
+
+  private boolean isScanned(Location place) {
+    return scanned.contains(place.column());
+  }
+
+  private boolean isPartOfScanned(Location place) {
+    return isScanned(place) && !place.isWholeColumn();
+  }
+
+  private boolean isScannedVariant(Expression expression) {
+    return expression.dataType() instanceof VariantType
+        && Location.of(expression).filter(this::isScanned).isPresent();
+  }
+
+  private Expression present(Expression variant) {
+    Location place = Location.of(variant).orElseThrow();
+    return column(new Extraction(place, Extraction.Kind.PRESENT, DataTypes.BooleanType));
+  }
+
+  private Expression value(Location place, DataType type) {
+    return column(new Extraction(place, Extraction.Kind.VALUE, type));
+  }
+
+  private Expression column(Extraction extraction) {
+    return columns.computeIfAbsent(
+        extraction, key -> Trees.newColumn(key.label(), key.resultType()));
+  }
+}

@@ -1,0 +1,82 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.Column;
+import io.varve.internal.FilterSpec;
+import io.varve.internal.TermSpec;
+import io.varve.spark.internal.scan.NativeTypes;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A scan that Varve rewrites. */
+abstract class Leaf {
+  private final Map<ExprId, Column> columns = new HashMap<>();
+
+  /** {@code readable} are those of the scan's columns that native code reads, matched by name. */
+  Leaf(List<AttributeReference> output, List<Column> readable) {
+    for (AttributeReference attribute : output) {
+      NativeTypes.named(readable, attribute.name())
+          .ifPresent(column -> columns.put(attribute.exprId(), column));
+    }
+  }
+
+  /** A scan that returns at least what is demanded, of the rows that pass {@code filter} or all. */
+  abstract LogicalPlan read(Demand demand, FilterSpec filter);
+
+  Set<ExprId> nativeColumns() {
+    return columns.keySet();
+  }
+
+  /** The column or struct field that a place is in. */
+  Column source(Location place) {
+    Column column = columns.get(place.column());
+    for (String field : place.fields()) {
+      column = NativeTypes.named(column.children(), field).orElseThrow();
+    }
+    return column;
+  }
+
+  TermSpec term(Extraction extraction) {
+    Location place = extraction.at();
+    String name =
+        Stream.concat(Stream.of(columns.get(place.column()).name()), place.fields().stream())
+            .collect(Collectors.joining("."));
+    return extraction.term(TermSpec.column(name, null));
+  }
+
+  /** The columns that a demand adds, each with a name that no other column has in any case. */
+  Map<AttributeReference, TermSpec> added(Demand demand, List<AttributeReference> output) {
+    Set<String> taken = new HashSet<>();
+    output.forEach(column -> taken.add(column.name().toLowerCase(Locale.ROOT)));
+    Map<AttributeReference, TermSpec> added = new LinkedHashMap<>();
+    demand
+        .extractions()
+        .forEach(
+            (extraction, column) -> {
+              String name = extraction.label();
+              for (int copy = 2; !taken.add(name.toLowerCase(Locale.ROOT)); copy++) {
+                name = extraction.label() + "_" + copy;
+              }
+              added.put(column.withName(name), term(extraction));
+            });
+    return added;
+  }
+
+  static StructType schemaOf(List<AttributeReference> columns) {
+    return new StructType(
+        columns.stream()
+            .map(c -> new StructField(c.name(), c.dataType(), c.nullable(), c.metadata()))
+            .toArray(StructField[]::new));
+  }
+}

@@ -1,0 +1,86 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.Syntax;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.variant.ArrayExtraction;
+import org.apache.spark.sql.catalyst.expressions.variant.ObjectExtraction;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantPathParser;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantPathSegment;
+import org.apache.spark.sql.types.VariantType;
+import scala.Option;
+
+/**
+ * A place in a column: a field of nested structs and then, in a Variant, a path.
+ *
+ * @param steps the path without its {@code $}; empty for the column or field itself
+ */
+record Location(ExprId column, List<String> fields, String steps) {
+  private static final Pattern PLAIN_KEY = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+
+  /** The place whose value an expression returns unchanged, if there is one. */
+  static Optional<Location> of(Expression expression) {
+    if (expression instanceof AttributeReference column) {
+      return Optional.of(new Location(column.exprId(), List.of(), ""));
+    }
+    if (expression instanceof GetStructField field) {
+      String name = field.childSchema().fields()[field.ordinal()].name();
+      return of(field.child()).map(struct -> struct.then(List.of(name), ""));
+    }
+    if (expression instanceof VariantGet get && get.dataType() instanceof VariantType) {
+      return readBy(get);
+    }
+    return Optional.empty();
+  }
+
+  /** The place that a call with a constant, valid path reads. */
+  static Optional<Location> readBy(VariantGet get) {
+    return of(get.child()).flatMap(root -> steps(get.path()).map(s -> root.then(List.of(), s)));
+  }
+
+  boolean isWholeColumn() {
+    return fields.isEmpty() && steps.isEmpty();
+  }
+
+  /** This place, given that its column is another name for {@code origin}. */
+  Location under(Location origin) {
+    return origin.then(fields, steps);
+  }
+
+  private Location then(List<String> moreFields, String moreSteps) {
+    return new Location(
+        column, Stream.concat(fields.stream(), moreFields.stream()).toList(), steps + moreSteps);
+  }
+
+  /** Spark's parser decides what a path means. An invalid one is left for Spark to report. */
+  private static Optional<String> steps(Expression path) {
+    if (!(path instanceof Literal literal) || literal.value() == null) {
+      return Optional.empty();
+    }
+    try {
+      Option<VariantPathSegment[]> parsed = VariantPathParser.parse(literal.value().toString());
+      return parsed.isEmpty()
+          ? Optional.empty()
+          : Optional.of(Stream.of(parsed.get()).map(Location::step).collect(Collectors.joining()));
+    } catch (NumberFormatException indexTooLarge) {
+      return Optional.empty();
+    }
+  }
+
+  private static String step(VariantPathSegment segment) {
+    if (segment instanceof ObjectExtraction field) {
+      String key = field.key();
+      return PLAIN_KEY.matcher(key).matches() ? "." + key : Syntax.keyStep(key);
+    }
+    return "[" + ((ArrayExtraction) segment).index() + "]";
+  }
+}

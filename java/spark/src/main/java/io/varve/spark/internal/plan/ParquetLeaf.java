@@ -1,0 +1,99 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.FilterSpec;
+import io.varve.internal.TermSpec;
+import io.varve.spark.internal.Scala;
+import io.varve.spark.internal.scan.NativeParquet;
+import io.varve.spark.internal.scan.NativeTypes;
+import io.varve.spark.internal.scan.Pushdown;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A scan of plain Parquet files that {@link ClaimParquetScans} has given the native format. */
+final class ParquetLeaf extends Leaf {
+  private final LogicalRelation relation;
+  private final HadoopFsRelation files;
+  private final NativeParquet format;
+  private final String zone;
+
+  private ParquetLeaf(
+      LogicalRelation relation, HadoopFsRelation files, NativeParquet format, String zone) {
+    super(Scala.list(relation.output()), format.columns());
+    this.relation = relation;
+    this.files = files;
+    this.format = format;
+    this.zone = zone;
+  }
+
+  static Optional<Leaf> claim(LogicalRelation relation, QueryTraits traits) {
+    return relation.relation() instanceof HadoopFsRelation files
+            && files.fileFormat() instanceof NativeParquet format
+            && !format.hasPushdown()
+        ? Optional.of(new ParquetLeaf(relation, files, format, traits.zone()))
+        : Optional.empty();
+  }
+
+  static LogicalRelation with(
+      LogicalRelation relation,
+      FileFormat format,
+      StructType dataSchema,
+      List<AttributeReference> output) {
+    HadoopFsRelation files = (HadoopFsRelation) relation.relation();
+    return relation.copy(
+        files.copy(
+            files.location(),
+            files.partitionSchema(),
+            dataSchema,
+            files.bucketSpec(),
+            format,
+            files.options(),
+            files.sparkSession()),
+        Scala.seq(output),
+        relation.catalogTable(),
+        relation.isStreaming(),
+        relation.stream());
+  }
+
+  @Override
+  LogicalPlan read(Demand demand, FilterSpec filter) {
+    // Spark scales a size estimate by the width of the columns that are kept. Next to an unread
+    // Variant its paths would look tiny, and a large table would be broadcast.
+    Set<String> replaced = new HashSet<>();
+    List<AttributeReference> output = new ArrayList<>();
+    for (AttributeReference column : Scala.list(relation.output())) {
+      if (nativeColumns().contains(column.exprId())
+          && NativeTypes.hasVariant(column.dataType())
+          && !demand.columns().contains(column.exprId())) {
+        replaced.add(column.name());
+      } else {
+        output.add(column);
+      }
+    }
+    StructType dataSchema =
+        new StructType(
+            Stream.of(files.dataSchema().fields())
+                .filter(field -> !replaced.contains(field.name()))
+                .toArray(StructField[]::new));
+    Map<String, TermSpec> paths = new LinkedHashMap<>();
+    for (var added : added(demand, Scala.list(relation.output())).entrySet()) {
+      AttributeReference column = added.getKey();
+      output.add(column);
+      dataSchema = dataSchema.add(column.name(), column.dataType());
+      paths.put(column.name(), added.getValue());
+    }
+    return with(relation, format.with(new Pushdown(paths, filter, zone)), dataSchema, output);
+  }
+}

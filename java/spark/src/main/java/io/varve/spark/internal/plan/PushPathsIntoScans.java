@@ -1,0 +1,81 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.spark.internal.Scala;
+import io.varve.spark.internal.Switch;
+import io.varve.spark.internal.Trees;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Subquery;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
+/** Makes scans native, and has them return the Variant paths that the query reads. */
+public final class PushPathsIntoScans extends Rule<LogicalPlan> {
+  public PushPathsIntoScans() {}
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    // A subquery is rewritten with its outer query, by when it may have become a join.
+    return plan instanceof Subquery || !Switch.isOn() ? plan : rewrite(plan);
+  }
+
+  private static LogicalPlan rewrite(LogicalPlan plan) {
+    QueryTraits traits = QueryTraits.of(plan);
+    Rewriter rewriter = new Rewriter(new Lineage(leaf -> claim(leaf, traits)), traits.zone());
+    LogicalPlan rewritten = rewriter.rewrite(plan);
+    return withSubqueries(rewritten, rewriter.joinSides());
+  }
+
+  private static Optional<Leaf> claim(LogicalPlan leaf, QueryTraits traits) {
+    if (leaf instanceof DataSourceV2ScanRelation relation) {
+      return TableLeaf.claim(relation, traits);
+    }
+    if (leaf instanceof LogicalRelation relation) {
+      return ParquetLeaf.claim(relation, traits);
+    }
+    return Optional.empty();
+  }
+
+  private static LogicalPlan withSubqueries(LogicalPlan plan, List<Rewriter.JoinSide> sides) {
+    return plan.mapChildren(child -> withSubqueries(child, sides))
+        .mapExpressions(expression -> withSubqueries(expression, sides));
+  }
+
+  private static Expression withSubqueries(Expression expression, List<Rewriter.JoinSide> sides) {
+    if (expression instanceof DynamicPruningSubquery pruning) {
+      for (Rewriter.JoinSide side : sides) {
+        if (side.before().outputSet().equals(pruning.buildQuery().outputSet())
+            && side.before().sameResult(pruning.buildQuery())) {
+          return mirror(pruning, side, sides);
+        }
+      }
+    }
+    if (expression instanceof SubqueryExpression subquery) {
+      return subquery.withNewPlan(rewrite(subquery.plan()));
+    }
+    return expression.mapChildren(child -> withSubqueries(child, sides));
+  }
+
+  /** Spark prunes partitions only while the subquery stays the same as the join's other side. */
+  private static Expression mirror(
+      DynamicPruningSubquery pruning, Rewriter.JoinSide side, List<Rewriter.JoinSide> sides) {
+    List<Expression> keys =
+        Scala.list(pruning.buildKeys()).stream().map(side.keys()::rewrite).toList();
+    if (!Trees.ids(side.after().output()).containsAll(Trees.references(keys))) {
+      return pruning.withNewPlan(rewrite(pruning.buildQuery()));
+    }
+    return pruning.copy(
+        pruning.pruningKey(),
+        withSubqueries(side.after(), sides),
+        Scala.seq(keys),
+        pruning.broadcastKeyIndices(),
+        pruning.onlyInBroadcast(),
+        pruning.exprId(),
+        pruning.hint());
+  }
+}

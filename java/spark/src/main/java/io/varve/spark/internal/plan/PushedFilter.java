@@ -1,0 +1,66 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.FilterSpec;
+import io.varve.internal.FilterSpec.Op;
+import io.varve.internal.TermSpec;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+
+/**
+ * The filter directly above a scan, split between native code and Spark.
+ *
+ * @param filter what native code applies, or null
+ * @param remaining the conjuncts that Spark must still test
+ */
+record PushedFilter(FilterSpec filter, List<Expression> remaining) {
+  static PushedFilter of(List<Expression> conjuncts, Leaf leaf, String zone) {
+    List<FilterSpec> pushed = new ArrayList<>();
+    List<FilterSpec> notNull = new ArrayList<>();
+    List<Expression> remaining = new ArrayList<>();
+    Set<String> neverNull = new HashSet<>();
+    for (Expression conjunct : conjuncts) {
+      FilterTranslator translator = new FilterTranslator(leaf, zone);
+      Optional<FilterSpec> test = translator.translate(conjunct);
+      // Spark keeps tests of ordinary columns too: it prunes buckets and estimates sizes by them.
+      if (test.isEmpty() || !translator.failures().isEmpty() || !translator.readVariant()) {
+        remaining.add(conjunct);
+      }
+      if (test.isEmpty()) {
+        continue;
+      }
+      Optional<TermSpec> required = requiredTerm(test.get());
+      if (conjunct instanceof IsNotNull && required.filter(t -> t.path() == null).isPresent()) {
+        notNull.add(test.get());
+      } else {
+        required.ifPresent(term -> neverNull.add(term.column()));
+        pushed.add(orFailures(test.get(), translator.failures()));
+      }
+    }
+    // Spark infers a null test for each column in a comparison, which would cost a column to read.
+    notNull.removeIf(test -> test.terms().allMatch(term -> neverNull.contains(term.column())));
+    pushed.addAll(notNull);
+    return new PushedFilter(pushed.isEmpty() ? null : combine(Op.AND, pushed), remaining);
+  }
+
+  /** The term that can't be null in a row that passes. */
+  private static Optional<TermSpec> requiredTerm(FilterSpec test) {
+    FilterSpec inner = test.op() == Op.NOT ? test.children().get(0) : test;
+    return test.op() == Op.IS_NULL ? Optional.empty() : Optional.ofNullable(inner.term());
+  }
+
+  /** Also passes the rows with a failed cast, for Spark to raise the error or to drop. */
+  private static FilterSpec orFailures(FilterSpec test, Set<TermSpec> failures) {
+    List<FilterSpec> either = new ArrayList<>(List.of(test));
+    failures.forEach(term -> either.add(FilterTranslator.isNotNull(term)));
+    return combine(Op.OR, either);
+  }
+
+  private static FilterSpec combine(Op op, List<FilterSpec> tests) {
+    return tests.size() == 1 ? tests.get(0) : FilterSpec.combine(op, tests);
+  }
+}

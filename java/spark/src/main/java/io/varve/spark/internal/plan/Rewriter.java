@@ -1,0 +1,255 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.FilterSpec;
+import io.varve.spark.internal.Scala;
+import io.varve.spark.internal.Trees;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import scala.collection.immutable.Seq;
+
+/**
+ * Rewrites one plan from the top down. Each node swaps its Variant extractions for new columns, and
+ * asks its inputs for those and for what its parent asked of it, until the scans supply them.
+ */
+final class Rewriter {
+  /** An input of a join before and after, with the extractor that rewrote the join's keys. */
+  record JoinSide(LogicalPlan before, LogicalPlan after, Extractor keys) {}
+
+  private final Lineage lineage;
+  private final String zone;
+  private final List<JoinSide> joinSides = new ArrayList<>();
+
+  Rewriter(Lineage lineage, String zone) {
+    this.lineage = lineage;
+    this.zone = zone;
+  }
+
+  /** Returns a plan with the same output. */
+  LogicalPlan rewrite(LogicalPlan plan) {
+    return exactly(plan, Demand.allOf(plan));
+  }
+
+  List<JoinSide> joinSides() {
+    return joinSides;
+  }
+
+  /** Meets a demand with no column to spare, so that none crosses a shuffle. */
+  private LogicalPlan exactly(LogicalPlan plan, Demand demand) {
+    if (!lineage.hasLeaf(plan)) {
+      return plan;
+    }
+    return select(demand.outputOf(plan), atLeast(plan, demand));
+  }
+
+  private LogicalPlan atLeast(LogicalPlan plan, Demand demand) {
+    if (!lineage.hasLeaf(plan)) {
+      return plan;
+    }
+    Optional<Leaf> leaf = lineage.leaf(plan);
+    if (leaf.isPresent()) {
+      return leaf.get().read(demand, null);
+    }
+    if (!plan.isStreaming()) {
+      Extractor extractor = new Extractor(lineage.scannedInputs(plan), zone);
+      if (plan instanceof Project project) {
+        return project(project, demand, extractor);
+      } else if (plan instanceof Filter filter) {
+        return filter(filter, demand, extractor);
+      } else if (plan instanceof Aggregate aggregate) {
+        return aggregate(aggregate, extractor);
+      } else if (plan instanceof Expand expand) {
+        return expand(expand, demand, extractor);
+      } else if (plan instanceof Union && !demand.extractions().isEmpty()) {
+        return union(plan, demand);
+      } else if (Lineage.passesColumnsThrough(plan)) {
+        return passThrough(plan, demand, extractor);
+      }
+    }
+    return plan.mapChildren(this::rewrite);
+  }
+
+  private LogicalPlan project(Project project, Demand demand, Extractor extractor) {
+    List<NamedExpression> list = new ArrayList<>();
+    Map<ExprId, NamedExpression> byId = new HashMap<>();
+    for (NamedExpression column : Scala.list(project.projectList())) {
+      byId.put(column.exprId(), column);
+    }
+    List<NamedExpression> added = new ArrayList<>();
+    demand
+        .extractions()
+        .forEach(
+            (extraction, column) -> {
+              Location origin = Lineage.origin(byId.get(extraction.at().column())).orElseThrow();
+              AttributeReference input = extractor.request(extraction.under(origin), column);
+              added.add(input.equals(column) ? column : Trees.alias(input, column));
+            });
+    for (NamedExpression column : Scala.list(project.projectList())) {
+      if (demand.columns().contains(column.exprId())) {
+        list.add((NamedExpression) extractor.rewrite((Expression) column));
+      }
+    }
+    list.addAll(added);
+    Set<ExprId> read = Trees.references(list.stream().map(Expression.class::cast).toList());
+    return new Project(
+        Scala.seq(list), atLeast(project.child(), new Demand(read, extractor.columns())));
+  }
+
+  private LogicalPlan filter(Filter filter, Demand demand, Extractor extractor) {
+    Optional<Leaf> leaf = lineage.leaf(filter.child());
+    List<Expression> conjuncts = Trees.conjuncts(filter.condition()).toList();
+    FilterSpec pushed = null;
+    if (leaf.isPresent() && filter.condition().deterministic()) {
+      PushedFilter split = PushedFilter.of(conjuncts, leaf.get(), zone);
+      pushed = split.filter();
+      conjuncts = split.remaining();
+    }
+    demand.extractions().forEach(extractor::request);
+    // Spark runs these null tests last, which it would stop doing once they are rewritten.
+    List<Expression> remaining =
+        conjuncts.stream()
+            .sorted(Comparator.comparing(this::isNullTestOfFallibleCast))
+            .map(extractor::rewrite)
+            .toList();
+    Demand below = demandBelow(demand, remaining, extractor);
+    LogicalPlan input =
+        leaf.isPresent() ? leaf.get().read(below, pushed) : exactly(filter.child(), below);
+    return remaining.stream()
+        .reduce(And::new)
+        .<LogicalPlan>map(condition -> new Filter(condition, input))
+        .orElse(input);
+  }
+
+  private boolean isNullTestOfFallibleCast(Expression conjunct) {
+    return conjunct instanceof IsNotNull
+        && Trees.contains(
+            conjunct,
+            part -> VariantCast.of(part, zone).flatMap(VariantCast::failures).isPresent());
+  }
+
+  private LogicalPlan aggregate(LogicalPlan aggregate, Extractor extractor) {
+    LogicalPlan updated = aggregate.mapExpressions(extractor::rewriteAggregateFunctions);
+    Demand below =
+        new Demand(Trees.references(Scala.list(updated.expressions())), extractor.columns());
+    return updated.mapChildren(input -> exactly(input, below));
+  }
+
+  private LogicalPlan expand(Expand expand, Demand demand, Extractor extractor) {
+    demand.extractions().forEach(extractor::request);
+    List<Attribute> output = Scala.list(expand.output());
+    List<Seq<Expression>> rows = new ArrayList<>();
+    Set<ExprId> read = new HashSet<>();
+    for (Seq<Expression> row : Scala.list(expand.projections())) {
+      List<Expression> values = new ArrayList<>();
+      for (int i = 0; i < output.size(); i++) {
+        if (demand.columns().contains(output.get(i).exprId())) {
+          values.add(extractor.rewrite(row.apply(i)));
+        }
+      }
+      values.addAll(demand.extractions().values());
+      read.addAll(Trees.references(values));
+      rows.add(Scala.seq(values));
+    }
+    return new Expand(
+        Scala.seq(rows),
+        Scala.seq(demand.outputOf(expand)),
+        exactly(expand.child(), new Demand(read, extractor.columns())));
+  }
+
+  private LogicalPlan union(LogicalPlan union, Demand demand) {
+    List<ExprId> output = Trees.ids(union.output());
+    List<LogicalPlan> branches = new ArrayList<>();
+    for (LogicalPlan branch : Scala.list(union.children())) {
+      List<Attribute> columns = Scala.list(branch.output());
+      List<Attribute> wanted = new ArrayList<>();
+      for (int i = 0; i < output.size(); i++) {
+        if (demand.columns().contains(output.get(i))) {
+          wanted.add(columns.get(i));
+        }
+      }
+      Extractor extractor = new Extractor(Set.of(), zone);
+      demand
+          .extractions()
+          .forEach(
+              (extraction, column) -> {
+                Attribute source = columns.get(output.indexOf(extraction.at().column()));
+                // A union's columns are those of its first branch.
+                wanted.add(
+                    extractor.request(
+                        extraction.under(Location.of(source).orElseThrow()),
+                        branches.isEmpty() ? column : column.newInstance()));
+              });
+      Demand below = new Demand(Trees.references(wanted), extractor.columns());
+      branches.add(select(wanted, atLeast(branch, below)));
+    }
+    return union.withNewChildren(Scala.seq(branches));
+  }
+
+  private LogicalPlan passThrough(LogicalPlan plan, Demand demand, Extractor extractor) {
+    demand.extractions().forEach(extractor::request);
+    LogicalPlan updated = plan.mapExpressions(extractor::rewrite);
+    Demand below = demandBelow(demand, Scala.list(updated.expressions()), extractor);
+    List<LogicalPlan> inputs = new ArrayList<>();
+    for (LogicalPlan input : Scala.list(plan.children())) {
+      LogicalPlan rewritten = exactly(input, below.on(input));
+      inputs.add(rewritten);
+      if (plan instanceof Join) {
+        joinSides.add(new JoinSide(input, rewritten, extractor));
+      }
+    }
+    if (updated instanceof Generate generate) {
+      return withInput(generate, inputs.get(0), demand);
+    }
+    return updated.withNewChildren(Scala.seq(inputs));
+  }
+
+  /** A generator names the input columns that it drops by position. */
+  private static LogicalPlan withInput(Generate generate, LogicalPlan input, Demand demand) {
+    List<Attribute> columns = Scala.list(input.output());
+    List<Integer> dropped =
+        IntStream.range(0, columns.size())
+            .filter(i -> !demand.reads(columns.get(i)))
+            .boxed()
+            .toList();
+    return generate.copy(
+        generate.generator(),
+        Scala.<Object>seq(dropped),
+        generate.outer(),
+        generate.qualifier(),
+        generate.generatorOutput(),
+        input);
+  }
+
+  private static Demand demandBelow(Demand demand, List<Expression> own, Extractor extractor) {
+    Set<ExprId> read = Trees.references(own);
+    read.addAll(demand.columns());
+    return new Demand(read, extractor.columns());
+  }
+
+  private static LogicalPlan select(List<Attribute> columns, LogicalPlan input) {
+    return Trees.ids(input.output()).equals(Trees.ids(Scala.seq(columns)))
+        ? input
+        : new Project(Scala.<NamedExpression>seq(columns), input);
+  }
+}

@@ -1,0 +1,133 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.internal.FilterSpec;
+import io.varve.internal.Library;
+import io.varve.internal.Settings;
+import io.varve.internal.TermSpec;
+import io.varve.spark.internal.Format;
+import io.varve.spark.internal.Scala;
+import io.varve.spark.internal.Trees;
+import io.varve.spark.internal.scan.IcebergSource;
+import io.varve.spark.internal.scan.LeftToStock;
+import io.varve.spark.internal.scan.NativeScan;
+import io.varve.spark.internal.scan.NativeTypes;
+import io.varve.spark.internal.scan.PaimonSource;
+import io.varve.spark.internal.scan.Pushdown;
+import io.varve.spark.internal.scan.TableSource;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** The scan of an Iceberg or Paimon table that has a Variant column. */
+final class TableLeaf extends Leaf {
+  private static final String POSTPONED_BUCKETS = "-2";
+
+  private final DataSourceV2ScanRelation relation;
+  private final TableSource source;
+  private final QueryTraits traits;
+
+  private TableLeaf(DataSourceV2ScanRelation relation, TableSource source, QueryTraits traits) {
+    super(Scala.list(relation.output()), source.columns());
+    this.relation = relation;
+    this.source = source;
+    this.traits = traits;
+  }
+
+  static Optional<Leaf> claim(DataSourceV2ScanRelation relation, QueryTraits traits) {
+    Optional<Format> format = formatOf(relation.scan());
+    if (format.isEmpty() || !NativeTypes.hasVariant(relation.relation().schema())) {
+      return Optional.empty();
+    }
+    Map<String, String> properties = relation.relation().table().properties();
+    if (POSTPONED_BUCKETS.equals(properties.get("bucket"))) {
+      // Paimon's planner looks for its own scan on these tables, so it can't even be wrapped.
+      return Optional.empty();
+    }
+    if (!Settings.enabled(properties)) {
+      return Optional.of(new StockLeaf(relation, Settings.ENABLED + " is false"));
+    }
+    try {
+      return Optional.of(new TableLeaf(relation, open(format.get(), relation, traits), traits));
+    } catch (LeftToStock reason) {
+      Settings.fallBack(reason.getMessage(), properties);
+      return Optional.of(new StockLeaf(relation, reason.getMessage()));
+    }
+  }
+
+  private static Optional<Format> formatOf(Scan scan) {
+    return switch (scan.getClass().getName()) {
+      case "org.apache.iceberg.spark.source.SparkBatchQueryScan",
+          "org.apache.iceberg.spark.source.SparkIncrementalAppendScan",
+          "org.apache.iceberg.spark.source.SparkCopyOnWriteScan",
+          "org.apache.iceberg.spark.source.SparkStagedScan" ->
+          Optional.of(Format.ICEBERG);
+      case "org.apache.paimon.spark.PaimonScan" -> Optional.of(Format.PAIMON);
+      default -> Optional.empty();
+    };
+  }
+
+  private static TableSource open(
+      Format format, DataSourceV2ScanRelation relation, QueryTraits traits) throws LeftToStock {
+    LeftToStock.ifPresent(Library.failure());
+    Scan scan = relation.scan();
+    LeftToStock.unless(
+        format.isSharedWith(scan.getClass().getClassLoader()), format.whichJarToMove());
+    try {
+      TableSource source =
+          format == Format.ICEBERG
+              ? IcebergSource.of(scan)
+              : PaimonSource.of(scan, traits.readsFileName());
+      for (AttributeReference column : Scala.list(relation.output())) {
+        if (!source.supplies(column.name())) {
+          NativeTypes.require(source.columns(), column.name(), column.dataType());
+        }
+      }
+      return source;
+    } catch (LinkageError e) {
+      throw new LeftToStock("this release of the table format is not supported: " + e);
+    }
+  }
+
+  @Override
+  LogicalPlan read(Demand demand, FilterSpec filter) {
+    Option<Seq<SortOrder>> ordering = source.keepsOrder() ? relation.ordering() : Option.empty();
+    Set<ExprId> kept = new HashSet<>(demand.columns());
+    ordering.foreach(keys -> kept.addAll(Trees.references(Scala.list(keys))));
+    relation
+        .keyGroupedPartitioning()
+        .foreach(keys -> kept.addAll(Trees.references(Scala.list(keys))));
+
+    List<AttributeReference> output = new ArrayList<>(Scala.list(relation.output()));
+    output.removeIf(column -> !kept.contains(column.exprId()));
+    Map<String, TermSpec> paths = new LinkedHashMap<>();
+    added(demand, Scala.list(relation.output()))
+        .forEach(
+            (column, term) -> {
+              output.add(column);
+              paths.put(column.name(), term);
+            });
+    boolean keepPartitions =
+        traits.seesPartitionNumbers() || relation.keyGroupedPartitioning().isDefined();
+    Scan scan =
+        new NativeScan(
+            relation.scan(),
+            source,
+            schemaOf(output),
+            new Pushdown(paths, filter, traits.zone()),
+            keepPartitions);
+    return relation.copy(
+        relation.relation(), scan, Scala.seq(output), relation.keyGroupedPartitioning(), ordering);
+  }
+}

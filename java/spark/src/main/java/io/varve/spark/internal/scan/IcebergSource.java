@@ -1,0 +1,176 @@
+package io.varve.spark.internal.scan;
+
+import io.varve.iceberg.internal.BoundsFilter;
+import io.varve.iceberg.internal.IcebergColumns;
+import io.varve.iceberg.internal.IcebergTasks;
+import io.varve.internal.Column;
+import io.varve.internal.RequestSpec;
+import io.varve.spark.internal.Tasks;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.BaseMetadataTable;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Partitioning;
+import org.apache.iceberg.ScanTask;
+import org.apache.iceberg.ScanTaskGroup;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.spark.SparkUtil;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.PartitionUtil;
+import org.apache.spark.rdd.InputFileBlockHolder;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.Scan;
+
+/** The files that Iceberg's scan plans. Its Spark classes are not public, hence the reflection. */
+public final class IcebergSource implements TableSource {
+  private static final Set<Integer> SUPPLIED =
+      Set.of(
+          MetadataColumns.FILE_PATH.fieldId(),
+          MetadataColumns.ROW_POSITION.fieldId(),
+          MetadataColumns.SPEC_ID.fieldId(),
+          MetadataColumns.PARTITION_COLUMN_ID,
+          MetadataColumns.ROW_ID.fieldId(),
+          MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId());
+
+  private final Schema projection;
+
+  private IcebergSource(Schema projection) {
+    this.projection = projection;
+  }
+
+  public static TableSource of(Scan scan) throws LeftToStock {
+    LeftToStock.unless(
+        !(call(scan, "table") instanceof BaseMetadataTable), "it reads a metadata table");
+    for (Object group : (List<?>) call(scan, "taskGroups")) {
+      for (ScanTask task : ((ScanTaskGroup<?>) group).tasks()) {
+        LeftToStock.unless(task.isFileScanTask() && !task.isDataTask(), "it reads no data files");
+        var file = task.asFileScanTask().file();
+        LeftToStock.unless(file.format() == FileFormat.PARQUET, "a data file is not Parquet");
+        LeftToStock.unless(file.keyMetadata() == null, "a data file is encrypted");
+      }
+    }
+    return new IcebergSource((Schema) call(scan, "projection", "expectedSchema"));
+  }
+
+  @Override
+  public List<Column> columns() {
+    return IcebergColumns.forRead(fields(projection, id -> !MetadataColumns.isMetadataColumn(id)));
+  }
+
+  @Override
+  public boolean supplies(String column) {
+    NestedField field = projection.asStruct().field(column);
+    return field != null && SUPPLIED.contains(field.fieldId());
+  }
+
+  @Override
+  public boolean keepsOrder() {
+    return true;
+  }
+
+  @Override
+  public int filesSkipped(InputPartition partition, RequestSpec request) {
+    BoundsFilter bounds = new BoundsFilter(request, projection);
+    Collection<FileScanTask> tasks = tasksOf(partition);
+    return tasks.stream().anyMatch(task -> bounds.mightMatch(task.file())) ? 0 : tasks.size();
+  }
+
+  @Override
+  public Reader reader() {
+    return new Files(projection);
+  }
+
+  private static Schema fields(Schema schema, java.util.function.IntPredicate keep) {
+    return new Schema(
+        schema.columns().stream().filter(field -> keep.test(field.fieldId())).toList());
+  }
+
+  private static Collection<FileScanTask> tasksOf(InputPartition partition) {
+    return ((ScanTaskGroup<?>) call(partition, "taskGroup"))
+        .tasks().stream().map(ScanTask::asFileScanTask).toList();
+  }
+
+  /** Calls the first of these methods that the target has: their names differ between runtimes. */
+  private static Object call(Object target, String... names) {
+    for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+      for (String name : names) {
+        try {
+          Method method = type.getDeclaredMethod(name);
+          method.setAccessible(true);
+          return method.invoke(target);
+        } catch (NoSuchMethodException e) {
+          continue;
+        } catch (InvocationTargetException e) {
+          throw Tasks.rethrow(e.getCause());
+        } catch (IllegalAccessException e) {
+          throw new LinkageError(e.getMessage(), e);
+        }
+      }
+    }
+    throw new NoSuchMethodError(target.getClass().getName() + "." + names[0]);
+  }
+
+  private record Files(Schema projection) implements Reader {
+    @Override
+    public Iterator<Piece> pieces(InputPartition partition, RequestSpec request) {
+      Table table = (Table) call(partition, "table");
+      Schema stored =
+          fields(projection, id -> !MetadataColumns.isMetadataColumn(id) || isLineage(id));
+      IcebergTasks tasks = new IcebergTasks(table, (FileIO) call(partition, "io"), stored);
+      BoundsFilter bounds = new BoundsFilter(request, projection);
+      return tasksOf(partition).stream()
+          .map(task -> bounds.mightMatch(task.file()) ? piece(table, tasks, task) : Piece.SKIPPED)
+          .iterator();
+    }
+
+    private Piece piece(Table table, IcebergTasks tasks, FileScanTask task) {
+      boolean partition = projection.findField(MetadataColumns.PARTITION_COLUMN_ID) != null;
+      Map<Integer, ?> constants =
+          PartitionUtil.constantsMap(
+              task,
+              partition ? Partitioning.partitionType(table) : null,
+              SparkUtil::internalToSpark);
+      Map<String, Piece.Supplied> supplied = new HashMap<>();
+      for (NestedField field : projection.columns()) {
+        if (SUPPLIED.contains(field.fieldId())) {
+          supplied.put(field.name(), supply(field.fieldId(), constants));
+        }
+      }
+      return new Piece(
+          request -> {
+            InputFileBlockHolder.set(task.file().location(), task.start(), task.length());
+            return tasks.of(task).open(request);
+          },
+          supplied);
+    }
+
+    private static Piece.Supplied supply(int id, Map<Integer, ?> constants) {
+      if (id == MetadataColumns.ROW_POSITION.fieldId()) {
+        return new Piece.Position();
+      }
+      if (!isLineage(id)) {
+        return new Piece.Constant(constants.get(id));
+      }
+      // A file that has no first row id has no lineage at all.
+      return constants.get(MetadataColumns.ROW_ID.fieldId()) != null
+              && constants.get(id) instanceof Long base
+          ? new Piece.Inherited(base, id == MetadataColumns.ROW_ID.fieldId())
+          : new Piece.Constant(null);
+    }
+
+    private static boolean isLineage(int id) {
+      return id == MetadataColumns.ROW_ID.fieldId()
+          || id == MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId();
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.varve.spark.internal.scan;
+
+import io.varve.internal.RequestSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.colstats.ColumnStatistics;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Reads natively the partitions that Iceberg's or Paimon's own scan plans. */
+public final class NativeScan extends WrappedScan {
+  private final TableSource source;
+  private final StructType schema;
+  private final Pushdown pushdown;
+  private final boolean keepPartitions;
+  private volatile long filesSkipped;
+
+  /** Unless {@code keepPartitions}, a partition that can't match gets no task. */
+  public NativeScan(
+      Scan stock,
+      TableSource source,
+      StructType schema,
+      Pushdown pushdown,
+      boolean keepPartitions) {
+    super(stock);
+    this.source = source;
+    this.schema = schema;
+    this.pushdown = pushdown;
+    this.keepPartitions = keepPartitions;
+  }
+
+  @Override
+  public StructType readSchema() {
+    return schema;
+  }
+
+  @Override
+  public Batch toBatch() {
+    return new NativeBatches(this, stock.toBatch());
+  }
+
+  @Override
+  public ColumnarSupportMode columnarSupportMode() {
+    return ColumnarSupportMode.SUPPORTED;
+  }
+
+  @Override
+  public String description() {
+    return "Varve(" + pushdown + ") " + stock.description();
+  }
+
+  /** Stock's estimate, but no more than the same rows take at their new width. */
+  @Override
+  public Statistics estimateStatistics() {
+    Statistics estimate = super.estimateStatistics();
+    OptionalLong rows = estimate.numRows();
+    OptionalLong bytes = estimate.sizeInBytes();
+    if (pushdown.paths().isEmpty() || rows.isEmpty() || bytes.isEmpty()) {
+      return estimate;
+    }
+    long narrowed =
+        (long) Math.min(bytes.getAsLong(), (double) rows.getAsLong() * schema.defaultSize());
+    return new Estimate(OptionalLong.of(narrowed), rows, estimate.columnStats());
+  }
+
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    return Stream.concat(Stream.of(super.supportedCustomMetrics()), ScanMetrics.forTables())
+        .toArray(CustomMetric[]::new);
+  }
+
+  @Override
+  public CustomTaskMetric[] reportDriverMetrics() {
+    return Stream.concat(
+            Stream.of(super.reportDriverMetrics()),
+            Stream.of(ScanMetrics.skippedInPlanning(filesSkipped)))
+        .toArray(CustomTaskMetric[]::new);
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof NativeScan that
+        && stock.equals(that.stock)
+        && schema.equals(that.schema)
+        && pushdown.equals(that.pushdown)
+        && keepPartitions == that.keepPartitions;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(schema, pushdown);
+  }
+
+  private InputPartition[] prune(InputPartition[] planned) {
+    if (keepPartitions || pushdown.filter() == null) {
+      return planned;
+    }
+    RequestSpec request = pushdown.request();
+    List<InputPartition> kept = new ArrayList<>();
+    long skipped = 0;
+    for (InputPartition partition : planned) {
+      int files = source.filesSkipped(partition, request);
+      skipped += files;
+      if (files == 0) {
+        kept.add(partition);
+      }
+    }
+    filesSkipped = skipped;
+    return kept.toArray(InputPartition[]::new);
+  }
+
+  private record Estimate(
+      OptionalLong sizeInBytes,
+      OptionalLong numRows,
+      Map<NamedReference, ColumnStatistics> columnStats)
+      implements Statistics {}
+
+  /** Spark reuses an exchange when the batches beneath are equal, so this is a record. */
+  private record NativeBatches(NativeScan scan, Batch stock) implements Batch {
+    @Override
+    public InputPartition[] planInputPartitions() {
+      return scan.prune(stock.planInputPartitions());
+    }
+
+    @Override
+    public PartitionReaderFactory createReaderFactory() {
+      return new Readers(scan.source.reader(), scan.schema, scan.pushdown);
+    }
+  }
+
+  private record Readers(TableSource.Reader source, StructType schema, Pushdown pushdown)
+      implements PartitionReaderFactory {
+    @Override
+    public PartitionReader<InternalRow> createReader(InputPartition partition) {
+      throw new UnsupportedOperationException("Varve's scan is columnar");
+    }
+
+    @Override
+    public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
+      return new ColumnarReader(source.pieces(partition, pushdown.request()), schema, pushdown);
+    }
+
+    @Override
+    public boolean supportColumnarReads(InputPartition partition) {
+      return true;
+    }
+  }
+}

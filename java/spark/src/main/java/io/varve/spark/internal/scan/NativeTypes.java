@@ -1,0 +1,112 @@
+package io.varve.spark.internal.scan;
+
+import io.varve.internal.Column;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.sql.types.TimestampType;
+import org.apache.spark.sql.types.VariantType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** How Spark's types and values correspond to native ones. */
+public final class NativeTypes {
+  private static final Map<DataType, String> NAMES =
+      Map.ofEntries(
+          Map.entry(DataTypes.BooleanType, "boolean"),
+          Map.entry(DataTypes.ByteType, "tinyint"),
+          Map.entry(DataTypes.ShortType, "smallint"),
+          Map.entry(DataTypes.IntegerType, "int"),
+          Map.entry(DataTypes.LongType, "bigint"),
+          Map.entry(DataTypes.FloatType, "float"),
+          Map.entry(DataTypes.DoubleType, "double"),
+          Map.entry(DataTypes.DateType, "date"),
+          Map.entry(DataTypes.TimestampType, "timestamp"),
+          Map.entry(DataTypes.TimestampNTZType, "timestamp_ntz"),
+          Map.entry(DataTypes.StringType, "string"),
+          Map.entry(DataTypes.BinaryType, "binary"),
+          Map.entry(DataTypes.VariantType, "variant"));
+
+  private NativeTypes() {}
+
+  /** The native name of a scalar type or of Variant. A string with a collation has none. */
+  public static Optional<String> name(DataType type) {
+    if (type instanceof DecimalType decimal && decimal.scale() >= 0) {
+      return Optional.of("decimal(" + decimal.precision() + "," + decimal.scale() + ")");
+    }
+    return Optional.ofNullable(NAMES.get(type));
+  }
+
+  public static boolean hasVariant(DataType type) {
+    return type.existsRecursively(part -> part instanceof VariantType);
+  }
+
+  public static Optional<Column> named(List<Column> columns, String name) {
+    return columns.stream().filter(column -> column.name().equals(name)).findFirst();
+  }
+
+  /** Checks that one of {@code columns} has this name, and reads as this type. */
+  public static void require(List<Column> columns, String name, DataType type) throws LeftToStock {
+    LeftToStock.unless(!name.contains("."), "the name of column `" + name + "` has a dot");
+    Column column =
+        named(columns, name)
+            .orElseThrow(() -> new LeftToStock("only stock supplies the column " + name));
+    require(column, type);
+  }
+
+  private static void require(Column column, DataType type) throws LeftToStock {
+    if (type instanceof StructType struct && column.type().equals("struct") && !struct.isEmpty()) {
+      for (StructField field : struct.fields()) {
+        require(column.children(), field.name(), field.dataType());
+      }
+    } else if (type instanceof ArrayType array && column.type().equals("list")) {
+      require(column.children().get(0), array.elementType());
+    } else if (type instanceof MapType map && column.type().equals("map")) {
+      require(column.children().get(0), map.keyType());
+      require(column.children().get(1), map.valueType());
+    } else {
+      LeftToStock.unless(
+          name(type).equals(Optional.of(readAs(column.type()))),
+          "column " + column.name() + " has the type " + type.simpleString());
+    }
+  }
+
+  /** The name of the Spark type that a stored type is shown as. */
+  static String readAs(String stored) {
+    return switch (stored) {
+      case "uuid" -> "string";
+      case "timestamp_ms", "timestamp_int96" -> "timestamp";
+      case "timestamp_ntz_ms", "timestamp_ntz_int96" -> "timestamp_ntz";
+      default -> stored.startsWith("fixed(") ? "binary" : stored;
+    };
+  }
+
+  /** A Catalyst value as a literal of a native filter, if it can be one. */
+  public static Optional<Object> literal(Object value, DataType type) {
+    if (value == null || type instanceof VariantType || name(type).isEmpty()) {
+      return Optional.empty();
+    } else if (value instanceof UTF8String text) {
+      return text.isValid() ? Optional.of(text.toString()) : Optional.empty();
+    } else if (value instanceof Decimal number) {
+      return Optional.of(number.toJavaBigDecimal());
+    } else if (type instanceof DateType) {
+      return Optional.of(LocalDate.ofEpochDay((Integer) value));
+    } else if (type instanceof TimestampType) {
+      return Optional.of(DateTimeUtils.microsToInstant((Long) value));
+    } else if (type instanceof TimestampNTZType) {
+      return Optional.of(DateTimeUtils.microsToLocalDateTime((Long) value));
+    }
+    return Optional.of(value);
+  }
+}

@@ -1,0 +1,30 @@
+package io.varve.spark.internal.scan;
+
+import io.varve.internal.Column;
+import io.varve.internal.RequestSpec;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.sql.connector.read.InputPartition;
+
+/** A table format's planned scan, on the driver. */
+public interface TableSource {
+  /** Turns one of the stock scan's partitions into work, on an executor. */
+  interface Reader extends Serializable {
+    Iterator<Piece> pieces(InputPartition partition, RequestSpec request);
+  }
+
+  /** The columns that native code can read. */
+  List<Column> columns();
+
+  /** Whether a column is one of the metadata columns that each {@link Piece} supplies. */
+  boolean supplies(String column);
+
+  /** Whether rows come in the order that the stock scan promises. */
+  boolean keepsOrder();
+
+  /** The number of files in a partition if none of them can match, and otherwise 0. */
+  int filesSkipped(InputPartition partition, RequestSpec request);
+
+  Reader reader();
+}

@@ -1,0 +1,2 @@
+/** Reads Iceberg, Paimon and Parquet files into Spark's columnar batches. */
+package io.varve.spark.internal.scan;

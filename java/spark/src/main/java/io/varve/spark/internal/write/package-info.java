@@ -1,0 +1,2 @@
+/** Parses JSON by batch, and hands Spark's rows to the native writer. */
+package io.varve.spark.internal.write;

@@ -1,0 +1,2 @@
+/** The Spark plugin. */
+package io.varve.spark;
