@@ -12,5 +12,44 @@
   </parent>
 
   <artifactId>varve-tests-bench</artifactId>
+  <description>Write and read speed against stock Spark, Iceberg, Paimon and DuckDB</description>
 
+  <dependencies>
+    <dependency>
+      <groupId>io.varve</groupId>
+      <artifactId>varve-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.varve</groupId>
+      <artifactId>varve-tests-stock</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.varve</groupId>
+      <artifactId>varve-tests-stock-spark41</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/classpath.txt</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -12,5 +12,12 @@
   </parent>
 
   <artifactId>varve-tests-engines</artifactId>
+  <packaging>pom</packaging>
+  <description>Varve against stock Spark, Iceberg, Paimon and DuckDB</description>
 
+  <modules>
+    <module>stock</module>
+    <module>spark41</module>
+    <module>suite</module>
+  </modules>
 </project>

@@ -1,0 +1,143 @@
+package io.varve.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What needs a process of its own: signals, locks, pipes and the launcher. */
+@Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class ProcessTest extends CommandTest {
+  // Three batches. A pipe takes the third only once the first is written.
+  private static final int ROWS = 200_000;
+  private static final byte[] RECORDS = "{\"a\":\"value\"}\n".repeat(ROWS).getBytes(UTF_8);
+
+  private final List<Process> started = new ArrayList<>();
+
+  @AfterEach
+  void stopProcesses() {
+    started.forEach(Process::destroyForcibly);
+  }
+
+  /** Through the real launcher, which finds no jars beside it and so takes the tests' own. */
+  private ProcessBuilder command(String... arguments) {
+    List<String> command = new ArrayList<>(List.of("bash", "src/main/sh/varve"));
+    command.addAll(List.of(arguments));
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder.environment().put("VARVE_CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("VARVE_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    return builder;
+  }
+
+  private Process start(ProcessBuilder command) throws IOException {
+    Process process = command.start();
+    started.add(process);
+    return process;
+  }
+
+  /** A load that has written rows, and waits for more. */
+  private Process startLoad(String target) throws IOException {
+    Process load = start(command("load", "-", target));
+    load.getOutputStream().write(RECORDS);
+    load.getOutputStream().flush();
+    return load;
+  }
+
+  private static String output(Process process, int status) throws Exception {
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isEqualTo(status);
+    return output;
+  }
+
+  // SIGTERM has Ctrl-C's handler, and unlike SIGINT is not ignored in a background job.
+  @ParameterizedTest
+  @MethodSource(KINDS)
+  void aSignalCleansUp(String kind) throws Exception {
+    Process load = startLoad(target(kind));
+    load.toHandle().destroy();
+
+    assertThat(output(load, 130)).isEqualTo("varve: Interrupted. Nothing was committed.\n");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @ParameterizedTest
+  @MethodSource(TABLES)
+  void aKilledLoadLeavesTheTableAsItWas(String kind) throws Exception {
+    load("1", target(kind)).succeeded();
+    startLoad(target(kind)).destroyForcibly().waitFor();
+
+    load("2", target(kind)).succeeded();
+    assertThat(read(target(kind))).hasSize(2);
+  }
+
+  @Test
+  void aKilledLoadLeavesNoPartialParquetFile() throws Exception {
+    startLoad(target("parquet")).destroyForcibly().waitFor();
+
+    assertThat(Path.of(target("parquet"))).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @MethodSource(TABLES)
+  void twoLoadsThatBothCreateTheTableBothCommit(String kind) throws Exception {
+    List<Process> loads = List.of(startLoad(target(kind)), startLoad(target(kind)));
+    Path lockFile = Files.createDirectories(folder.resolve("t")).resolve(".varve.lock");
+    try (FileChannel lock =
+        FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      lock.lock();
+      for (Process load : loads) {
+        load.getOutputStream().close();
+      }
+      assertThat(loads.get(0).waitFor(2, TimeUnit.SECONDS)).as("passed the lock").isFalse();
+    }
+
+    for (Process load : loads) {
+      assertThat(output(load, 0)).startsWith("Loaded 200,000 rows");
+    }
+    assertThat(read(target(kind), "--select", "id")).hasSize(2 * ROWS);
+  }
+
+  @Test
+  void aClosedPipeEndsAReadQuietly() throws Exception {
+    load(new String(RECORDS, UTF_8), target("parquet")).succeeded();
+    Process read = start(command("read", target("parquet")).redirectErrorStream(false));
+    read.getInputStream().close();
+
+    assertThat(read.getErrorStream()).isEmpty();
+    assertThat(read.waitFor()).isZero();
+  }
+
+  @Test
+  void accentedNamesAndTextWorkInAnAsciiLocale() throws Exception {
+    // The script carries the accents, since this JVM's own locale may not.
+    Path script =
+        file(
+            "run.sh",
+            """
+            set -e
+            varve="$PWD/src/main/sh/varve"
+            cd "$1"
+            trap 'rm -r caf* "mes donn"*' EXIT
+            echo '{"é":"ü"}' > 'mes données.jsonl'
+            "$varve" load 'mes données.jsonl' iceberg:café > /dev/null
+            "$varve" read iceberg:café --select '$.é:string'
+            """);
+    ProcessBuilder command = command().command("bash", script.toString(), folder.toString());
+    command.environment().put("LC_ALL", "C");
+
+    assertThat(output(start(command), 0)).isEqualTo("{\"$.é:string\":\"ü\"}\n");
+  }
+}

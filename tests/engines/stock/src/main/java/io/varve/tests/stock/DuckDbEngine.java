@@ -1,0 +1,77 @@
+package io.varve.tests.stock;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.BiConsumer;
+import org.apache.spark.types.variant.Variant;
+
+/** DuckDB in memory, on one thread. */
+final class DuckDbEngine implements Engine {
+  private Connection connection;
+
+  private Statement statement() throws SQLException {
+    if (connection == null) {
+      Properties settings = new Properties();
+      settings.setProperty("autoinstall_known_extensions", "false");
+      settings.setProperty("autoload_known_extensions", "false");
+      settings.setProperty("threads", "1");
+      settings.setProperty("memory_limit", "4GB");
+      connection = DriverManager.getConnection("jdbc:duckdb:", settings);
+    }
+    return connection.createStatement();
+  }
+
+  List<List<String>> query(String sql) throws SQLException {
+    List<List<String>> rows = new ArrayList<>();
+    try (Statement statement = statement()) {
+      ResultSet result = statement.execute(sql) ? statement.getResultSet() : null;
+      while (result != null && result.next()) {
+        List<String> cells = new ArrayList<>();
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          cells.add(result.getString(i));
+        }
+        rows.add(cells);
+      }
+    }
+    return rows;
+  }
+
+  /** DuckDB has a layout of its own in memory, and encodes each value again from that. */
+  @Override
+  public void read(String source, BiConsumer<Long, Variant> rows) throws SQLException {
+    try (Statement statement = statement();
+        ResultSet result =
+            statement.executeQuery(
+                "SELECT id, v.value, v.metadata FROM"
+                    + " (SELECT id, variant_to_parquet_variant(payload) AS v FROM "
+                    + source
+                    + ")")) {
+      while (result.next()) {
+        rows.accept(result.getLong(1), new Variant(result.getBytes(2), result.getBytes(3)));
+      }
+    }
+  }
+
+  @Override
+  public long[] countValues(String source, List<TypedPath> paths) throws SQLException {
+    List<String> counts = paths.stream().map(DuckDbEngine::count).toList();
+    return query("SELECT " + String.join(", ", counts) + " FROM " + source).get(0).stream()
+        .mapToLong(Long::parseLong)
+        .toArray();
+  }
+
+  /** DuckDB pushes this form into its scan. It counts elements from 1. */
+  private static String count(TypedPath path) {
+    StringBuilder field = new StringBuilder("payload");
+    for (Object step : path.steps()) {
+      field.append(step instanceof Integer index ? "[" + (index + 1) + "]" : ".\"" + step + "\"");
+    }
+    return "count(TRY_CAST(" + field + " AS " + path.type() + "))";
+  }
+}

@@ -1,0 +1,14 @@
+package io.varve.tests.stock;
+
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.apache.spark.types.variant.Variant;
+
+/** A stock reader of {@code (id, payload)}. */
+interface Engine {
+  /** Hands over each row, its value as the bytes that the reader gave. */
+  void read(String source, BiConsumer<Long, Variant> rows) throws Exception;
+
+  /** Extracts the paths from every row, by the reader's fastest way, and counts their values. */
+  long[] countValues(String source, List<TypedPath> paths) throws Exception;
+}

@@ -1,0 +1,99 @@
+package io.varve.tests.stock;
+
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.types.variant.Variant;
+
+/**
+ * Text that two Variants share exactly when they have the same structure, values and types, with
+ * integers and decimals as one type. Spark decodes the bytes.
+ */
+public final class TypedText {
+  private final StringBuilder text = new StringBuilder();
+  private final boolean roundNumbers;
+
+  private TypedText(boolean roundNumbers) {
+    this.roundNumbers = roundNumbers;
+  }
+
+  public static String of(Variant value) {
+    return new TypedText(false).print(value);
+  }
+
+  /** With every number as a double, for a writer whose JSON parser types numbers otherwise. */
+  public static String withDoubles(Variant value) {
+    return new TypedText(true).print(value);
+  }
+
+  private String print(Variant value) {
+    if (value == null) {
+      return "NULL";
+    }
+    append(value);
+    return text.toString();
+  }
+
+  private void append(Variant value) {
+    switch (value.getType()) {
+      case OBJECT -> appendObject(value);
+      case ARRAY -> appendArray(value);
+      case NULL -> text.append("null");
+      case BOOLEAN -> text.append(value.getBoolean());
+      case LONG -> appendExact(BigDecimal.valueOf(value.getLong()));
+      case DECIMAL -> appendExact(value.getDecimal());
+      case DOUBLE -> appendDouble(value.getDouble());
+      case FLOAT -> text.append(value.getFloat()).append('f');
+      case STRING -> appendString(value.getString());
+      case BINARY -> text.append("0x").append(HexFormat.of().formatHex(value.getBinary()));
+      case UUID -> text.append(value.getUuid());
+      case DATE, TIMESTAMP, TIMESTAMP_NTZ -> text.append(value.getType()).append(value.getLong());
+    }
+  }
+
+  private void appendObject(Variant object) {
+    Map<String, Variant> fields = new TreeMap<>();
+    for (int i = 0; i < object.objectSize(); i++) {
+      Variant.ObjectField field = object.getFieldAtIndex(i);
+      if (fields.put(field.key, field.value) != null) {
+        throw new IllegalStateException("An object has the key '" + field.key + "' twice");
+      }
+    }
+    text.append('{');
+    fields.forEach(
+        (key, value) -> {
+          appendString(key);
+          text.append(':');
+          append(value);
+          text.append(',');
+        });
+    text.append('}');
+  }
+
+  private void appendArray(Variant array) {
+    text.append('[');
+    for (int i = 0; i < array.arraySize(); i++) {
+      append(array.getElementAtIndex(i));
+      text.append(',');
+    }
+    text.append(']');
+  }
+
+  private void appendExact(BigDecimal number) {
+    if (roundNumbers) {
+      appendDouble(number.doubleValue());
+    } else {
+      text.append(number.stripTrailingZeros().toPlainString());
+    }
+  }
+
+  private void appendDouble(double number) {
+    // The text -0.0 is a decimal to Spark, and so has no sign.
+    text.append(roundNumbers ? number + 0.0 : number).append('d');
+  }
+
+  private void appendString(String string) {
+    text.append('"').append(string.replace("\\", "\\\\").replace("\"", "\\\"")).append('"');
+  }
+}

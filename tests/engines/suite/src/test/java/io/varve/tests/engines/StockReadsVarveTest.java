@@ -1,0 +1,126 @@
+package io.varve.tests.engines;
+
+import static io.varve.tests.engines.Lake.varve;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.varve.tests.stock.StockJvm;
+import io.varve.tests.stock.StockJvm.Reader;
+import io.varve.tests.stock.Workload;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What {@code varve load} writes, stock readers give back as Spark's parse_json of each line. */
+@ExtendWith(Lake.Shared.class)
+class StockReadsVarveTest {
+  private final Lake lake;
+
+  StockReadsVarveTest(Lake lake) {
+    this.lake = lake;
+  }
+
+  static Stream<Arguments> loads() {
+    return Lake.dataSets()
+        .flatMap(set -> Stream.of("auto", "none").map(shred -> Arguments.of(set, shred)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("loads")
+  void iceberg(String dataSet, String shred) throws IOException {
+    Path lines = Lake.jsonLines(dataSet);
+    String name = dataSet + "_" + shred;
+    long rows = load(lines, "iceberg:" + lake.iceberg(name), shred);
+
+    assertThat(lake.spark40.differences(Reader.ICEBERG, lake.iceberg(name).toString(), lines))
+        .isEmpty();
+    assertSparkReads(lake.spark40, "ice.db." + name, lines, rows);
+    assertSparkReads(lake.spark41, "ice.db." + name, lines, rows);
+  }
+
+  @ParameterizedTest
+  @MethodSource("loads")
+  void paimon(String dataSet, String shred) throws IOException {
+    Path lines = Lake.jsonLines(dataSet);
+    String name = dataSet + "_" + shred;
+    long rows = load(lines, "paimon:" + lake.paimon(name), shred);
+
+    assertThat(lake.spark40.differences(Reader.PAIMON, lake.paimon(name).toString(), lines))
+        .isEmpty();
+    assertSparkReads(lake.spark40, "pm.db." + name, lines, rows);
+  }
+
+  @ParameterizedTest
+  @MethodSource("loads")
+  void parquet(String dataSet, String shred) throws IOException {
+    Path lines = Lake.jsonLines(dataSet);
+    Path file = lake.parquet(dataSet + "_" + shred);
+    long rows = load(lines, file.toString(), shred);
+
+    assertSparkReads(lake.spark41, "parquet.`" + file + "`", lines, rows);
+    assertThat(lake.spark41.differences(Reader.DUCKDB, "'" + file + "'", lines)).isEmpty();
+  }
+
+  @Test
+  void partitionsAndKeysFromLiftedColumns() throws IOException {
+    Path lines = Workload.events(Lake.EVENT_ROWS);
+    String region = "--column=$.region:string:region";
+    varve(
+        "load",
+        lines,
+        "iceberg:" + lake.iceberg("parts"),
+        region,
+        "--partition-by=region,bucket(2,id)");
+    varve("load", lines, "paimon:" + lake.paimon("parts"), region, "--partition-by=region");
+    for (int time = 0; time < 2; time++) {
+      varve("load", lines, "paimon:" + lake.paimon("keyed"), region, "--primary-key=id");
+    }
+
+    for (String table : List.of("ice.db.parts", "pm.db.parts", "pm.db.keyed")) {
+      assertThat(lake.spark40.differences(Reader.SPARK, table, lines)).isEmpty();
+      String count = "SELECT count(id) FROM " + table + " WHERE ";
+      assertThat(lake.spark40.spark(count + "region = 'west'"))
+          .isEqualTo(
+              lake.spark40.spark(count + "variant_get(payload, '$.region', 'string') = 'west'"))
+          .isNotEqualTo(List.of(List.of("0")));
+    }
+  }
+
+  @Test
+  void stockSparkAndVarveTakeTurnsOnOneTable() throws IOException {
+    Path lines = Workload.events(Lake.EVENT_ROWS);
+    List<String> targets =
+        List.of("iceberg:" + lake.iceberg("turns"), "paimon:" + lake.paimon("turns"));
+    targets.forEach(target -> varve("load", lines, target));
+    lake.spark40.spark("DELETE FROM ice.db.turns WHERE id % 2 = 0");
+    lake.spark40.spark("DELETE FROM pm.db.turns WHERE id % 2 = 0");
+    targets.forEach(target -> varve("load", lines, target));
+
+    int rows = Lake.EVENT_ROWS / 2 * 3;
+    for (String table : List.of("ice.db.turns", "pm.db.turns")) {
+      assertThat(lake.spark40.spark("SELECT count(payload) FROM " + table))
+          .containsExactly(List.of("" + rows));
+    }
+    targets.forEach(
+        target -> assertThat(varve("read", target, "--select", "$.type")).hasLineCount(rows));
+  }
+
+  /** Returns the rows loaded. */
+  private static long load(Path lines, String target, String shred) {
+    String summary = varve("load", lines, target, "--shred", shred);
+    assertThat(summary).contains(shred.equals("none") ? "No paths shredded" : "paths shredded: ");
+    return Long.parseLong(summary.replaceAll("(?s)Loaded ([\\d,]+) rows.*", "$1").replace(",", ""));
+  }
+
+  private static void assertSparkReads(StockJvm spark, String table, Path lines, long rows) {
+    assertThat(spark.differences(Reader.SPARK, table, lines)).isEmpty();
+    // Without the Variant, Spark picks its vectorized reader.
+    assertThat(spark.spark("SELECT sum(id) FROM " + table))
+        .containsExactly(List.of("" + rows * (rows - 1) / 2));
+  }
+}

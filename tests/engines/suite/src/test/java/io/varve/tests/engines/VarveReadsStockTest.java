@@ -1,0 +1,201 @@
+package io.varve.tests.engines;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.varve.ReadProfile.Counter;
+import io.varve.ReadRequest;
+import io.varve.Term;
+import io.varve.ValueType;
+import io.varve.VariantReader;
+import io.varve.cli.target.Target;
+import io.varve.cli.target.Targets;
+import io.varve.tests.stock.Differences;
+import io.varve.tests.stock.TypedText;
+import io.varve.tests.stock.Workload;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.StructVector;
+import org.apache.spark.types.variant.Variant;
+import org.apache.spark.types.variant.VariantUtil.Type;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What stock engines write, Varve gives back as its source, whole and by path. */
+@ExtendWith(Lake.Shared.class)
+class VarveReadsStockTest {
+  private static final int SAMPLED_PATHS = 8;
+
+  private final Lake lake;
+
+  VarveReadsStockTest(Lake lake) {
+    this.lake = lake;
+  }
+
+  /** Unshredded files differ little between data sets, so two of them do. */
+  static Stream<Arguments> writes() {
+    return Stream.concat(
+        Lake.dataSets().map(set -> Arguments.of(set, true)),
+        Stream.of(Lake.EVENTS, "llm_calls").map(set -> Arguments.of(set, false)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("writes")
+  void iceberg(String dataSet, boolean shredded) throws IOException {
+    Path lines = Lake.jsonLines(dataSet);
+    String name = "stock_" + dataSet + "_" + shredded;
+    lake.spark40.spark(
+        "CREATE TABLE ice.db.%s USING iceberg TBLPROPERTIES ('format-version'='3', 'write.parquet.shred-variants'='%s') AS %s"
+            .formatted(name, shredded, parsed(lines)));
+
+    assertReads("iceberg:" + lake.iceberg(name), lines, shredded, TypedText::of);
+  }
+
+  @ParameterizedTest
+  @MethodSource("writes")
+  void paimon(String dataSet, boolean shredded) throws IOException {
+    Path lines = Lake.jsonLines(dataSet);
+    String name = "stock_" + dataSet + "_" + shredded;
+    lake.spark40.spark("CREATE DATABASE IF NOT EXISTS pm.db");
+    lake.spark40.spark(
+        "CREATE TABLE pm.db.%s TBLPROPERTIES ('variant.inferShreddingSchema'='%s') AS %s"
+            .formatted(name, shredded, parsed(lines)));
+
+    assertReads("paimon:" + lake.paimon(name), lines, shredded, TypedText::of);
+  }
+
+  @ParameterizedTest
+  @MethodSource("writes")
+  void spark41(String dataSet, boolean shredded) throws IOException {
+    Path lines = Lake.jsonLines(dataSet);
+    Path folder = lake.parquet("spark_" + dataSet + "_" + shredded);
+    lake.spark41.spark("SET spark.sql.variant.writeShredding.enabled=" + shredded);
+    lake.spark41.spark("SET spark.sql.variant.inferShreddingSchema=" + shredded);
+    lake.spark41.spark(
+        "INSERT OVERWRITE DIRECTORY '" + folder + "' USING parquet " + parsed(lines));
+
+    assertReads(folder.toString(), lines, shredded, TypedText::of);
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.varve.tests.engines.Lake#dataSets")
+  void duckDb(String dataSet) throws IOException {
+    Path lines = Lake.jsonLines(dataSet);
+    Path file = lake.parquet("duckdb_" + dataSet);
+    lake.spark41.duckDb(
+        "COPY (SELECT row_number() OVER () - 1 AS id, json::VARIANT AS payload FROM read_ndjson_objects('%s')) TO '%s'"
+            .formatted(lines, file));
+
+    // DuckDB parses a number with a fraction as a double, where Spark keeps a decimal.
+    assertReads(file.toString(), lines, true, TypedText::withDoubles);
+  }
+
+  /** In one partition, the increasing id is the line's number. */
+  private static String parsed(Path lines) {
+    return "SELECT monotonically_increasing_id() AS id, parse_json(value) AS payload FROM"
+        + " (SELECT /*+ COALESCE(1) */ value FROM text.`"
+        + lines
+        + "`)";
+  }
+
+  private static void assertReads(
+      String name, Path lines, boolean shredded, Function<Variant, String> text)
+      throws IOException {
+    List<Variant> source = Workload.parse(lines);
+    List<SparkGet> paths = samplePaths(source);
+    List<Differences> columns = new ArrayList<>();
+    ReadRequest.Builder request = ReadRequest.builder().select(Term.column("id"));
+    for (SparkGet get : paths) {
+      request.select(Term.path("payload", get.path, ValueType.parse(get.type)).as(get.toString()));
+      columns.add(new Differences(source.stream().map(row -> expected(get, row, text)).toList()));
+    }
+    try (BufferAllocator allocator = new RootAllocator();
+        Target target = Targets.open(name, null)) {
+      Targets.existing(target);
+      try (VariantReader reader = target.read(request.build(), allocator)) {
+        while (reader.loadNextBatch()) {
+          compare(reader.getVectorSchemaRoot(), columns, text);
+        }
+        assertThat(reader.profile().get(Counter.ROWS_REBUILT) > 0).isEqualTo(shredded);
+      }
+    }
+    for (int i = 0; i < paths.size(); i++) {
+      assertThat(columns.get(i).list()).as(paths.get(i).toString()).isEmpty();
+    }
+  }
+
+  private static String expected(SparkGet get, Variant row, Function<Variant, String> text) {
+    return get.type.equals("variant") ? text.apply(get.found(row)) : String.valueOf(get.from(row));
+  }
+
+  private static void compare(
+      VectorSchemaRoot batch, List<Differences> columns, Function<Variant, String> text) {
+    for (int row = 0; row < batch.getRowCount(); row++) {
+      long id = (Long) batch.getVector(0).getObject(row);
+      for (int i = 0; i < columns.size(); i++) {
+        FieldVector values = batch.getVector(i + 1);
+        columns
+            .get(i)
+            .see(
+                id,
+                values instanceof StructVector
+                    ? text.apply(ArrowValues.variant(values, row))
+                    : String.valueOf(ArrowValues.get(values, row)));
+      }
+    }
+  }
+
+  /** The whole value, and random walks down random rows: each leaf typed, and as a Variant. */
+  private static List<SparkGet> samplePaths(List<Variant> source) {
+    Map<String, SparkGet> paths = new LinkedHashMap<>();
+    add(paths, "$", "variant");
+    Random random = new Random(source.size());
+    for (int i = 0; i < SAMPLED_PATHS; i++) {
+      Variant value = source.get(random.nextInt(source.size()));
+      String path = "$";
+      String parent = path;
+      while (size(value) > 0) {
+        int child = random.nextInt(size(value));
+        parent = path;
+        if (value.getType() == Type.ARRAY) {
+          path += "[" + child + "]";
+          value = value.getElementAtIndex(child);
+        } else {
+          path += "[\"" + value.getFieldAtIndex(child).key + "\"]";
+          value = value.getFieldAtIndex(child).value;
+        }
+      }
+      add(paths, i % 4 == 0 ? parent : path, "variant");
+      switch (value.getType()) {
+        case STRING -> add(paths, path, "string");
+        case BOOLEAN -> add(paths, path, "boolean");
+        case LONG -> add(paths, path, "bigint");
+        default -> add(paths, path, "double");
+      }
+    }
+    return List.copyOf(paths.values());
+  }
+
+  private static int size(Variant value) {
+    return value.getType() == Type.OBJECT
+        ? value.objectSize()
+        : value.getType() == Type.ARRAY ? value.arraySize() : 0;
+  }
+
+  private static void add(Map<String, SparkGet> paths, String path, String type) {
+    paths.putIfAbsent(path + type, new SparkGet(path, type, ZoneOffset.UTC));
+  }
+}
