@@ -36,6 +36,13 @@
       <artifactId>paimon-spark-4.0_2.13</artifactId>
       <version>${paimon.version}</version>
       <scope>provided</scope>
+      <!-- The jar holds all that it needs, and its dependencies name other Sparks. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -17,17 +17,14 @@ import java.io.PrintStream;
  */
 public record Console(
     InputStream in, OutputStream out, PrintStream err, int outWidth, int errWidth) {
-  private static final int USUAL_WIDTH = 80;
-
   /** Java can't tell which streams are terminals, so the launcher passes their widths. */
   public static Console system() {
-    int guess = System.console() == null ? 0 : USUAL_WIDTH;
     return new Console(
         System.in,
         new FileOutputStream(FileDescriptor.out),
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
-        Integer.getInteger("varve.stdout.width", guess),
-        Integer.getInteger("varve.stderr.width", guess));
+        Integer.getInteger("varve.stdout.width", 0),
+        Integer.getInteger("varve.stderr.width", 0));
   }
 
   /** Writes one line to standard output. */

@@ -28,9 +28,8 @@ final class JsonBatches implements AutoCloseable {
 
   JsonBatches(Path file) throws IOException {
     try (BufferedReader in = Files.newBufferedReader(file)) {
-      List<String> lines;
-      while (!(lines = in.lines().limit(BATCH_ROWS).toList()).isEmpty()) {
-        add(lines);
+      while (in.ready()) {
+        add(in.lines().limit(BATCH_ROWS).toList());
       }
     }
   }

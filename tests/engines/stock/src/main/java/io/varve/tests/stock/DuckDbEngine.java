@@ -1,5 +1,6 @@
 package io.varve.tests.stock;
 
+import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -7,9 +8,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.function.BiConsumer;
 import org.apache.spark.types.variant.Variant;
+import org.duckdb.DuckDBStruct;
 
 /** DuckDB in memory, on one thread. */
 final class DuckDbEngine implements Engine {
@@ -48,14 +51,18 @@ final class DuckDbEngine implements Engine {
     try (Statement statement = statement();
         ResultSet result =
             statement.executeQuery(
-                "SELECT id, v.value, v.metadata FROM"
-                    + " (SELECT id, variant_to_parquet_variant(payload) AS v FROM "
-                    + source
-                    + ")")) {
+                "SELECT id, variant_to_parquet_variant(payload) FROM " + source)) {
       while (result.next()) {
-        rows.accept(result.getLong(1), new Variant(result.getBytes(2), result.getBytes(3)));
+        Map<String, Object> parts = ((DuckDBStruct) result.getObject(2)).getMap();
+        rows.accept(
+            result.getLong(1),
+            new Variant(bytes(parts.get("value")), bytes(parts.get("metadata"))));
       }
     }
+  }
+
+  private static byte[] bytes(Object blob) throws SQLException {
+    return ((Blob) blob).getBytes(1, (int) ((Blob) blob).length());
   }
 
   @Override

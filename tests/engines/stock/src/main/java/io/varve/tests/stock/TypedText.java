@@ -12,27 +12,16 @@ import org.apache.spark.types.variant.Variant;
  */
 public final class TypedText {
   private final StringBuilder text = new StringBuilder();
-  private final boolean roundNumbers;
 
-  private TypedText(boolean roundNumbers) {
-    this.roundNumbers = roundNumbers;
-  }
+  private TypedText() {}
 
   public static String of(Variant value) {
-    return new TypedText(false).print(value);
-  }
-
-  /** With every number as a double, for a writer whose JSON parser types numbers otherwise. */
-  public static String withDoubles(Variant value) {
-    return new TypedText(true).print(value);
-  }
-
-  private String print(Variant value) {
     if (value == null) {
       return "NULL";
     }
-    append(value);
-    return text.toString();
+    TypedText printer = new TypedText();
+    printer.append(value);
+    return printer.text.toString();
   }
 
   private void append(Variant value) {
@@ -43,7 +32,7 @@ public final class TypedText {
       case BOOLEAN -> text.append(value.getBoolean());
       case LONG -> appendExact(BigDecimal.valueOf(value.getLong()));
       case DECIMAL -> appendExact(value.getDecimal());
-      case DOUBLE -> appendDouble(value.getDouble());
+      case DOUBLE -> text.append(value.getDouble()).append('d');
       case FLOAT -> text.append(value.getFloat()).append('f');
       case STRING -> appendString(value.getString());
       case BINARY -> text.append("0x").append(HexFormat.of().formatHex(value.getBinary()));
@@ -81,16 +70,7 @@ public final class TypedText {
   }
 
   private void appendExact(BigDecimal number) {
-    if (roundNumbers) {
-      appendDouble(number.doubleValue());
-    } else {
-      text.append(number.stripTrailingZeros().toPlainString());
-    }
-  }
-
-  private void appendDouble(double number) {
-    // The text -0.0 is a decimal to Spark, and so has no sign.
-    text.append(roundNumbers ? number + 0.0 : number).append('d');
+    text.append(number.stripTrailingZeros().toPlainString());
   }
 
   private void appendString(String string) {

@@ -1,12 +1,15 @@
 package io.varve.tests.engines;
 
 import static io.varve.tests.engines.Lake.varve;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.tests.stock.StockJvm;
 import io.varve.tests.stock.StockJvm.Reader;
 import io.varve.tests.stock.Workload;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -108,6 +111,25 @@ class StockReadsVarveTest {
     }
     targets.forEach(
         target -> assertThat(varve("read", target, "--select", "$.type")).hasLineCount(rows));
+  }
+
+  @Test
+  void thePackagedCommandCommitsToARelativeFolder() throws Exception {
+    Path command = Path.of(System.getProperty("varve.root"), "java/cli/target/varve/bin/varve");
+    assumeTrue(Files.exists(command), "The command is packaged by 'mvn verify', not 'mvn test'");
+    Path lines = Lake.jsonLines("llm_calls");
+    Process load =
+        new ProcessBuilder(
+                command.toString(), "load", lines.toAbsolutePath().toString(), "iceberg:demo/calls")
+            .directory(lake.warehouse.toFile())
+            .redirectErrorStream(true)
+            .start();
+
+    assertThat(new String(load.getInputStream().readAllBytes(), UTF_8))
+        .startsWith("Loaded 1,172 rows into iceberg:demo/calls");
+    assertThat(load.waitFor()).isZero();
+    assertThat(lake.spark40.differences(Reader.ICEBERG, lake.warehouse + "/demo/calls", lines))
+        .isEmpty();
   }
 
   /** Returns the rows loaded. */

@@ -10,9 +10,9 @@ import io.varve.VariantReader;
 import io.varve.cli.target.Target;
 import io.varve.cli.target.Targets;
 import io.varve.tests.stock.Differences;
-import io.varve.tests.stock.TypedText;
 import io.varve.tests.stock.Workload;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -20,15 +20,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
-import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.StructVector;
 import org.apache.spark.types.variant.Variant;
-import org.apache.spark.types.variant.VariantUtil.Type;
+import org.apache.spark.types.variant.VariantUtil;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -61,7 +58,7 @@ class VarveReadsStockTest {
         "CREATE TABLE ice.db.%s USING iceberg TBLPROPERTIES ('format-version'='3', 'write.parquet.shred-variants'='%s') AS %s"
             .formatted(name, shredded, parsed(lines)));
 
-    assertReads("iceberg:" + lake.iceberg(name), lines, shredded, TypedText::of);
+    assertReads("iceberg:" + lake.iceberg(name), lines, shredded);
   }
 
   @ParameterizedTest
@@ -74,33 +71,43 @@ class VarveReadsStockTest {
         "CREATE TABLE pm.db.%s TBLPROPERTIES ('variant.inferShreddingSchema'='%s') AS %s"
             .formatted(name, shredded, parsed(lines)));
 
-    assertReads("paimon:" + lake.paimon(name), lines, shredded, TypedText::of);
+    assertReads("paimon:" + lake.paimon(name), lines, shredded);
   }
 
   @ParameterizedTest
   @MethodSource("writes")
   void spark41(String dataSet, boolean shredded) throws IOException {
     Path lines = Lake.jsonLines(dataSet);
-    Path folder = lake.parquet("spark_" + dataSet + "_" + shredded);
-    lake.spark41.spark("SET spark.sql.variant.writeShredding.enabled=" + shredded);
-    lake.spark41.spark("SET spark.sql.variant.inferShreddingSchema=" + shredded);
-    lake.spark41.spark(
-        "INSERT OVERWRITE DIRECTORY '" + folder + "' USING parquet " + parsed(lines));
 
-    assertReads(folder.toString(), lines, shredded, TypedText::of);
+    assertReads(writtenBySpark41(dataSet, shredded).toString(), lines, shredded);
   }
 
+  private Path writtenBySpark41(String dataSet, boolean shredded) throws IOException {
+    Path folder = lake.parquet("spark_" + dataSet + "_" + shredded);
+    if (!Files.exists(folder)) {
+      lake.spark41.spark("SET spark.sql.variant.writeShredding.enabled=" + shredded);
+      lake.spark41.spark("SET spark.sql.variant.inferShreddingSchema=" + shredded);
+      lake.spark41.spark(
+          "INSERT OVERWRITE DIRECTORY '%s' USING parquet %s"
+              .formatted(folder, parsed(Lake.jsonLines(dataSet))));
+    }
+    return folder;
+  }
+
+  /** From Spark's values, since DuckDB's own parser types numbers otherwise and fails past 2^63. */
   @ParameterizedTest
   @MethodSource("io.varve.tests.engines.Lake#dataSets")
   void duckDb(String dataSet) throws IOException {
-    Path lines = Lake.jsonLines(dataSet);
+    Path source = writtenBySpark41(dataSet, false).resolve("*.parquet");
     Path file = lake.parquet("duckdb_" + dataSet);
-    lake.spark41.duckDb(
-        "COPY (SELECT row_number() OVER () - 1 AS id, json::VARIANT AS payload FROM read_ndjson_objects('%s')) TO '%s'"
-            .formatted(lines, file));
+    // Left to itself, DuckDB shreds all 10,602 keys of that set and runs out of memory.
+    String options =
+        dataSet.equals("mdn_compat")
+            ? "(SHREDDING {'payload': 'STRUCT(api STRUCT(Element STRUCT(__compat STRUCT(mdn_url VARCHAR))))'})"
+            : "";
+    lake.spark41.duckDb("COPY (FROM '%s') TO '%s' %s".formatted(source, file, options));
 
-    // DuckDB parses a number with a fraction as a double, where Spark keeps a decimal.
-    assertReads(file.toString(), lines, true, TypedText::withDoubles);
+    assertReads(file.toString(), Lake.jsonLines(dataSet), true);
   }
 
   /** In one partition, the increasing id is the line's number. */
@@ -111,23 +118,22 @@ class VarveReadsStockTest {
         + "`)";
   }
 
-  private static void assertReads(
-      String name, Path lines, boolean shredded, Function<Variant, String> text)
-      throws IOException {
+  private static void assertReads(String name, Path lines, boolean shredded) throws IOException {
     List<Variant> source = Workload.parse(lines);
     List<SparkGet> paths = samplePaths(source);
     List<Differences> columns = new ArrayList<>();
     ReadRequest.Builder request = ReadRequest.builder().select(Term.column("id"));
     for (SparkGet get : paths) {
       request.select(Term.path("payload", get.path, ValueType.parse(get.type)).as(get.toString()));
-      columns.add(new Differences(source.stream().map(row -> expected(get, row, text)).toList()));
+      columns.add(
+          new Differences(source.stream().map(row -> String.valueOf(get.from(row))).toList()));
     }
     try (BufferAllocator allocator = new RootAllocator();
         Target target = Targets.open(name, null)) {
       Targets.existing(target);
       try (VariantReader reader = target.read(request.build(), allocator)) {
         while (reader.loadNextBatch()) {
-          compare(reader.getVectorSchemaRoot(), columns, text);
+          compare(reader.getVectorSchemaRoot(), columns);
         }
         assertThat(reader.profile().get(Counter.ROWS_REBUILT) > 0).isEqualTo(shredded);
       }
@@ -137,23 +143,11 @@ class VarveReadsStockTest {
     }
   }
 
-  private static String expected(SparkGet get, Variant row, Function<Variant, String> text) {
-    return get.type.equals("variant") ? text.apply(get.found(row)) : String.valueOf(get.from(row));
-  }
-
-  private static void compare(
-      VectorSchemaRoot batch, List<Differences> columns, Function<Variant, String> text) {
+  private static void compare(VectorSchemaRoot batch, List<Differences> columns) {
     for (int row = 0; row < batch.getRowCount(); row++) {
       long id = (Long) batch.getVector(0).getObject(row);
       for (int i = 0; i < columns.size(); i++) {
-        FieldVector values = batch.getVector(i + 1);
-        columns
-            .get(i)
-            .see(
-                id,
-                values instanceof StructVector
-                    ? text.apply(ArrowValues.variant(values, row))
-                    : String.valueOf(ArrowValues.get(values, row)));
+        columns.get(i).see(id, String.valueOf(ArrowValues.get(batch.getVector(i + 1), row)));
       }
     }
   }
@@ -170,7 +164,7 @@ class VarveReadsStockTest {
       while (size(value) > 0) {
         int child = random.nextInt(size(value));
         parent = path;
-        if (value.getType() == Type.ARRAY) {
+        if (value.getType() == VariantUtil.Type.ARRAY) {
           path += "[" + child + "]";
           value = value.getElementAtIndex(child);
         } else {
@@ -190,9 +184,9 @@ class VarveReadsStockTest {
   }
 
   private static int size(Variant value) {
-    return value.getType() == Type.OBJECT
+    return value.getType() == VariantUtil.Type.OBJECT
         ? value.objectSize()
-        : value.getType() == Type.ARRAY ? value.arraySize() : 0;
+        : value.getType() == VariantUtil.Type.ARRAY ? value.arraySize() : 0;
   }
 
   private static void add(Map<String, SparkGet> paths, String path, String type) {
