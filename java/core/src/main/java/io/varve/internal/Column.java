@@ -14,7 +14,8 @@ import java.util.List;
  *     geography(CRS,ALGORITHM)} or {@code unknown}, which is always null and is not stored
  * @param children a struct's fields, a list's {@code element}, or a map's {@code key} and {@code
  *     value}
- * @param fileNames its name in a file where that differs. A read takes the first that it finds
+ * @param fileNames its name in a file where that differs. A read takes the first that it finds, and
+ *     U+0000 before a number means the top-level column at that position
  * @param constant for a read, a {@link Literals literal} to return whatever the file has
  * @param fallback a literal to use when the file, or the batch being written, lacks the column.
  *     Without one, a nullable column is null and a required one is an error

@@ -56,6 +56,12 @@ public final class Kernels {
     return transform(batch, evaluation(request, columns), allocator);
   }
 
+  /** What a writer with these options would store, with its Variants unshredded. */
+  public static VectorSchemaRoot conform(
+      NativeBatch batch, WriteSpec spec, BufferAllocator allocator) {
+    return transform(batch, Map.of("conform", spec), allocator);
+  }
+
   static Object evaluation(RequestSpec request, List<Column> columns) {
     return Map.of("evaluate", new Scan("the batch", request, columns, null, null));
   }

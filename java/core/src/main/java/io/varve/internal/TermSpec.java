@@ -6,7 +6,8 @@ import java.io.Serializable;
  * A column, a path in one, or (with neither {@code column} nor {@code fieldId}) the row position.
  *
  * @param path null for the column itself, and then so is {@code type}
- * @param mode null to give null for a failed cast, {@link #STRICT} or {@link #FAILURES}
+ * @param mode null to give null for a failed cast, {@link #STRICT}, {@link #FAILURES} or {@link
+ *     #PRESENT}
  * @param form null, {@link #DICTIONARY} or {@link #SHREDDED}
  * @param name the output's name, or null
  */
@@ -15,6 +16,10 @@ public record TermSpec(
     implements Serializable {
   public static final String STRICT = "strict";
   public static final String FAILURES = "failures";
+
+  /** A boolean that is true where the path exists, even as a Variant null, and else null. */
+  public static final String PRESENT = "present";
+
   public static final String DICTIONARY = "dictionary";
   public static final String SHREDDED = "shredded";
   public static final TermSpec ROW_POSITION = column(null, null);
