@@ -1,0 +1,153 @@
+//! Writes the pieces of a Variant.
+
+use super::{basic, primitive as p};
+use crate::Scalar;
+
+const MAX_SHORT_STRING: usize = 63;
+
+#[inline(always)]
+fn put<const N: usize>(out: &mut Vec<u8>, id: u8, payload: [u8; N]) {
+    let mut bytes = [id << 2; 17];
+    bytes[1..=N].copy_from_slice(&payload);
+    out.extend_from_slice(&bytes[..=N]);
+}
+
+#[inline(always)]
+pub fn string(out: &mut Vec<u8>, text: &[u8]) {
+    if text.len() <= MAX_SHORT_STRING {
+        out.push((text.len() as u8) << 2 | basic::SHORT_STRING);
+    } else {
+        put(out, p::STRING, (text.len() as u32).to_le_bytes());
+    }
+    out.extend_from_slice(text);
+}
+
+#[inline(always)]
+pub fn scalar(out: &mut Vec<u8>, scalar: Scalar<'_>) {
+    match scalar {
+        Scalar::Null => put(out, p::NULL, []),
+        Scalar::Boolean(value) => put(out, if value { p::TRUE } else { p::FALSE }, []),
+        Scalar::Int { value, bytes: 1 } => put(out, p::INT8, [value as u8]),
+        Scalar::Int { value, bytes: 2 } => put(out, p::INT16, (value as i16).to_le_bytes()),
+        Scalar::Int { value, bytes: 4 } => put(out, p::INT32, (value as i32).to_le_bytes()),
+        Scalar::Int { value, .. } => put(out, p::INT64, value.to_le_bytes()),
+        Scalar::Decimal { value, bytes } => {
+            let digits = value.unscaled.to_le_bytes();
+            let id = match bytes {
+                4 => p::DECIMAL4,
+                8 => p::DECIMAL8,
+                _ => p::DECIMAL16,
+            };
+            put(out, id, [value.scale]);
+            let end = out.len() + usize::from(bytes);
+            out.extend_from_slice(&digits);
+            out.truncate(end);
+        }
+        Scalar::Float(value) => put(out, p::FLOAT, value.to_le_bytes()),
+        Scalar::Double(value) => put(out, p::DOUBLE, value.to_le_bytes()),
+        Scalar::Date(days) => put(out, p::DATE, days.to_le_bytes()),
+        Scalar::Time(micros) => put(out, p::TIME, micros.to_le_bytes()),
+        Scalar::Timestamp(timestamp) => {
+            let id = match (timestamp.nanos, timestamp.utc) {
+                (false, true) => p::TIMESTAMP,
+                (false, false) => p::TIMESTAMP_NTZ,
+                (true, true) => p::TIMESTAMP_NANOS,
+                (true, false) => p::TIMESTAMP_NTZ_NANOS,
+            };
+            put(out, id, timestamp.ticks.to_le_bytes());
+        }
+        Scalar::String(text) => string(out, text),
+        Scalar::Binary(bytes) => {
+            put(out, p::BINARY, (bytes.len() as u32).to_le_bytes());
+            out.extend_from_slice(bytes);
+        }
+        Scalar::Uuid(bytes) => put(out, p::UUID, *bytes),
+    }
+}
+
+/// The bytes needed for numbers up to `max`.
+#[inline(always)]
+fn width(max: usize) -> usize {
+    1 + usize::from(max > 0xff) + usize::from(max > 0xffff) + usize::from(max > 0xff_ffff)
+}
+
+#[inline(always)]
+fn put_unsigned(out: &mut Vec<u8>, number: usize, width: usize) {
+    let end = out.len() + width;
+    out.extend_from_slice(&(number as u32).to_le_bytes());
+    out.truncate(end);
+}
+
+/// The shape of what comes before the values of an object or an array.
+#[derive(Debug, Clone, Copy)]
+pub struct Header {
+    count: usize,
+    data_len: usize,
+    /// Zero for an array.
+    id_width: usize,
+}
+
+impl Header {
+    #[inline(always)]
+    pub fn array(count: usize, data_len: usize) -> Self {
+        Self { count, data_len, id_width: 0 }
+    }
+
+    #[inline(always)]
+    pub fn object(count: usize, data_len: usize, max_id: usize) -> Self {
+        Self { count, data_len, id_width: width(max_id) }
+    }
+
+    #[inline(always)]
+    fn count_width(&self) -> usize {
+        if self.count > 0xff { 4 } else { 1 }
+    }
+
+    /// The length of the header and the values together.
+    #[inline(always)]
+    pub fn encoded_len(&self) -> usize {
+        let table = self.count * self.id_width + (self.count + 1) * width(self.data_len);
+        1 + self.count_width() + table + self.data_len
+    }
+
+    /// `ids` must be in the order of their names, and empty for an array.
+    #[inline(always)]
+    pub fn write(
+        &self,
+        out: &mut Vec<u8>,
+        ids: impl Iterator<Item = usize>,
+        offsets: impl Iterator<Item = usize>,
+    ) {
+        let offset_width = width(self.data_len);
+        let large = usize::from(self.count > 0xff);
+        out.push(match self.id_width {
+            0 => ((large << 2 | (offset_width - 1)) << 2) as u8 | basic::ARRAY,
+            ids => ((large << 4 | (ids - 1) << 2 | (offset_width - 1)) << 2) as u8 | basic::OBJECT,
+        });
+        put_unsigned(out, self.count, self.count_width());
+        put_all(out, ids, self.id_width);
+        put_all(out, offsets, offset_width);
+        put_unsigned(out, self.data_len, offset_width);
+    }
+}
+
+#[inline(always)]
+fn put_all(out: &mut Vec<u8>, numbers: impl Iterator<Item = usize>, width: usize) {
+    if width == 1 {
+        out.extend(numbers.map(|number| number as u8));
+    } else {
+        numbers.for_each(|number| put_unsigned(out, number, width));
+    }
+}
+
+/// Writes a dictionary from its names, back to back, and the end of each. It is never flagged
+/// as sorted.
+#[inline]
+pub fn metadata(out: &mut Vec<u8>, names: &[u8], ends: &[u32]) {
+    let width = width(names.len().max(ends.len()));
+    out.push(((width - 1) << 6) as u8 | 1);
+    put_unsigned(out, ends.len(), width);
+    put_unsigned(out, 0, width);
+    put_all(out, ends.iter().map(|end| *end as usize), width);
+    out.extend_from_slice(names);
+}

@@ -1,0 +1,99 @@
+//! Casts, as Spark's `variant_get` defines them. Spark has no time, nanosecond or UUID types;
+//! those follow the rules of their nearest kin.
+
+mod builder;
+mod numeric;
+mod temporal;
+
+pub use builder::ScalarBuilder;
+
+use crate::text::{Zone, parse_number, print, utf8};
+use crate::{Scalar, ScalarType};
+
+/// Casts a value that is not null. `scratch` holds the result if it needs new bytes.
+#[inline(always)]
+pub fn cast<'a>(
+    scalar: Scalar<'a>,
+    target: ScalarType,
+    zone: &Zone,
+    scratch: &'a mut Vec<u8>,
+) -> Option<Scalar<'a>> {
+    match (scalar, target) {
+        (Scalar::String(text), ScalarType::String) if utf8(text).is_ok() => Some(scalar),
+        (Scalar::Int { .. }, ScalarType::Int64) | (Scalar::Double(_), ScalarType::Double) => {
+            Some(scalar)
+        }
+        _ => convert(scalar, target, zone, scratch),
+    }
+}
+
+fn convert<'a>(
+    scalar: Scalar<'a>,
+    target: ScalarType,
+    zone: &Zone,
+    scratch: &'a mut Vec<u8>,
+) -> Option<Scalar<'a>> {
+    scratch.clear();
+    match (target, scalar) {
+        (ScalarType::String, _) => {
+            print::scalar(scratch, scalar, zone);
+            Some(Scalar::String(scratch))
+        }
+        (ScalarType::Binary, Scalar::String(bytes) | Scalar::Binary(bytes)) => {
+            Some(Scalar::Binary(bytes))
+        }
+        (ScalarType::Uuid, Scalar::Uuid(_)) => Some(scalar),
+        (ScalarType::Uuid, Scalar::String(text)) => {
+            scratch.extend(parse_number::uuid(text)?);
+            scratch.first_chunk().map(Scalar::Uuid)
+        }
+        (ScalarType::Binary | ScalarType::Uuid, _) => None,
+        (ScalarType::Boolean, _) => numeric::to_boolean(scalar).map(Scalar::Boolean),
+        (ScalarType::Int8 | ScalarType::Int16 | ScalarType::Int32 | ScalarType::Int64, _) => {
+            let bits = target.integer_bits()?;
+            let value = numeric::to_integer(scalar)
+                .filter(|value| matches!(value >> (bits - 1), 0 | -1))?;
+            Some(Scalar::Int { value, bytes: (bits / 8) as u8 })
+        }
+        (ScalarType::Float, _) => numeric::to_float(scalar).map(Scalar::Float),
+        (ScalarType::Double, _) => numeric::to_double(scalar).map(Scalar::Double),
+        (ScalarType::Decimal { precision, scale }, _) => {
+            numeric::to_decimal(scalar, precision, scale, scratch)
+                .map(|value| Scalar::decimal(value, precision))
+        }
+        (ScalarType::Date, _) => temporal::to_date(scalar, zone).map(Scalar::Date),
+        (ScalarType::Time, _) => temporal::to_time(scalar).map(Scalar::Time),
+        (ScalarType::Timestamp { nanos, utc }, _) => {
+            temporal::to_timestamp(scalar, nanos, utc, zone).map(Scalar::Timestamp)
+        }
+    }
+}
+
+/// Whether `a <= b` implies `cast(a) <= cast(b)` wherever both casts succeed, and the values
+/// between two that succeed succeed too. Only then do a leaf's bounds bound its cast.
+pub fn keeps_order(from: ScalarType, to: ScalarType) -> bool {
+    let is_float = |scalar_type| matches!(scalar_type, ScalarType::Float | ScalarType::Double);
+    match (from, to) {
+        (ScalarType::Timestamp { utc: a, .. }, ScalarType::Timestamp { utc: b, .. }) => a == b,
+        (ScalarType::String, ScalarType::Binary) => true,
+        _ => {
+            from == to
+                || (is_float(to) && (is_float(from) || from.is_exact_number()))
+                || (from.is_exact_number() && to.is_exact_number())
+        }
+    }
+}
+
+/// Whether no value of one type fails its cast to the other.
+pub fn never_fails(from: ScalarType, to: ScalarType) -> bool {
+    let is_number =
+        from.is_exact_number() || matches!(from, ScalarType::Float | ScalarType::Double);
+    match (from.integer_bits(), to.integer_bits()) {
+        (Some(from_bits), Some(to_bits)) => from_bits <= to_bits,
+        _ => {
+            from == to
+                || to == ScalarType::String
+                || (is_number && matches!(to, ScalarType::Float | ScalarType::Double))
+        }
+    }
+}

@@ -1,0 +1,89 @@
+use crate::text::{Zone, parse_number, print};
+use crate::{Decimal, Scalar, Timestamp};
+
+pub fn to_boolean(scalar: Scalar<'_>) -> Option<bool> {
+    match scalar {
+        Scalar::Boolean(value) => Some(value),
+        Scalar::Float(value) => Some(value != 0.0),
+        Scalar::Double(value) => Some(value != 0.0),
+        Scalar::String(text) => parse_number::boolean(text),
+        _ => Some(scalar.exact()?.unscaled != 0),
+    }
+}
+
+/// Fractions are dropped, and an instant counts its seconds.
+pub fn to_integer(scalar: Scalar<'_>) -> Option<i64> {
+    match scalar {
+        Scalar::Int { value, .. } => Some(value),
+        Scalar::Boolean(value) => Some(value.into()),
+        Scalar::Decimal { value, .. } => value.truncate().try_into().ok(),
+        Scalar::Float(value) => truncate(value.into()),
+        Scalar::Double(value) => truncate(value),
+        Scalar::String(text) => parse_number::integer(text),
+        Scalar::Timestamp(instant) if instant.utc => {
+            instant.as_nanos().div_euclid(1_000_000_000).try_into().ok()
+        }
+        _ => None,
+    }
+}
+
+/// Spark compares with the limits as doubles, so 2^63 passes and becomes the largest long.
+pub fn truncate(value: f64) -> Option<i64> {
+    (value.abs() <= i64::MAX as f64).then_some(value as i64)
+}
+
+fn seconds(instant: Timestamp) -> f64 {
+    instant.ticks as f64 / if instant.nanos { 1e9 } else { 1e6 }
+}
+
+pub fn to_double(scalar: Scalar<'_>) -> Option<f64> {
+    match scalar {
+        Scalar::Double(value) => Some(value),
+        Scalar::Float(value) => Some(value.into()),
+        Scalar::Int { value, .. } => Some(value as f64),
+        // Both numbers are exact as doubles, so their quotient is rounded once.
+        Scalar::Decimal { value, .. }
+            if value.unscaled.unsigned_abs() < 1 << 53 && value.scale <= 18 =>
+        {
+            Some(value.unscaled as i64 as f64 / Decimal::power_of_ten(value.scale) as i64 as f64)
+        }
+        Scalar::Decimal { value, .. } => scientific(value).parse().ok(),
+        Scalar::Boolean(value) => Some(value.into()),
+        Scalar::String(text) => parse_number::float(text, |double| double),
+        Scalar::Timestamp(instant) if instant.utc => Some(seconds(instant)),
+        _ => None,
+    }
+}
+
+/// Exact numbers and text don't go through a double, which would round them twice.
+pub fn to_float(scalar: Scalar<'_>) -> Option<f32> {
+    match scalar {
+        Scalar::Int { value, .. } => Some(value as f32),
+        Scalar::Decimal { value, .. } => scientific(value).parse().ok(),
+        Scalar::String(text) => parse_number::float(text, |double| double as f32),
+        _ => to_double(scalar).map(|double| double as f32),
+    }
+}
+
+fn scientific(value: Decimal) -> String {
+    format!("{}e-{}", value.unscaled, value.scale)
+}
+
+pub fn to_decimal(
+    scalar: Scalar<'_>,
+    precision: u8,
+    scale: u8,
+    scratch: &mut Vec<u8>,
+) -> Option<Decimal> {
+    let unscaled = match (scalar, scalar.exact()) {
+        (_, Some(exact)) => exact.round(scale)?,
+        (Scalar::Boolean(value), _) => Decimal::new(value.into(), 0).rescale(scale)?,
+        (Scalar::String(text), _) => parse_number::decimal(text, scale)?,
+        // Java takes the digits that it prints for a double, not its exact value.
+        _ => {
+            print::scalar(scratch, Scalar::Double(to_double(scalar)?), &Zone::default());
+            parse_number::decimal(scratch, scale)?
+        }
+    };
+    Decimal::fits(unscaled, precision).then_some(Decimal::new(unscaled, scale))
+}

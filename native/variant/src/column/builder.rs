@@ -1,0 +1,143 @@
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BinaryArray, NullBufferBuilder, StringArray, StructArray};
+use arrow::buffer::{NullBuffer, OffsetBuffer};
+
+use super::variant_fields;
+use crate::{Error, Result};
+
+/// Builds a binary array whose values are written in place.
+#[derive(Debug)]
+pub struct BytesBuilder {
+    pub data: Vec<u8>,
+    offsets: Vec<i32>,
+}
+
+impl Default for BytesBuilder {
+    fn default() -> Self {
+        Self::with_capacity(0, 0)
+    }
+}
+
+impl BytesBuilder {
+    pub fn with_capacity(rows: usize, bytes: usize) -> Self {
+        let mut offsets = Vec::with_capacity(rows + 1);
+        offsets.push(0);
+        Self { data: Vec::with_capacity(bytes), offsets }
+    }
+
+    /// Makes a value of what was added to `data` since the last one.
+    #[inline]
+    pub fn end_value(&mut self) {
+        self.offsets.push(self.data.len() as i32);
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: &[u8]) {
+        self.data.extend_from_slice(value);
+        self.end_value();
+    }
+
+    /// Adds a part of `bytes`. A short one is copied at a fixed size, which needs no call.
+    #[inline(always)]
+    pub fn push_part(&mut self, bytes: &[u8], part: std::ops::Range<usize>) {
+        match bytes[part.start..].first_chunk::<32>().filter(|_| part.len() <= 32) {
+            Some(padded) => {
+                let end = self.data.len() + part.len();
+                self.data.extend_from_slice(padded);
+                self.data.truncate(end);
+                self.end_value();
+            }
+            None => self.push(&bytes[part]),
+        }
+    }
+
+    /// Finishes with the values in the slots that `nulls` has as valid.
+    pub fn spread(mut self, nulls: Option<NullBuffer>) -> Result<BinaryArray> {
+        if let Some(nulls) = &nulls {
+            let mut values = 0;
+            let ends = nulls.iter().map(|valid| {
+                values += usize::from(valid);
+                self.offsets[values]
+            });
+            self.offsets = std::iter::once(0).chain(ends).collect();
+        }
+        self.finish(nulls)
+    }
+
+    pub fn finish(self, nulls: Option<NullBuffer>) -> Result<BinaryArray> {
+        if i32::try_from(self.data.len()).is_err() {
+            return Err(Error::BatchTooLarge);
+        }
+        Ok(BinaryArray::try_new(OffsetBuffer::new(self.offsets.into()), self.data.into(), nulls)?)
+    }
+}
+
+/// A string array, or the same bytes as binary if they aren't UTF-8. Spark stores any bytes in a
+/// string column, and the two have one layout, so the host gets back what it stored.
+pub fn as_text(bytes: BinaryArray) -> ArrayRef {
+    match StringArray::try_from_binary(bytes.clone()) {
+        Ok(text) => Arc::new(text),
+        Err(_) => Arc::new(bytes),
+    }
+}
+
+/// Builds an unshredded Variant column.
+#[derive(Debug)]
+pub struct VariantBuilder {
+    metadata: BytesBuilder,
+    values: BytesBuilder,
+    nulls: NullBufferBuilder,
+}
+
+impl Default for VariantBuilder {
+    fn default() -> Self {
+        Self::with_capacity(0, 0, 0)
+    }
+}
+
+impl VariantBuilder {
+    pub fn with_capacity(rows: usize, metadata_bytes: usize, value_bytes: usize) -> Self {
+        Self {
+            metadata: BytesBuilder::with_capacity(rows, metadata_bytes),
+            values: BytesBuilder::with_capacity(rows, value_bytes),
+            nulls: NullBufferBuilder::new(rows),
+        }
+    }
+
+    /// Adds the row that `write` appends to the metadata and the value, or nothing if it fails.
+    #[inline]
+    pub fn push_with(
+        &mut self,
+        write: impl FnOnce(&mut Vec<u8>, &mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let lengths = (self.metadata.data.len(), self.values.data.len());
+        if let Err(error) = write(&mut self.metadata.data, &mut self.values.data) {
+            self.metadata.data.truncate(lengths.0);
+            self.values.data.truncate(lengths.1);
+            return Err(error);
+        }
+        self.end_row(true);
+        Ok(())
+    }
+
+    pub fn push_null(&mut self) {
+        self.end_row(false);
+    }
+
+    #[inline]
+    fn end_row(&mut self, valid: bool) {
+        self.metadata.end_value();
+        self.values.end_value();
+        self.nulls.append(valid);
+    }
+
+    pub fn finish(mut self) -> Result<StructArray> {
+        let (values, metadata) = (self.values.finish(None)?, self.metadata.finish(None)?);
+        Ok(StructArray::try_new(
+            variant_fields(),
+            vec![Arc::new(values), Arc::new(metadata)],
+            self.nulls.finish(),
+        )?)
+    }
+}

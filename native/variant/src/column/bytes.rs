@@ -1,0 +1,131 @@
+use std::sync::Arc;
+
+use arrow::array::{
+    Array, ArrayRef, AsArray, BinaryArray, BinaryViewArray, FixedSizeBinaryArray, LargeBinaryArray,
+};
+use arrow::buffer::NullBuffer;
+use arrow::compute::cast;
+use arrow::datatypes::DataType;
+
+use super::{METADATA, TYPED_VALUE, VALUE, as_variant_struct};
+use crate::{Error, Malformed, Result};
+
+#[derive(Debug, Clone)]
+enum Layout {
+    Small(BinaryArray),
+    Large(LargeBinaryArray),
+    View(BinaryViewArray),
+    Fixed(FixedSizeBinaryArray),
+}
+
+/// The bytes of a string or binary array of any layout, without a copy.
+#[derive(Debug, Clone)]
+pub struct ByteColumn {
+    layout: Layout,
+    keys: Option<Arc<[usize]>>,
+    nulls: Option<NullBuffer>,
+}
+
+impl ByteColumn {
+    pub fn new(array: &ArrayRef) -> Result<Self> {
+        let layout = match array.data_type() {
+            DataType::Binary => Layout::Small(array.as_binary().clone()),
+            DataType::Utf8 => Layout::Small(array.as_string::<i32>().clone().into()),
+            DataType::LargeBinary => Layout::Large(array.as_binary().clone()),
+            DataType::LargeUtf8 => Layout::Large(array.as_string::<i64>().clone().into()),
+            DataType::BinaryView => Layout::View(array.as_binary_view().clone()),
+            DataType::Utf8View => Layout::View(array.as_string_view().clone().to_binary_view()),
+            DataType::FixedSizeBinary(_) => Layout::Fixed(array.as_fixed_size_binary().clone()),
+            DataType::RunEndEncoded(_, values) => {
+                return Self::new(&cast(array, values.data_type())?);
+            }
+            DataType::Null => return Self::new(&cast(array, &DataType::Binary)?),
+            DataType::Dictionary(_, values) => {
+                let dictionary = array.as_any_dictionary();
+                if dictionary.values().is_empty() || matches!(**values, DataType::Dictionary(..)) {
+                    return Self::new(&cast(array, values)?);
+                }
+                return Ok(Self {
+                    layout: Self::new(dictionary.values())?.layout,
+                    keys: Some(dictionary.normalized_keys().into()),
+                    nulls: array.logical_nulls(),
+                });
+            }
+            other => {
+                return Err(Error::argument(format!("expected strings or binary, not {other}")));
+            }
+        };
+        Ok(Self { layout, keys: None, nulls: array.nulls().cloned() })
+    }
+
+    #[inline(always)]
+    pub fn is_valid(&self, row: usize) -> bool {
+        self.nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> Option<&[u8]> {
+        self.is_valid(row).then(|| self.value(row))
+    }
+
+    /// Visits the rows that are not null, of the first `rows`.
+    #[inline(always)]
+    pub fn try_for_each_valid<'a>(
+        &'a self,
+        rows: usize,
+        mut visit: impl FnMut(usize, &'a [u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut all = std::iter::once((0, rows));
+        let mut some = self.nulls.as_ref().map(NullBuffer::valid_slices);
+        while let Some((start, end)) = some.as_mut().map_or_else(|| all.next(), Iterator::next) {
+            for row in start..end {
+                visit(row, self.value(row))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The bytes in a row's slot, which mean nothing if the row is null.
+    #[inline(always)]
+    pub fn value(&self, row: usize) -> &[u8] {
+        let index = self.keys.as_ref().map_or(row, |keys| keys[row]);
+        match &self.layout {
+            Layout::Small(array) => array.value(index),
+            Layout::Large(array) => array.value(index),
+            Layout::View(array) => array.value(index),
+            Layout::Fixed(array) => array.value(index),
+        }
+    }
+}
+
+/// The rows of a Variant column as bytes.
+#[derive(Debug, Clone)]
+pub struct VariantColumn {
+    metadata: ByteColumn,
+    value: ByteColumn,
+}
+
+impl VariantColumn {
+    /// A shredded column is rebuilt first.
+    pub fn new(array: &ArrayRef) -> Result<Self> {
+        let parts = as_variant_struct(array)?;
+        match (
+            parts.column_by_name(METADATA),
+            parts.column_by_name(VALUE),
+            parts.column_by_name(TYPED_VALUE),
+        ) {
+            (Some(metadata), Some(value), None) => {
+                Ok(Self { metadata: ByteColumn::new(metadata)?, value: ByteColumn::new(value)? })
+            }
+            _ => Self::new(&(Arc::new(crate::shred::rebuild(parts)?) as ArrayRef)),
+        }
+    }
+
+    /// The metadata and the value of a row that is not null. A null value is a Variant null,
+    /// as the specification has it for a shredded column.
+    #[inline]
+    pub fn row(&self, row: usize) -> Result<(&[u8], &[u8]), Malformed> {
+        let metadata = self.metadata.get(row).ok_or(Malformed::NullPart)?;
+        Ok((metadata, self.value.get(row).unwrap_or(crate::binary::NULL_VALUE)))
+    }
+}

@@ -1,0 +1,145 @@
+use arrow::array::{Array, ArrayRef};
+use arrow::buffer::NullBuffer;
+use arrow::datatypes::Field;
+
+use super::typed::TypedColumn;
+use super::{ByteColumn, VariantColumn};
+use crate::binary::{KeyOrder, Metadata, validate};
+use crate::document::{Document, DuplicateKeys, Encoder};
+use crate::{Error, Result};
+
+/// How an Arrow column becomes Variant values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InputKind {
+    /// It is Variant already.
+    Binary,
+    /// Each string is parsed.
+    Json,
+    /// Each value keeps its type, so a string is stored as a string.
+    Typed,
+}
+
+#[derive(Debug)]
+enum Source {
+    Binary(VariantColumn),
+    Json(ByteColumn),
+    Typed(TypedColumn),
+}
+
+/// An Arrow column whose rows are to become Variant values.
+#[derive(Debug)]
+pub struct Input {
+    source: Source,
+    nulls: Option<NullBuffer>,
+    len: usize,
+}
+
+impl Input {
+    pub fn new(kind: InputKind, field: &Field, array: &ArrayRef) -> Result<Self> {
+        let source = match kind {
+            InputKind::Binary => Source::Binary(VariantColumn::new(array)?),
+            InputKind::Json => Source::Json(ByteColumn::new(array)?),
+            InputKind::Typed => Source::Typed(TypedColumn::new(field, array)?),
+        };
+        Ok(Self { source, nulls: array.logical_nulls(), len: array.len() })
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn is_null(&self, row: usize) -> bool {
+        self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
+    }
+
+    /// About the bytes that a row takes.
+    #[inline]
+    pub fn size(&self, row: usize) -> usize {
+        match &self.source {
+            Source::Binary(column) => {
+                column.row(row).map_or(0, |(metadata, value)| metadata.len() + value.len())
+            }
+            Source::Json(column) => column.get(row).map_or(0, <[u8]>::len),
+            Source::Typed(column) => column.size(row),
+        }
+    }
+}
+
+/// Loads and checks the rows of an [`Input`], one at a time.
+#[derive(Debug)]
+pub struct RowLoader {
+    pub document: Document,
+    encoder: Encoder,
+    order: KeyOrder,
+    refuse_time_and_nanos: bool,
+}
+
+impl RowLoader {
+    pub fn new(duplicates: DuplicateKeys, order: KeyOrder, refuse_time_and_nanos: bool) -> Self {
+        Self {
+            document: Document::new(duplicates),
+            encoder: Encoder::new(order),
+            order,
+            refuse_time_and_nanos,
+        }
+    }
+
+    /// Loads a row that is not null.
+    #[inline]
+    pub fn load(&mut self, input: &Input, row: usize) -> Result<&Document> {
+        self.document.start_row();
+        match &input.source {
+            Source::Json(column) => self.document.push_json(column.value(row))?,
+            Source::Typed(column) => column.push(row, &mut self.document)?,
+            Source::Binary(column) => {
+                let (metadata, value) = column.row(row)?;
+                self.document.push_binary(metadata, value)?;
+            }
+        }
+        self.document.finish_row()?;
+        self.check_types(self.document.has_time_or_nanos())?;
+        Ok(&self.document)
+    }
+
+    /// Appends the metadata and the value of a row that is not null.
+    #[inline]
+    pub fn encode(
+        &mut self,
+        input: &Input,
+        row: usize,
+        metadata: &mut Vec<u8>,
+        value: &mut Vec<u8>,
+    ) -> Result<()> {
+        if let Source::Binary(column) = &input.source {
+            let bytes = column.row(row)?;
+            let facts = validate(bytes.0, bytes.1)?;
+            self.check_types(facts.has_time_or_nanos)?;
+            if facts.canonical
+                && (self.order == KeyOrder::Utf8 || !Metadata::new(bytes.0)?.orders_may_differ())
+            {
+                metadata.extend_from_slice(bytes.0);
+                value.extend_from_slice(bytes.1);
+                return Ok(());
+            }
+        }
+        self.load(input, row)?;
+        self.document.write_metadata(metadata);
+        self.encoder.write(&self.document, Document::ROOT, value);
+        Ok(())
+    }
+
+    fn check_types(&self, has_time_or_nanos: bool) -> Result<()> {
+        if has_time_or_nanos && self.refuse_time_and_nanos {
+            return Err(Error::value(
+                "the Variant holds a time or a nanosecond timestamp, which this table format can't read back",
+            ));
+        }
+        Ok(())
+    }
+}

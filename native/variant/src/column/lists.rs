@@ -1,0 +1,83 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray};
+use arrow::buffer::ScalarBuffer;
+use arrow::datatypes::{DataType, FieldRef};
+
+#[derive(Debug, Clone)]
+enum Bounds {
+    Small(ScalarBuffer<i32>),
+    Large(ScalarBuffer<i64>),
+    SmallView(ScalarBuffer<i32>, ScalarBuffer<i32>),
+    LargeView(ScalarBuffer<i64>, ScalarBuffer<i64>),
+    Fixed(usize),
+}
+
+/// A list array of any layout, or a map as the list of its entries.
+#[derive(Debug, Clone)]
+pub struct ListColumn {
+    bounds: Bounds,
+    pub field: FieldRef,
+    pub elements: ArrayRef,
+}
+
+impl ListColumn {
+    pub fn new(array: &ArrayRef) -> Option<Self> {
+        let (field, bounds, elements) = match array.data_type() {
+            DataType::List(field) => {
+                let list = array.as_list::<i32>();
+                (field, Bounds::Small(list.offsets().inner().clone()), list.values().clone())
+            }
+            DataType::LargeList(field) => {
+                let list = array.as_list::<i64>();
+                (field, Bounds::Large(list.offsets().inner().clone()), list.values().clone())
+            }
+            DataType::ListView(field) => {
+                let list = array.as_list_view::<i32>();
+                (
+                    field,
+                    Bounds::SmallView(list.offsets().clone(), list.sizes().clone()),
+                    list.values().clone(),
+                )
+            }
+            DataType::LargeListView(field) => {
+                let list = array.as_list_view::<i64>();
+                (
+                    field,
+                    Bounds::LargeView(list.offsets().clone(), list.sizes().clone()),
+                    list.values().clone(),
+                )
+            }
+            DataType::FixedSizeList(field, size) => {
+                (field, Bounds::Fixed(*size as usize), array.as_fixed_size_list().values().clone())
+            }
+            DataType::Map(field, _) => {
+                let map = array.as_map();
+                (
+                    field,
+                    Bounds::Small(map.offsets().inner().clone()),
+                    Arc::new(map.entries().clone()) as ArrayRef,
+                )
+            }
+            _ => return None,
+        };
+        Some(Self { bounds, field: field.clone(), elements })
+    }
+
+    /// Where a row's elements are in `elements`.
+    #[inline]
+    pub fn range(&self, row: usize) -> Range<usize> {
+        match &self.bounds {
+            Bounds::Small(offsets) => offsets[row] as usize..offsets[row + 1] as usize,
+            Bounds::Large(offsets) => offsets[row] as usize..offsets[row + 1] as usize,
+            Bounds::SmallView(starts, sizes) => {
+                starts[row] as usize..starts[row] as usize + sizes[row] as usize
+            }
+            Bounds::LargeView(starts, sizes) => {
+                starts[row] as usize..starts[row] as usize + sizes[row] as usize
+            }
+            Bounds::Fixed(size) => row * size..(row + 1) * size,
+        }
+    }
+}

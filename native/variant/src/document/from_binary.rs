@@ -1,0 +1,65 @@
+use super::{Document, KeyId, Kind};
+use crate::binary::{Metadata, Object, Visitor, walk};
+use crate::text::utf8;
+use crate::{Malformed, Result, Scalar};
+
+const UNSEEN: KeyId = KeyId::MAX;
+
+impl Document {
+    /// Adds a value from its bytes, and validates the parts that it uses. Objects may be in any
+    /// order, since they are sorted again when they are written.
+    pub fn push_binary(&mut self, metadata: &[u8], value: &[u8]) -> Result<()> {
+        let metadata = Metadata::new(metadata)?;
+        self.keys_by_field_id.clear();
+        self.keys_by_field_id.resize(metadata.len(), UNSEEN);
+        walk(value, &mut Loader { document: self, metadata })
+    }
+}
+
+struct Loader<'a, 'd> {
+    document: &'d mut Document,
+    metadata: Metadata<'a>,
+}
+
+impl<'a> Visitor<'a> for Loader<'a, '_> {
+    #[inline(always)]
+    fn scalar(&mut self, scalar: Scalar<'a>, bytes: &'a [u8]) -> Result<()> {
+        match scalar {
+            Scalar::String(text) => drop(utf8(text)?),
+            Scalar::Decimal { value, bytes } if value.needs_more_than(bytes) => {
+                return self.document.push(Scalar::decimal(value, value.digits()));
+            }
+            _ => self.document.has_time_or_nanos |= scalar.is_time_or_nanos(),
+        }
+        let start = self.document.scalars.len();
+        self.document.scalars.extend_from_slice(bytes);
+        self.document.end_scalar(start)
+    }
+
+    #[inline(always)]
+    fn open_object(&mut self, _: &Object<'a>) -> Result<()> {
+        self.document.open(Kind::Object)
+    }
+
+    #[inline(always)]
+    fn open_array(&mut self) -> Result<()> {
+        self.document.open(Kind::Array)
+    }
+
+    #[inline(always)]
+    fn member(&mut self, _: usize, id: Option<usize>) -> Result<()> {
+        if let Some(id) = id {
+            let key = self.document.keys_by_field_id.get_mut(id).ok_or(Malformed::FieldId)?;
+            if *key == UNSEEN {
+                *key = self.document.keys.add_to_row(utf8(self.metadata.name(id)?)?);
+            }
+            self.document.next_key = *key;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn close(&mut self, _: bool) -> Result<()> {
+        self.document.close()
+    }
+}

@@ -1,0 +1,187 @@
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+/// A key's number in a [`Keys`] table. It lasts at least as long as the row.
+pub type KeyId = u32;
+
+#[derive(Debug, Clone, Copy)]
+struct Key {
+    /// The first eight bytes, big-endian, which settle most comparisons.
+    prefix: u64,
+    start: usize,
+    len: usize,
+    /// The last row that used the key, and its id in that row's metadata.
+    row: u64,
+    field_id: u32,
+    /// The last object that was found to hold the key, and the node it was in.
+    object: u64,
+    node: u32,
+}
+
+/// Interns keys across rows, and builds each row's dictionary in the order of first use. That
+/// order gives the keys that rows share the same ids, which compresses well.
+#[derive(Debug, Default)]
+pub struct Keys {
+    table: HashTable<KeyId>,
+    hasher: RandomState,
+    keys: Vec<Key>,
+    /// Always ends with `SLACK` spare bytes.
+    names: Vec<u8>,
+    pinned: usize,
+    row: u64,
+    row_names: Vec<u8>,
+    row_ends: Vec<u32>,
+}
+
+const SLACK: usize = 16;
+
+#[inline(always)]
+fn prefix(name: &[u8]) -> u64 {
+    let len = name.len();
+    if let Some(first) = name.first_chunk() {
+        u64::from_be_bytes(*first)
+    } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
+        u64::from(u32::from_be_bytes(*first)) << 32
+            | u64::from(u32::from_be_bytes(*last)) << (64 - 8 * len)
+    } else if len > 0 {
+        let at = |index: usize| u64::from(name[index]) << (56 - 8 * index);
+        at(0) | at(len / 2) | at(len - 1)
+    } else {
+        0
+    }
+}
+
+impl Keys {
+    /// Objects used as maps would otherwise grow the table without end.
+    const MAX_KEYS: usize = 1 << 15;
+    const MAX_NAME_BYTES: usize = 1 << 20;
+
+    /// Interns a key for good. Pinned keys are numbered from zero, so pin them before any row.
+    pub fn pin(&mut self, name: &[u8]) -> KeyId {
+        let id = self.intern(name);
+        self.pinned = self.keys.len();
+        id
+    }
+
+    pub fn start_row(&mut self) {
+        self.row += 1;
+        self.row_names.clear();
+        self.row_ends.clear();
+        let pinned_bytes = self.keys[..self.pinned].last().map_or(0, |key| key.start + key.len);
+        if self.keys.len() - self.pinned > Self::MAX_KEYS
+            || self.names.len() - pinned_bytes > Self::MAX_NAME_BYTES
+        {
+            let pinned = self.pinned;
+            self.table.retain(|id| (*id as usize) < pinned);
+            self.keys.truncate(pinned);
+            self.names.truncate(pinned_bytes + SLACK);
+        }
+    }
+
+    /// Interns a key and adds it to the row's dictionary.
+    #[inline(always)]
+    pub fn add_to_row(&mut self, name: &[u8]) -> KeyId {
+        let id = self.intern(name);
+        let key = &mut self.keys[id as usize];
+        if key.row != self.row {
+            key.row = self.row;
+            key.field_id = self.row_ends.len() as u32;
+            let end = self.row_names.len() + key.len;
+            if key.len <= SLACK {
+                // A copy of fixed size is one instruction, where any other is a call.
+                self.row_names.extend_from_slice(&self.names[key.start..key.start + SLACK]);
+                self.row_names.truncate(end);
+            } else {
+                self.row_names.extend_from_slice(name);
+            }
+            self.row_ends.push(end as u32);
+        }
+        id
+    }
+
+    #[inline(always)]
+    fn intern(&mut self, name: &[u8]) -> KeyId {
+        let hash = hash(&self.hasher, name);
+        let prefix = prefix(name);
+        let found = self.table.find(hash, |id| {
+            let key = &self.keys[*id as usize];
+            key.prefix == prefix
+                && key.len == name.len()
+                && (key.len <= 8 || self.same_tail(key, name))
+        });
+        match found {
+            Some(id) => *id,
+            None => self.insert(name, hash),
+        }
+    }
+
+    #[inline(always)]
+    fn same_tail(&self, key: &Key, name: &[u8]) -> bool {
+        let known = &self.names[key.start..key.start + key.len];
+        if key.len <= 16 {
+            known.last_chunk::<8>() == name.last_chunk::<8>()
+        } else {
+            known == name
+        }
+    }
+
+    #[cold]
+    fn insert(&mut self, name: &[u8], name_hash: u64) -> KeyId {
+        let id = self.keys.len() as KeyId;
+        let start = self.names.len().saturating_sub(SLACK);
+        self.names.truncate(start);
+        self.names.extend_from_slice(name);
+        self.names.extend_from_slice(&[0; SLACK]);
+        self.keys.push(Key {
+            prefix: prefix(name),
+            start,
+            len: name.len(),
+            row: 0,
+            field_id: 0,
+            object: 0,
+            node: 0,
+        });
+        self.table.insert_unique(name_hash, id, |id| {
+            let key = &self.keys[*id as usize];
+            hash(&self.hasher, &self.names[key.start..key.start + key.len])
+        });
+        id
+    }
+
+    #[inline]
+    pub fn name(&self, id: KeyId) -> &[u8] {
+        let key = &self.keys[id as usize];
+        &self.names[key.start..key.start + key.len]
+    }
+
+    /// The key's first bytes as a number that sorts as they do, and its id in the row's metadata.
+    #[inline(always)]
+    pub fn prefix_and_field_id(&self, id: KeyId) -> (u64, u32) {
+        let key = &self.keys[id as usize];
+        (key.prefix, key.field_id)
+    }
+
+    /// Notes that `node` of `object` has the key, and returns the earlier node that had it too.
+    #[inline(always)]
+    pub fn claim(&mut self, id: KeyId, object: u64, node: u32) -> Option<u32> {
+        let key = &mut self.keys[id as usize];
+        let earlier = (key.object == object).then_some(key.node);
+        (key.object, key.node) = (object, node);
+        earlier
+    }
+
+    /// The row's names, back to back, and the end of each.
+    pub fn row_dictionary(&self) -> (&[u8], &[u32]) {
+        (&self.row_names, &self.row_ends)
+    }
+}
+
+#[inline(always)]
+fn hash(state: &RandomState, name: &[u8]) -> u64 {
+    use std::hash::Hasher;
+    let mut hasher = state.build_hasher();
+    hasher.write(name);
+    hasher.finish()
+}

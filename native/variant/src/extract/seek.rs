@@ -1,0 +1,131 @@
+use super::{Counters, MetadataCache};
+use crate::binary::{Array, Metadata, Object};
+use crate::column::ByteColumn;
+use crate::path::Step;
+use crate::{Error, Malformed, Result};
+
+/// Any other number in the cache is the key's only field id.
+const ABSENT: u32 = u32::MAX;
+const BY_NAME: u32 = u32::MAX - 1;
+
+/// Finds several paths in Variant bytes. They form a tree, so a shared prefix is walked once.
+pub struct Seeker<'p> {
+    /// Each step with the node that it starts from. Node 0 is the value, and step `n` ends at
+    /// node `n + 1`.
+    steps: Vec<(usize, &'p Step)>,
+    /// The node that each path ends at.
+    ends: Vec<usize>,
+    paths_with_shared_prefix: usize,
+}
+
+impl<'p> Seeker<'p> {
+    pub fn new(paths: impl Iterator<Item = &'p [Step]>) -> Self {
+        let mut seeker = Self { steps: Vec::new(), ends: Vec::new(), paths_with_shared_prefix: 0 };
+        for path in paths {
+            let known = seeker.steps.len();
+            let mut node = 0;
+            for (depth, step) in path.iter().enumerate() {
+                let found = seeker.steps.iter().position(|known| *known == (node, step));
+                node = 1 + found.unwrap_or_else(|| {
+                    seeker.steps.push((node, step));
+                    seeker.steps.len() - 1
+                });
+                seeker.paths_with_shared_prefix += usize::from(depth == 0 && node <= known);
+            }
+            seeker.ends.push(node);
+        }
+        seeker
+    }
+
+    /// For each path and row, a slice that starts with the value. It is empty if there is none.
+    pub fn seek<'a>(
+        &self,
+        values: &'a ByteColumn,
+        metadata: Option<&'a ByteColumn>,
+        rows: usize,
+        counters: &mut Counters,
+    ) -> Result<Vec<Vec<&'a [u8]>>> {
+        let mut found: Vec<Vec<&[u8]>> = self.ends.iter().map(|_| vec![&[][..]; rows]).collect();
+        let mut nodes = vec![&[][..]; self.steps.len() + 1];
+        let mut cache = MetadataCache::new(self.steps.len());
+        let mut sought = 0;
+        values.try_for_each_valid(rows, |row, value| {
+            sought += 1;
+            nodes[0] = value;
+            if value.is_empty() {
+                return Err(Error::from(Malformed::Truncated).at_row(row));
+            }
+            if !self.steps.is_empty() {
+                let names =
+                    metadata.and_then(|metadata| metadata.get(row)).ok_or(Malformed::NullPart);
+                names
+                    .and_then(|names| self.walk(names, &mut cache, &mut nodes))
+                    .map_err(|error| Error::from(error).at_row(row))?;
+            }
+            found.iter_mut().zip(&self.ends).for_each(|(column, end)| column[row] = nodes[*end]);
+            Ok(())
+        })?;
+        counters.rows_sought += sought * (self.ends.len() - self.paths_with_shared_prefix) as u64;
+        counters.rows_with_reused_prefix += sought * self.paths_with_shared_prefix as u64;
+        Ok(found)
+    }
+
+    #[inline(always)]
+    fn walk<'a>(
+        &self,
+        names: &'a [u8],
+        cache: &mut MetadataCache<'a>,
+        nodes: &mut [&'a [u8]],
+    ) -> Result<(), Malformed> {
+        // Ids are worth finding only for metadata that comes again.
+        let (ids, sightings) = cache.entry(names);
+        match sightings {
+            0 => ids.fill(BY_NAME),
+            1 => self.find_ids(&Metadata::new(names)?, ids)?,
+            _ => {}
+        }
+        for (index, ((from, step), id)) in self.steps.iter().zip(ids).enumerate() {
+            let parent = nodes[*from];
+            let child = match step {
+                _ if parent.is_empty() || *id == ABSENT => None,
+                Step::Key(key) => match Object::decode(parent)? {
+                    Some(object) => {
+                        let position = match *id {
+                            BY_NAME => {
+                                object.position_of(&Metadata::new(names)?, key.as_bytes())?
+                            }
+                            id => object.position_of_id(id as usize),
+                        };
+                        position.map(|position| object.values.element(position)).transpose()?
+                    }
+                    None => None,
+                },
+                Step::Index(index) => Array::decode(parent)?
+                    .filter(|array| *index < array.len())
+                    .map(|array| array.element(*index))
+                    .transpose()?,
+                Step::Elements => None,
+            };
+            if child.is_some_and(<[u8]>::is_empty) {
+                return Err(Malformed::Truncated);
+            }
+            nodes[index + 1] = child.unwrap_or_default();
+        }
+        Ok(())
+    }
+
+    fn find_ids(&self, metadata: &Metadata<'_>, ids: &mut [u32]) -> Result<(), Malformed> {
+        for ((_, step), found) in self.steps.iter().zip(ids) {
+            if let Step::Key(key) = step {
+                *found = ABSENT;
+                for id in 0..metadata.len() {
+                    if metadata.name(id)? == key.as_bytes() {
+                        // An unsorted dictionary may have a name twice.
+                        *found = if *found == ABSENT { id as u32 } else { BY_NAME };
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! Shredding: choosing a [`Shape`], splitting rows by it, and putting them together again.
+
+mod infer;
+mod packed;
+mod rebuild;
+mod shape;
+mod shredder;
+mod survey;
+
+pub use infer::Limits;
+pub use packed::{Packed, packed_width};
+pub use rebuild::{leaf_type, rebuild, rebuild_values};
+pub use shape::{Pins, Shape};
+pub use shredder::{Shredded, Shredder, TypedValues};
+pub use survey::{PathCount, Survey};

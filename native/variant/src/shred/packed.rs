@@ -1,0 +1,128 @@
+use crate::{Decimal, Scalar, ScalarType};
+
+/// Values back to back, with no nulls, as Parquet's PLAIN encoding has them, except that a
+/// boolean takes a whole byte.
+#[derive(Debug, Clone, Default)]
+pub struct Packed {
+    pub data: Vec<u8>,
+    pub count: usize,
+}
+
+/// The bytes that each packed value takes, or `None` where each has its length before it.
+pub fn packed_width(scalar_type: ScalarType) -> Option<usize> {
+    use ScalarType as T;
+    match scalar_type {
+        T::Boolean => Some(1),
+        T::Int8 | T::Int16 | T::Int32 | T::Float | T::Date | T::Decimal { precision: ..=9, .. } => {
+            Some(4)
+        }
+        T::Int64
+        | T::Double
+        | T::Time
+        | T::Timestamp { .. }
+        | T::Decimal { precision: ..=18, .. } => Some(8),
+        // The fewest bytes for the digits and a sign, which is what Iceberg and Paimon write.
+        T::Decimal { precision, .. } => {
+            Some((Decimal::power_of_ten(precision).ilog2() as usize + 2).div_ceil(8))
+        }
+        T::Uuid => Some(16),
+        T::String | T::Binary => None,
+    }
+}
+
+impl Packed {
+    #[inline(always)]
+    pub fn push_fixed(&mut self, bytes: &[u8]) {
+        self.data.extend_from_slice(bytes);
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    pub fn push_sized(&mut self, bytes: &[u8]) {
+        self.data.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
+        self.push_fixed(bytes);
+    }
+
+    /// Adds the bytes that `write` appends, with their length before them.
+    #[inline(always)]
+    pub fn push_written<T>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+        self.push_fixed(&[0; 4]);
+        let start = self.data.len();
+        let result = write(&mut self.data);
+        let len = (self.data.len() - start) as u32;
+        self.data[start - 4..start].copy_from_slice(&len.to_le_bytes());
+        result
+    }
+
+    /// Adds a scalar if it is in the type's class and nothing of it would be lost. This is no cast.
+    #[inline(always)]
+    pub fn try_push(&mut self, scalar_type: ScalarType, scalar: Scalar<'_>) -> bool {
+        use ScalarType as T;
+        match (scalar_type, scalar) {
+            (T::String, Scalar::String(bytes)) | (T::Binary, Scalar::Binary(bytes)) => {
+                self.push_sized(bytes)
+            }
+            (T::Int64, Scalar::Int { value, .. }) | (T::Time, Scalar::Time(value)) => {
+                self.push_fixed(&value.to_le_bytes())
+            }
+            (T::Boolean, Scalar::Boolean(value)) => self.push_fixed(&[value.into()]),
+            (T::Float, Scalar::Float(value)) => self.push_fixed(&value.to_le_bytes()),
+            (T::Double, Scalar::Double(value)) => self.push_fixed(&value.to_le_bytes()),
+            (T::Date, Scalar::Date(days)) => self.push_fixed(&days.to_le_bytes()),
+            (T::Uuid, Scalar::Uuid(bytes)) => self.push_fixed(bytes),
+            (T::Timestamp { nanos, utc }, Scalar::Timestamp(value))
+                if (value.nanos, value.utc) == (nanos, utc) =>
+            {
+                self.push_fixed(&value.ticks.to_le_bytes());
+            }
+            _ => {
+                return scalar
+                    .exact()
+                    .and_then(|exact| self.push_exact(scalar_type, exact))
+                    .is_some();
+            }
+        }
+        true
+    }
+
+    #[inline]
+    fn push_exact(&mut self, scalar_type: ScalarType, exact: Decimal) -> Option<()> {
+        let unscaled = match scalar_type {
+            ScalarType::Decimal { precision, scale } => {
+                exact.rescale(scale).filter(|value| Decimal::fits(*value, precision))?
+            }
+            _ => {
+                let bits = scalar_type.integer_bits()?;
+                exact.rescale(0).filter(|value| matches!(value >> (bits - 1), 0 | -1))?
+            }
+        };
+        match packed_width(scalar_type)? {
+            4 => self.push_fixed(&(unscaled as i32).to_le_bytes()),
+            8 => self.push_fixed(&(unscaled as i64).to_le_bytes()),
+            width => self.push_fixed(&unscaled.to_be_bytes()[16 - width..]),
+        }
+        Some(())
+    }
+
+    /// Moves the values out, and keeps the room for the next.
+    pub fn drain(&mut self) -> Self {
+        let room = Vec::with_capacity(self.data.len() + self.data.len() / 8);
+        Self {
+            data: std::mem::replace(&mut self.data, room),
+            count: std::mem::take(&mut self.count),
+        }
+    }
+
+    /// Each value without its length. `width` is as [`packed_width`] gives it.
+    #[inline(always)]
+    pub fn iter(&self, width: Option<usize>) -> impl Iterator<Item = &[u8]> {
+        let mut rest = self.data.as_slice();
+        std::iter::from_fn(move || {
+            let len = match width {
+                Some(width) => width,
+                None => u32::from_le_bytes(*rest.split_off(..4)?.first_chunk()?) as usize,
+            };
+            rest.split_off(..len)
+        })
+    }
+}

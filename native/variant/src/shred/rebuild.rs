@@ -1,0 +1,308 @@
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, BinaryArray, NullBufferBuilder, StructArray};
+use arrow::buffer::NullBuffer;
+use arrow::datatypes::{DataType, TimeUnit};
+use hashbrown::HashMap;
+
+use crate::binary::encode::{self, Header};
+use crate::binary::{EMPTY_METADATA, Metadata, NULL_VALUE, Object, encoded};
+use crate::column::{
+    ByteColumn, BytesBuilder, ListColumn, METADATA, ScalarColumn, TYPED_VALUE, VALUE,
+    variant_fields,
+};
+use crate::extract::MetadataCache;
+use crate::limits::MAX_VALUE_BYTES;
+use crate::{Error, Malformed, Result, ScalarType};
+
+/// The type of a `typed_value` leaf, if the specification allows it.
+pub fn leaf_type(data_type: &DataType) -> Result<ScalarType> {
+    let allowed = match data_type {
+        DataType::Dictionary(_, values) => return leaf_type(values),
+        DataType::FixedSizeBinary(width) => *width == 16,
+        DataType::Timestamp(unit, _) => {
+            matches!(unit, TimeUnit::Microsecond | TimeUnit::Nanosecond)
+        }
+        DataType::Float16 | DataType::Time32(_) => false,
+        other => !other.is_unsigned_integer(),
+    };
+    let found = ScalarType::from_arrow(data_type, true).filter(|_| allowed);
+    found.ok_or_else(|| {
+        Error::argument(format!("{data_type} is not a type that a Variant can be shredded as"))
+    })
+}
+
+/// Turns a shredded Variant column into an unshredded one.
+pub fn rebuild(column: &StructArray) -> Result<StructArray> {
+    let metadata = column
+        .column_by_name(METADATA)
+        .ok_or_else(|| Error::argument("a Variant has no metadata"))?;
+    let metadata = ByteColumn::new(metadata)?;
+    let (offsets, data, _) = rebuild_values(column, Some(&metadata), true)?.into_parts();
+    let values = BinaryArray::try_new(offsets, data, None)?;
+    let mut names = BytesBuilder::with_capacity(column.len(), 0);
+    for row in 0..column.len() {
+        names.data.extend_from_slice(metadata.get(row).unwrap_or_default());
+        names.end_value();
+    }
+    let parts: Vec<ArrayRef> = vec![Arc::new(values), Arc::new(names.finish(None)?)];
+    Ok(StructArray::try_new(variant_fields(), parts, column.nulls().cloned())?)
+}
+
+/// Rebuilds the values of any node of a shredded column. Where it has neither part, a `required`
+/// node is a Variant null, and any other is missing, which gives null. Scalars need no metadata.
+pub fn rebuild_values(
+    group: &StructArray,
+    metadata: Option<&ByteColumn>,
+    required: bool,
+) -> Result<BinaryArray> {
+    let mut keys = Keys::default();
+    let root = Node::new(group, &mut keys)?;
+    let mut cache = MetadataCache::new(keys.len());
+    let mut builder = BytesBuilder::with_capacity(group.len(), group.len() * 16);
+    let mut nulls = NullBufferBuilder::new(group.len());
+    let (mut fields, mut header) = (Vec::new(), Vec::new());
+    for row in 0..group.len() {
+        let present = root.is_present(row);
+        if present {
+            let start = builder.data.len();
+            let mut write = || {
+                let bytes = metadata
+                    .map_or(Some(EMPTY_METADATA), |names| names.get(row))
+                    .ok_or(Malformed::NullPart)?;
+                let metadata = Metadata::new(bytes)?;
+                let (ids, sightings) = cache.entry(bytes);
+                if sightings == 0 {
+                    resolve(&keys, &metadata, ids)?;
+                }
+                Row {
+                    metadata,
+                    ids,
+                    fields: &mut fields,
+                    header: &mut header,
+                    out: &mut builder.data,
+                    start,
+                }
+                .write(&root, row)
+            };
+            write().map_err(|error: Error| error.at_row(row))?;
+        } else if required && group.is_valid(row) {
+            builder.data.extend_from_slice(NULL_VALUE);
+        }
+        nulls.append(present || (required && group.is_valid(row)));
+        builder.end_value();
+    }
+    builder.finish(nulls.finish())
+}
+
+/// The number of each shredded key.
+type Keys = HashMap<Box<[u8]>, usize, foldhash::fast::RandomState>;
+
+const ABSENT: u32 = u32::MAX;
+
+fn resolve(keys: &Keys, metadata: &Metadata<'_>, ids: &mut [u32]) -> Result<(), Malformed> {
+    ids.fill(ABSENT);
+    for id in 0..if keys.is_empty() { 0 } else { metadata.len() } {
+        if let Some(key) = keys.get(metadata.name(id)?) {
+            ids[*key] = id as u32;
+        }
+    }
+    Ok(())
+}
+
+struct Node {
+    /// The rows that have a value or a typed value. `None` is all.
+    present: Option<NullBuffer>,
+    value: Option<ByteColumn>,
+    typed_rows: Option<NullBuffer>,
+    typed: Typed,
+}
+
+enum Typed {
+    None,
+    Scalar(ScalarColumn),
+    /// In the order of their names, each with its key's number.
+    Object(Vec<(usize, Node)>),
+    Array(ListColumn, Box<Node>),
+}
+
+impl Node {
+    fn new(group: &StructArray, keys: &mut Keys) -> Result<Self> {
+        let rows_of = |name| {
+            group
+                .column_by_name(name)
+                .map_or(Some(NullBuffer::new_null(group.len())), |part| part.logical_nulls())
+        };
+        let typed_rows = rows_of(TYPED_VALUE);
+        let either = rows_of(VALUE)
+            .zip(typed_rows.as_ref())
+            .map(|(value, typed)| NullBuffer::new(value.inner() | typed.inner()));
+        Ok(Self {
+            present: NullBuffer::union(either.as_ref(), group.nulls()),
+            value: group.column_by_name(VALUE).map(ByteColumn::new).transpose()?,
+            typed_rows,
+            typed: group
+                .column_by_name(TYPED_VALUE)
+                .map_or(Ok(Typed::None), |typed| Self::typed(typed, keys))?,
+        })
+    }
+
+    fn typed(array: &ArrayRef, keys: &mut Keys) -> Result<Typed> {
+        let node = |group: &ArrayRef, keys: &mut Keys| {
+            Self::new(
+                group
+                    .as_struct_opt()
+                    .ok_or_else(|| Error::argument("a shredded field or element is not a group"))?,
+                keys,
+            )
+        };
+        if let Some(object) = array.as_struct_opt() {
+            let mut named: Vec<_> =
+                object.fields().iter().map(|field| field.name()).zip(object.columns()).collect();
+            named.sort_by_key(|(name, _)| *name);
+            let fields = named.into_iter().map(|(name, group)| {
+                let next = keys.len();
+                Ok((*keys.entry(name.as_bytes().into()).or_insert(next), node(group, keys)?))
+            });
+            return Ok(Typed::Object(fields.collect::<Result<_>>()?));
+        }
+        if let Some(list) = ListColumn::new(array) {
+            let elements = node(&list.elements, keys)?;
+            return Ok(Typed::Array(list, Box::new(elements)));
+        }
+        leaf_type(array.data_type())?;
+        Ok(Typed::Scalar(ScalarColumn::new(array, true)?))
+    }
+
+    #[inline(always)]
+    fn is_present(&self, row: usize) -> bool {
+        self.present.as_ref().is_none_or(|rows| rows.is_valid(row))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    id: u32,
+    offset: u32,
+}
+
+/// Writes one row. A container's values go first, and its header is put before them once their
+/// sizes are known.
+struct Row<'a> {
+    metadata: Metadata<'a>,
+    ids: &'a [u32],
+    /// The members of every container that is open.
+    fields: &'a mut Vec<Member>,
+    header: &'a mut Vec<u8>,
+    out: &'a mut Vec<u8>,
+    start: usize,
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    fn write(&mut self, node: &Node, row: usize) -> Result<()> {
+        let value = node.value.as_ref().and_then(|values| values.get(row));
+        let is_typed = node.typed_rows.as_ref().is_none_or(|rows| rows.is_valid(row));
+        match (&node.typed, value) {
+            _ if !is_typed => self.out.extend_from_slice(encoded(value.unwrap_or(NULL_VALUE))?),
+            (Typed::Scalar(column), None) => encode::scalar(self.out, column.value(row)),
+            (Typed::Object(fields), residual) => self.object(fields, residual, row)?,
+            (Typed::Array(list, elements), None) => self.array(elements, list.range(row))?,
+            _ => return Err(Malformed::Conflict.into()),
+        }
+        Ok(())
+    }
+
+    fn object(
+        &mut self,
+        fields: &[(usize, Node)],
+        residual: Option<&[u8]>,
+        row: usize,
+    ) -> Result<()> {
+        let (start, first) = (self.out.len(), self.fields.len());
+        for (key, field) in fields {
+            if field.is_present(row) {
+                let id = Some(self.ids[*key])
+                    .filter(|id| *id != ABSENT)
+                    .ok_or(Malformed::ShreddedKey)?;
+                self.fields.push(Member { id, offset: (self.out.len() - start) as u32 });
+                self.write(field, row)?;
+            }
+        }
+        if let Some(residual) = residual {
+            self.add_residual(
+                &Object::decode(residual)?.ok_or(Malformed::Conflict)?,
+                start,
+                first,
+            )?;
+        }
+        let members = &self.fields[first..];
+        let max_id = members.iter().map(|member| member.id).max().unwrap_or(0);
+        self.header.clear();
+        Header::object(members.len(), self.out.len() - start, max_id as usize).write(
+            self.header,
+            members.iter().map(|member| member.id as usize),
+            members.iter().map(|member| member.offset as usize),
+        );
+        self.close(start, first)
+    }
+
+    /// Copies the residual's values in one piece, and merges its fields in by name.
+    fn add_residual(
+        &mut self,
+        residual: &Object<'_>,
+        start: usize,
+        first: usize,
+    ) -> Result<(), Malformed> {
+        let data = residual.values.data();
+        let base = self.out.len() - start;
+        self.out.extend_from_slice(data);
+        for index in 0..residual.len() {
+            self.metadata.name(residual.id(index))?;
+            let offset = base + data.len() - residual.values.element(index)?.len();
+            self.fields.push(Member { id: residual.id(index) as u32, offset: offset as u32 });
+        }
+        let metadata = self.metadata;
+        let name = |member: &Member| metadata.name(member.id as usize).unwrap_or_default();
+        let members = &mut self.fields[first..];
+        members.sort_by(|a, b| name(a).cmp(name(b)));
+        if members.windows(2).any(|pair| name(&pair[0]) == name(&pair[1])) {
+            return Err(Malformed::KeyOrder);
+        }
+        Ok(())
+    }
+
+    fn array(&mut self, elements: &Node, rows: std::ops::Range<usize>) -> Result<()> {
+        let (start, first) = (self.out.len(), self.fields.len());
+        for row in rows {
+            self.fields.push(Member { id: 0, offset: (self.out.len() - start) as u32 });
+            if elements.is_present(row) {
+                self.write(elements, row)?
+            } else {
+                self.out.extend_from_slice(NULL_VALUE)
+            }
+        }
+        let members = &self.fields[first..];
+        self.header.clear();
+        Header::array(members.len(), self.out.len() - start).write(
+            self.header,
+            std::iter::empty(),
+            members.iter().map(|member| member.offset as usize),
+        );
+        self.close(start, first)
+    }
+
+    #[inline(always)]
+    fn close(&mut self, start: usize, first: usize) -> Result<()> {
+        self.fields.truncate(first);
+        let end = self.out.len();
+        // A value near the limit grows when its numbers come back at their column's width.
+        if end - self.start > 8 * MAX_VALUE_BYTES {
+            return Err(Error::TooLarge);
+        }
+        self.out.extend_from_slice(self.header);
+        self.out.copy_within(start..end, start + self.header.len());
+        self.out[start..start + self.header.len()].copy_from_slice(self.header);
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+use hashbrown::HashMap;
+
+use crate::binary::Value;
+use crate::document::{Document, Kind};
+use crate::limits::MAX_SHREDDING_DEPTH;
+use crate::path::{Path, Step};
+use crate::{Decimal, Scalar, ScalarType};
+
+/// What was seen at one path of the sample.
+#[derive(Debug, Default)]
+pub(super) struct Seen {
+    /// With Variant nulls.
+    pub count: usize,
+    pub nulls: usize,
+    pub objects: usize,
+    pub arrays: usize,
+    /// Every exact number counts as `Int64`.
+    pub scalars: Vec<(ScalarType, usize)>,
+    pub whole_digits: u8,
+    pub scale: u8,
+    pub beyond_long: bool,
+    /// Indexes into `Survey::paths`.
+    pub fields: HashMap<Box<[u8]>, usize, foldhash::fast::RandomState>,
+    pub elements: Option<usize>,
+    /// The fields of all the objects, tracked or not.
+    pub field_count: usize,
+}
+
+/// Counts the paths and types in a sample of rows, in bounded memory.
+#[derive(Debug)]
+pub struct Survey {
+    pub(super) paths: Vec<Seen>,
+}
+
+#[derive(Debug, serde::Serialize)]
+pub struct PathCount {
+    pub path: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub count: usize,
+}
+
+/// The type that most values of a path have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dominant {
+    Object,
+    Array,
+    Scalar(ScalarType),
+}
+
+impl Default for Survey {
+    fn default() -> Self {
+        Self { paths: vec![Seen::default()] }
+    }
+}
+
+impl Survey {
+    const MAX_PATHS: usize = 1 << 16;
+    const MAX_KEYS_PER_OBJECT: usize = 1 << 11;
+
+    pub fn add(&mut self, document: &Document) {
+        self.add_node(0, document, Document::ROOT, 0);
+    }
+
+    fn add_node(&mut self, path: usize, document: &Document, index: usize, depth: usize) {
+        let node = document.node(index);
+        let seen = &mut self.paths[path];
+        seen.count += 1;
+        seen.objects += usize::from(node.kind == Kind::Object);
+        seen.arrays += usize::from(node.kind == Kind::Array);
+        if node.kind == Kind::Scalar {
+            if let Ok(Value::Scalar(scalar)) = Value::decode(document.scalar_bytes(node)) {
+                seen.add_scalar(scalar);
+            }
+        } else if depth < MAX_SHREDDING_DEPTH {
+            for (child, member) in document.children(index) {
+                let key = (node.kind == Kind::Object).then(|| document.key_name(member.key));
+                if let Some(child_path) = self.child(path, key) {
+                    self.add_node(child_path, document, child, depth + 1);
+                }
+            }
+        }
+    }
+
+    fn child(&mut self, path: usize, key: Option<&[u8]>) -> Option<usize> {
+        let next = self.paths.len();
+        let seen = &mut self.paths[path];
+        seen.field_count += usize::from(key.is_some());
+        let known = key.map_or(seen.elements, |key| seen.fields.get(key).copied());
+        if known.is_some()
+            || next == Self::MAX_PATHS
+            || (key.is_some() && seen.fields.len() == Self::MAX_KEYS_PER_OBJECT)
+        {
+            return known;
+        }
+        match key {
+            Some(key) => drop(seen.fields.insert(key.into(), next)),
+            None => seen.elements = Some(next),
+        }
+        self.paths.push(Seen::default());
+        Some(next)
+    }
+
+    /// The paths that hold scalars, the most frequent first.
+    pub fn scalar_paths(&self) -> Vec<PathCount> {
+        let mut found = Vec::new();
+        let mut pending = vec![(0, Path::default())];
+        while let Some((index, path)) = pending.pop() {
+            let seen = &self.paths[index];
+            if let Some((most, _)) = seen.scalars.iter().max_by_key(|(_, count)| *count) {
+                let count = seen.scalars.iter().map(|(_, count)| count).sum();
+                found.push(PathCount {
+                    path: path.to_string(),
+                    type_name: seen.widened(*most).to_string(),
+                    count,
+                });
+            }
+            let key = |name: &[u8]| Step::Key(String::from_utf8_lossy(name).into_owned());
+            pending.extend(seen.fields.iter().map(|(name, child)| (*child, path.child(key(name)))));
+            pending.extend(seen.elements.map(|child| (child, path.child(Step::Elements))));
+        }
+        found.sort_by(|a, b| b.count.cmp(&a.count).then_with(|| a.path.cmp(&b.path)));
+        found
+    }
+}
+
+impl Seen {
+    fn add_scalar(&mut self, scalar: Scalar<'_>) {
+        if let Some(exact) = scalar.exact() {
+            self.whole_digits = self.whole_digits.max(exact.digits().saturating_sub(exact.scale));
+            self.scale = self.scale.max(exact.scale);
+            self.beyond_long |= i64::try_from(exact.unscaled).is_err();
+        }
+        let Some(class) = scalar.class() else {
+            return self.nulls += 1;
+        };
+        match self.scalars.iter_mut().find(|(known, _)| *known == class) {
+            Some((_, count)) => *count += 1,
+            None => self.scalars.push((class, 1)),
+        }
+    }
+
+    /// The type of at least two thirds of the values that are not null.
+    pub fn dominant(&self) -> Option<Dominant> {
+        let scalars = self
+            .scalars
+            .iter()
+            .map(|(class, count)| (Dominant::Scalar(self.widened(*class)), *count));
+        let mut all =
+            scalars.chain([(Dominant::Object, self.objects), (Dominant::Array, self.arrays)]);
+        all.find(|(_, count)| *count > 0 && 3 * count >= 2 * (self.count - self.nulls))
+            .map(|(dominant, _)| dominant)
+    }
+
+    /// For exact numbers, a type that holds all that were seen, with room for larger ones.
+    fn widened(&self, class: ScalarType) -> ScalarType {
+        if class != ScalarType::Int64 || (self.scale == 0 && !self.beyond_long) {
+            return class;
+        }
+        let precision = if self.whole_digits + self.scale <= 18 { 18 } else { Decimal::MAX_DIGITS };
+        ScalarType::Decimal { precision, scale: self.scale.min(precision - self.whole_digits) }
+    }
+}

@@ -1,0 +1,112 @@
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::print::{self, append};
+use super::{Zone, utf8};
+use crate::binary::{Metadata, Object, Visitor, walk};
+use crate::{Error, Result, Scalar};
+
+/// Long keys in many objects can make a small value print without end.
+const MAX_TEXT_BYTES: usize = i32::MAX as usize;
+
+/// Appends a value as Spark's `to_json` prints it.
+pub fn write_json(out: &mut Vec<u8>, metadata: &[u8], value: &[u8], zone: &Zone) -> Result<()> {
+    walk(value, &mut Printer { out, metadata: Metadata::new(metadata)?, zone })
+}
+
+struct Printer<'a> {
+    out: &'a mut Vec<u8>,
+    metadata: Metadata<'a>,
+    zone: &'a Zone,
+}
+
+impl Printer<'_> {
+    fn string(&mut self, text: &[u8]) -> Result<()> {
+        if self.out.len() + text.len() > MAX_TEXT_BYTES {
+            return Err(Error::BatchTooLarge);
+        }
+        self.out.push(b'"');
+        let mut rest = utf8(text)?;
+        while let Some(at) = rest.iter().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+            self.out.extend_from_slice(&rest[..at]);
+            match rest[at] {
+                quoted @ (b'"' | b'\\') => self.out.extend_from_slice(&[b'\\', quoted]),
+                b'\n' => self.out.extend_from_slice(b"\\n"),
+                b'\r' => self.out.extend_from_slice(b"\\r"),
+                b'\t' => self.out.extend_from_slice(b"\\t"),
+                0x08 => self.out.extend_from_slice(b"\\b"),
+                0x0c => self.out.extend_from_slice(b"\\f"),
+                control => append(self.out, format_args!("\\u{control:04X}")),
+            }
+            rest = &rest[at + 1..];
+        }
+        self.out.extend_from_slice(rest);
+        self.out.push(b'"');
+        Ok(())
+    }
+
+    fn quoted(&mut self, scalar: Scalar<'_>) {
+        self.out.push(b'"');
+        match scalar {
+            Scalar::Binary(bytes) => {
+                self.out.extend_from_slice(BASE64_STANDARD.encode(bytes).as_bytes())
+            }
+            _ => print::scalar(self.out, scalar, self.zone),
+        }
+        if let Scalar::Timestamp(timestamp) = scalar
+            && timestamp.utc
+        {
+            let minutes = self.zone.offset_at(timestamp.as_nanos()) / 60;
+            let sign = if minutes < 0 { '-' } else { '+' };
+            append(
+                self.out,
+                format_args!("{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60),
+            );
+        }
+        self.out.push(b'"');
+    }
+}
+
+impl<'a> Visitor<'a> for Printer<'_> {
+    fn scalar(&mut self, scalar: Scalar<'a>, _: &'a [u8]) -> Result<()> {
+        let is_bare = match scalar {
+            Scalar::String(text) => return self.string(text),
+            Scalar::Float(value) => value.is_finite(),
+            Scalar::Double(value) => value.is_finite(),
+            Scalar::Null | Scalar::Boolean(_) | Scalar::Int { .. } | Scalar::Decimal { .. } => true,
+            _ => false,
+        };
+        if is_bare {
+            print::scalar(self.out, scalar, self.zone)
+        } else {
+            self.quoted(scalar)
+        }
+        Ok(())
+    }
+
+    fn open_object(&mut self, _: &Object<'a>) -> Result<()> {
+        self.out.push(b'{');
+        Ok(())
+    }
+
+    fn open_array(&mut self) -> Result<()> {
+        self.out.push(b'[');
+        Ok(())
+    }
+
+    fn member(&mut self, index: usize, id: Option<usize>) -> Result<()> {
+        if index > 0 {
+            self.out.push(b',');
+        }
+        if let Some(id) = id {
+            self.string(self.metadata.name(id)?)?;
+            self.out.push(b':');
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, is_object: bool) -> Result<()> {
+        self.out.push(if is_object { b'}' } else { b']' });
+        Ok(())
+    }
+}

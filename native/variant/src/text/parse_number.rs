@@ -1,0 +1,107 @@
+//! Numbers from strings, in the forms that Java's parsers take.
+
+use std::str::FromStr;
+
+use super::trim;
+use crate::Decimal;
+
+pub fn boolean(text: &[u8]) -> Option<bool> {
+    let is_any = |words: [&str; 5]| {
+        words.iter().any(|word| trim(text).eq_ignore_ascii_case(word.as_bytes()))
+    };
+    if is_any(["t", "true", "y", "yes", "1"]) {
+        Some(true)
+    } else {
+        is_any(["f", "false", "n", "no", "0"]).then_some(false)
+    }
+}
+
+pub fn integer(text: &[u8]) -> Option<i64> {
+    str::from_utf8(trim(text)).ok()?.parse().ok()
+}
+
+/// Java's `String.trim`, which keeps U+007F.
+fn java_trim(text: &[u8]) -> Option<&str> {
+    Some(str::from_utf8(text).ok()?.trim_matches(|c| c <= ' '))
+}
+
+fn split_sign(text: &str) -> (bool, &str) {
+    (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
+}
+
+/// `from_double` narrows the rare forms that the type's own parser doesn't take.
+pub fn float<T: FromStr>(text: &[u8], from_double: fn(f64) -> T) -> Option<T> {
+    let text = java_trim(text)?;
+    let (negative, unsigned) = split_sign(text);
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
+        // A NaN can have a sign only in Java's own spelling.
+        let signed_nan =
+            text != unsigned && unsigned.eq_ignore_ascii_case("nan") && unsigned != "NaN";
+        return text.parse().ok().filter(|_| !signed_nan);
+    }
+    let without_suffix =
+        |text: &'_ str| text.len() - usize::from(text.ends_with(['f', 'F', 'd', 'D']));
+    match unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0X")) {
+        Some(hex) => hexadecimal(&hex[..without_suffix(hex)])
+            .map(|value| from_double(if negative { -value } else { value })),
+        None => text[..without_suffix(text)].parse().ok(),
+    }
+}
+
+fn hexadecimal(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = [whole, fraction].concat();
+    let value = u128::from_str_radix(&digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
+    let exponent = exponent
+        .parse::<i32>()
+        .ok()?
+        .saturating_sub(4 * i32::try_from(fraction.len()).ok()?)
+        .clamp(-2000, 2000);
+    Some(value as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+}
+
+/// The unscaled value at `scale`, with halves rounded away from zero.
+pub fn decimal(text: &[u8], scale: u8) -> Option<i128> {
+    let (negative, unsigned) = split_sign(java_trim(text)?);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let mut digits = whole.bytes().chain(fraction.bytes()).map(|byte| byte.wrapping_sub(b'0'));
+    if whole.len() + fraction.len() == 0 || digits.clone().any(|digit| digit > 9) {
+        return None;
+    }
+    let kept = whole.len() as i64 + i64::from(exponent.parse::<i32>().ok()?) + i64::from(scale);
+    let mut unscaled = 0i128;
+    for _ in 0..kept {
+        let digit = digits.next();
+        if digit.is_none() && unscaled == 0 {
+            break;
+        }
+        unscaled = unscaled.checked_mul(10)?.checked_add(digit.unwrap_or(0).into())?;
+    }
+    let up = kept >= 0 && digits.next().is_some_and(|digit| digit >= 5);
+    let unscaled = unscaled
+        .checked_add(up.into())
+        .filter(|unscaled| Decimal::fits(*unscaled, Decimal::MAX_DIGITS))?;
+    Some(if negative { -unscaled } else { unscaled })
+}
+
+/// The number with all its digits, if 38 hold them.
+pub fn exact(text: &[u8]) -> Option<Decimal> {
+    let text = java_trim(text)?;
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let fraction =
+        mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.trim_end_matches('0').len());
+    let scale = u8::try_from((fraction as i64 - i64::from(exponent.parse::<i32>().ok()?)).max(0))
+        .ok()
+        .filter(|scale| *scale <= Decimal::MAX_DIGITS)?;
+    Some(Decimal::new(decimal(text.as_bytes(), scale)?, scale))
+}
+
+pub fn uuid(text: &[u8]) -> Option<[u8; 16]> {
+    let groups: Vec<&str> = str::from_utf8(trim(text)).ok()?.split('-').collect();
+    let digits = groups.concat();
+    let well_formed =
+        groups.iter().map(|group| group.len()).eq([8, 4, 4, 4, 12]) && !digits.starts_with('+');
+    u128::from_str_radix(&digits, 16).ok().filter(|_| well_formed).map(u128::to_be_bytes)
+}

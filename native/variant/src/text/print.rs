@@ -1,0 +1,121 @@
+//! Appends scalars as text.
+
+use std::io::Write;
+use std::sync::OnceLock;
+
+use super::Zone;
+use super::calendar::{NANOS_PER_SECOND, SECONDS_PER_DAY, date_of};
+use crate::{Decimal, Scalar};
+
+/// Prints a float or a double, or gives `None` to leave it to us.
+pub type FloatPrinter = fn(Scalar<'_>) -> Option<String>;
+
+static HOST_FLOAT_PRINTER: OnceLock<FloatPrinter> = OnceLock::new();
+
+/// Lets the host print floats. Before Java 19 a JVM doesn't always print the shortest digits, and
+/// an engine's answer has the digits of the JVM that it runs on.
+pub fn set_float_printer(printer: FloatPrinter) {
+    HOST_FLOAT_PRINTER.get_or_init(|| printer);
+}
+
+/// Appends what a cast to string gives. Binary is taken as UTF-8.
+pub fn scalar(out: &mut Vec<u8>, scalar: Scalar<'_>, zone: &Zone) {
+    match scalar {
+        Scalar::Null => out.extend_from_slice(b"null"),
+        Scalar::Boolean(value) => out.extend_from_slice(if value { b"true" } else { b"false" }),
+        Scalar::Int { value, .. } => {
+            out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes())
+        }
+        Scalar::Decimal { value, .. } => decimal(out, value.without_trailing_zeros()),
+        Scalar::Float(value) => float(out, scalar, value.into(), || format!("{:e}", value.abs())),
+        Scalar::Double(value) => float(out, scalar, value, || format!("{:e}", value.abs())),
+        Scalar::Date(days) => date(out, days.into()),
+        Scalar::Time(micros) => time(out, i128::from(micros) * 1000),
+        Scalar::Timestamp(timestamp) => {
+            let nanos = timestamp.as_nanos();
+            let local = if timestamp.utc { zone.to_local(nanos) } else { nanos };
+            let day = i128::from(SECONDS_PER_DAY) * NANOS_PER_SECOND;
+            date(out, local.div_euclid(day) as i64);
+            out.push(b' ');
+            time(out, local.rem_euclid(day));
+        }
+        Scalar::String(bytes) | Scalar::Binary(bytes) => {
+            out.extend_from_slice(String::from_utf8_lossy(bytes).as_bytes())
+        }
+        Scalar::Uuid(bytes) => {
+            for (index, byte) in bytes.iter().enumerate() {
+                let dash = if matches!(index, 4 | 6 | 8 | 10) { "-" } else { "" };
+                append(out, format_args!("{dash}{byte:02x}"));
+            }
+        }
+    }
+}
+
+pub(super) fn append(out: &mut Vec<u8>, text: std::fmt::Arguments<'_>) {
+    // Writing to memory can't fail.
+    let _ = out.write_fmt(text);
+}
+
+fn decimal(out: &mut Vec<u8>, value: Decimal) {
+    if value.unscaled < 0 {
+        out.push(b'-');
+    }
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(value.unscaled.unsigned_abs()).as_bytes();
+    let scale = usize::from(value.scale);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+    out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
+    if scale > 0 {
+        out.push(b'.');
+        out.resize(out.len() + scale - fraction.len(), b'0');
+        out.extend_from_slice(fraction);
+    }
+}
+
+/// Prints as Java does: plainly from 0.001 to ten million, else as `1.0E7`.
+fn float(out: &mut Vec<u8>, scalar: Scalar<'_>, value: f64, scientific: impl FnOnce() -> String) {
+    if let Some(text) = HOST_FLOAT_PRINTER.get().and_then(|print| print(scalar)) {
+        return out.extend_from_slice(text.as_bytes());
+    }
+    if value.is_nan() {
+        return out.extend_from_slice(b"NaN");
+    }
+    if value.is_sign_negative() {
+        out.push(b'-');
+    }
+    let text = scientific();
+    let Some((mantissa, exponent)) = text.split_once('e') else {
+        return out.extend_from_slice(b"Infinity");
+    };
+    let digits = mantissa.replace('.', "");
+    match exponent.parse::<i32>().unwrap_or(0) {
+        exponent @ -3..0 => {
+            append(out, format_args!("0.{}{digits}", "0".repeat((-1 - exponent) as usize)))
+        }
+        exponent @ 0..7 => {
+            let point = exponent as usize + 1;
+            let padded = format!("{digits:0<width$}", width = point + 1);
+            append(out, format_args!("{}.{}", &padded[..point], &padded[point..]));
+        }
+        exponent => append(out, format_args!("{}.{:0<1}E{exponent}", &digits[..1], &digits[1..])),
+    }
+}
+
+fn date(out: &mut Vec<u8>, days: i64) {
+    let (year, month, day) = date_of(days);
+    let sign = match year {
+        ..0 => "-",
+        10_000.. => "+",
+        _ => "",
+    };
+    append(out, format_args!("{sign}{:04}-{month:02}-{day:02}", year.abs()));
+}
+
+fn time(out: &mut Vec<u8>, nanos: i128) {
+    let (seconds, fraction) =
+        (nanos.div_euclid(NANOS_PER_SECOND), nanos.rem_euclid(NANOS_PER_SECOND));
+    append(out, format_args!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60));
+    if fraction > 0 {
+        append(out, format_args!(".{}", format!("{fraction:09}").trim_end_matches('0')));
+    }
+}
