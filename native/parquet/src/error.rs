@@ -1,0 +1,66 @@
+use arrow::error::ArrowError;
+use parquet::errors::ParquetError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A bad schema, option or request.
+    #[error("{0}")]
+    Argument(String),
+    #[error("{0}")]
+    Damaged(String),
+    /// One row is at fault.
+    #[error("column {column}, row {row}: {reason}")]
+    Row { column: String, row: usize, reason: String },
+    #[error("{place}: {source}")]
+    At { place: String, source: Box<Error> },
+    #[error(transparent)]
+    Variant(#[from] varve_variant::Error),
+    #[error(transparent)]
+    Parquet(#[from] ParquetError),
+    #[error(transparent)]
+    Arrow(#[from] ArrowError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl Error {
+    pub fn at(self, place: impl Into<String>) -> Self {
+        Self::At { place: place.into(), source: Box::new(self) }
+    }
+
+    pub fn row(column: &str, row: usize, reason: impl ToString) -> Self {
+        Self::Row { column: column.to_owned(), row, reason: reason.to_string() }
+    }
+
+    /// Names the column of a kernel's error, and gives its row the number that the caller knows.
+    pub fn in_column(self, column: &str, renumber: impl FnOnce(usize) -> usize) -> Self {
+        match self {
+            Self::Variant(varve_variant::Error::Row { row, source }) => {
+                Self::row(column, renumber(row), source)
+            }
+            Self::Row { column, row, reason } => Self::Row { column, row: renumber(row), reason },
+            placed @ Self::At { .. } => placed,
+            other => other.at(format!("column {column}")),
+        }
+    }
+
+    /// The row at fault and what is wrong with it, if the error is about one row.
+    pub fn bad_row(&self) -> Option<(usize, String)> {
+        match self {
+            Self::Row { row, reason, .. } => Some((*row, reason.clone())),
+            Self::Variant(varve_variant::Error::Row { row, source }) => {
+                Some((*row, source.to_string()))
+            }
+            Self::At { source, .. } => source.bad_row(),
+            _ => None,
+        }
+    }
+}
+
+impl From<varve_variant::Malformed> for Error {
+    fn from(malformed: varve_variant::Malformed) -> Self {
+        Self::Variant(malformed.into())
+    }
+}

@@ -1,0 +1,11 @@
+//! Parquet files with Variant columns. It knows no engine and no table format: a host's wishes
+//! come as options.
+
+pub mod bind;
+mod error;
+pub mod literal;
+pub mod read;
+pub mod schema;
+pub mod write;
+
+pub use error::{Error, Result};

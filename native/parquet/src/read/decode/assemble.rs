@@ -1,0 +1,103 @@
+//! Builds structs, lists and maps around their leaves.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, ListArray, StructArray};
+use arrow::buffer::{NullBuffer, OffsetBuffer};
+use arrow::datatypes::{Field, Fields};
+
+use super::cursor::{LeafData, at_least};
+use super::page::damaged;
+use crate::Result;
+use crate::read::file::{Node, Shape};
+
+/// The levels of a leaf, which tell the shape of everything above it.
+struct Levels {
+    definitions: Vec<u8>,
+    repetitions: Vec<u8>,
+}
+
+impl Levels {
+    /// Whether an entry starts a slot of `node`.
+    #[inline(always)]
+    fn starts_slot(&self, entry: usize, node: &Node) -> bool {
+        self.repetitions[entry] <= node.repetition && self.definitions[entry] >= node.has_slot
+    }
+
+    fn nulls(&self, node: &Node) -> Option<NullBuffer> {
+        if !node.nullable {
+            return None;
+        }
+        if self.repetitions.is_empty() {
+            return at_least(&self.definitions, node.defined);
+        }
+        let slots = (0..self.definitions.len()).filter(|entry| self.starts_slot(*entry, node));
+        at_least(&slots.map(|entry| self.definitions[entry]).collect::<Vec<_>>(), node.defined)
+    }
+}
+
+/// Reads a node with `read`, which is called for each leaf in order. A map comes as the list of
+/// its entries.
+pub fn assemble(node: &Node, read: &mut dyn FnMut(&Node) -> Result<LeafData>) -> Result<ArrayRef> {
+    build(node, read).map(|(array, _)| array)
+}
+
+fn build(
+    node: &Node,
+    read: &mut dyn FnMut(&Node) -> Result<LeafData>,
+) -> Result<(ArrayRef, Rc<Levels>)> {
+    let field = |node: &Node, array: &ArrayRef| {
+        Arc::new(Field::new(&node.name, array.data_type().clone(), true))
+    };
+    let disagree = |_| damaged("the leaves of a column disagree about its shape");
+    match &node.shape {
+        Shape::Leaf(_) => {
+            let LeafData { definitions, repetitions, array } = read(node)?;
+            Ok((array, Rc::new(Levels { definitions, repetitions })))
+        }
+        Shape::Struct(children) => {
+            let built =
+                children.iter().map(|child| build(child, read)).collect::<Result<Vec<_>>>()?;
+            let shortest = built
+                .iter()
+                .map(|(_, levels)| levels)
+                .min_by_key(|levels| levels.repetitions.len())
+                .cloned();
+            let levels = shortest.ok_or_else(|| {
+                crate::Error::Argument(format!("group {} has no fields", node.name))
+            })?;
+            let fields: Fields = children
+                .iter()
+                .zip(&built)
+                .map(|(child, (array, _))| field(child, array))
+                .collect();
+            let arrays = built.into_iter().map(|(array, _)| array).collect();
+            Ok((
+                Arc::new(
+                    StructArray::try_new(fields, arrays, levels.nulls(node)).map_err(disagree)?,
+                ),
+                levels,
+            ))
+        }
+        Shape::List(element) | Shape::Map(element) => {
+            let (elements, levels) = build(element, read)?;
+            let mut offsets = vec![0; levels.definitions.len() + 1];
+            let (mut slots, mut count) = (0, 0);
+            for entry in 0..levels.definitions.len() {
+                offsets[slots] = count;
+                slots += usize::from(levels.starts_slot(entry, node));
+                count += i32::from(levels.starts_slot(entry, element));
+            }
+            offsets[slots] = count;
+            offsets.truncate(slots + 1);
+            let list = ListArray::try_new(
+                field(element, &elements),
+                OffsetBuffer::new(offsets.into()),
+                elements,
+                levels.nulls(node),
+            );
+            Ok((Arc::new(list.map_err(disagree)?), levels))
+        }
+    }
+}

@@ -1,0 +1,318 @@
+//! Gathers a leaf's values from its pages, and spreads them into an Arrow array.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{
+    ArrayData, ArrayRef, BinaryViewArray, BooleanArray, Decimal128Array, DictionaryArray,
+    Int32Array, make_array, make_view, new_null_array,
+};
+use arrow::buffer::{BooleanBuffer, Buffer, MutableBuffer, NullBuffer};
+use arrow::datatypes::ArrowNativeType;
+use parquet::basic::Type as Physical;
+use varve_variant::cast::ScalarBuilder;
+use varve_variant::column::{BytesBuilder, as_text};
+use varve_variant::{Decimal, Scalar, ScalarType};
+
+use super::page::{PageValues, Plain, damaged};
+use crate::read::file::FileLeaf;
+use crate::schema::LeafType;
+use crate::{Error, Result};
+
+/// A chunk's dictionary.
+pub struct Dictionary {
+    plain: Plain,
+    pub len: usize,
+    /// For strings, the values as the array that batches share.
+    text: Option<ArrayRef>,
+}
+
+impl Dictionary {
+    pub fn new(bytes: bytes::Bytes, len: usize, leaf: &FileLeaf) -> Result<Self> {
+        let plain = Plain::new(bytes, len, leaf.width)?;
+        let text = is_text(leaf).then(|| {
+            let mut text = BytesBuilder::with_capacity(len, plain.bytes.len());
+            (0..len).for_each(|index| text.push(&plain.bytes[plain.range(index)]));
+            text.finish(None).map(as_text)
+        });
+        Ok(Self { text: text.transpose()?, plain, len })
+    }
+
+    pub fn to_array(&self, leaf: &FileLeaf) -> Result<ArrayRef> {
+        let mut values = Values::new(leaf, self.len);
+        values.add_plain(&self.plain, 0..self.len, None, leaf.width);
+        values.finish(leaf, None, self.len, None)
+    }
+}
+
+fn is_text(leaf: &FileLeaf) -> bool {
+    leaf.width.is_none() && leaf.leaf_type == Some(LeafType::Scalar(ScalarType::String))
+}
+
+/// The values that are not null, of the rows that were read.
+pub enum Values {
+    Fixed(MutableBuffer),
+    /// Strings, for as long as they all come from the dictionary.
+    Keys(Vec<i32>),
+    Text(BytesBuilder),
+    /// Binary values stay in their pages.
+    Views(Vec<u128>, Vec<Buffer>),
+}
+
+/// Which values of a page to take.
+pub enum Pick<'a> {
+    Range(Range<usize>),
+    List(&'a [u32]),
+}
+
+impl Values {
+    pub fn new(leaf: &FileLeaf, rows: usize) -> Self {
+        match leaf.width {
+            Some(width) => Self::Fixed(MutableBuffer::with_capacity(rows * width.min(16))),
+            None if is_text(leaf) => Self::Keys(Vec::with_capacity(rows)),
+            None => Self::Views(Vec::with_capacity(rows), Vec::new()),
+        }
+    }
+
+    /// A page's keys must already be known to be in the dictionary.
+    pub fn add(
+        &mut self,
+        page: &PageValues,
+        pick: Pick<'_>,
+        dictionary: Option<&Dictionary>,
+        width: Option<usize>,
+    ) {
+        match (page, pick, dictionary) {
+            (PageValues::Plain(plain), Pick::Range(range), _) => match (&mut *self, width) {
+                (Self::Fixed(out), Some(width)) => {
+                    out.extend_from_slice(&plain.bytes[range.start * width..range.end * width])
+                }
+                _ => self.add_plain(plain, range, dictionary, width),
+            },
+            (PageValues::Plain(plain), Pick::List(list), _) => {
+                self.add_plain(plain, list.iter().map(|index| *index as usize), dictionary, width)
+            }
+            (PageValues::Keys(keys), Pick::Range(range), Some(dictionary)) => {
+                self.add_keys(keys[range].iter().map(|key| *key as usize), dictionary, width)
+            }
+            (PageValues::Keys(keys), Pick::List(list), Some(dictionary)) => {
+                self.add_keys(
+                    list.iter().map(|index| keys[*index as usize] as usize),
+                    dictionary,
+                    width,
+                );
+            }
+            (PageValues::Keys(_), _, None) => {}
+        }
+    }
+
+    fn add_keys(
+        &mut self,
+        keys: impl ExactSizeIterator<Item = usize>,
+        dictionary: &Dictionary,
+        width: Option<usize>,
+    ) {
+        match self {
+            Self::Keys(out) => out.extend(keys.map(|key| key as i32)),
+            _ => self.add_plain(&dictionary.plain, keys, None, width),
+        }
+    }
+
+    fn add_plain(
+        &mut self,
+        plain: &Plain,
+        indexes: impl ExactSizeIterator<Item = usize>,
+        dictionary: Option<&Dictionary>,
+        width: Option<usize>,
+    ) {
+        let bytes = &plain.bytes[..];
+        match (&mut *self, width) {
+            _ if indexes.len() == 0 => {}
+            (Self::Fixed(out), Some(4)) => gather::<4>(out, bytes, indexes),
+            (Self::Fixed(out), Some(8)) => gather::<8>(out, bytes, indexes),
+            (Self::Fixed(out), Some(1)) => gather::<1>(out, bytes, indexes),
+            (Self::Fixed(out), width) => {
+                let width = width.unwrap_or(0);
+                indexes.for_each(|index| out.extend_from_slice(&bytes[index * width..][..width]));
+            }
+            (Self::Keys(keys), _) => {
+                let keys = std::mem::take(keys);
+                *self =
+                    Self::Text(BytesBuilder::with_capacity(keys.capacity(), 16 * keys.capacity()));
+                dictionary.inspect(|dictionary| {
+                    self.add_keys(keys.iter().map(|key| *key as usize), dictionary, width)
+                });
+                self.add_plain(plain, indexes, None, width);
+            }
+            (Self::Text(out), _) => {
+                indexes.for_each(|index| out.push_part(bytes, plain.range(index)))
+            }
+            (Self::Views(views, buffers), _) => {
+                let buffer = buffers
+                    .iter()
+                    .rposition(|known| known.as_ptr() == bytes.as_ptr())
+                    .unwrap_or_else(|| {
+                        buffers.push(plain.bytes.clone().into());
+                        buffers.len() - 1
+                    });
+                views.extend(indexes.map(|index| plain.range(index)).map(|range| {
+                    make_view(&bytes[range.clone()], buffer as u32, range.start as u32)
+                }));
+            }
+        }
+    }
+
+    /// An array of `slots`, with a value in each that `nulls` has as valid.
+    pub fn finish(
+        self,
+        leaf: &FileLeaf,
+        dictionary: Option<&Dictionary>,
+        slots: usize,
+        nulls: Option<NullBuffer>,
+    ) -> Result<ArrayRef> {
+        let leaf_type = leaf
+            .leaf_type
+            .as_ref()
+            .ok_or_else(|| Error::Argument("its Parquet type is not supported".to_owned()))?;
+        Ok(match self {
+            Self::Keys(keys) => match dictionary
+                .and_then(|dictionary| dictionary.text.clone())
+                .filter(|_| !keys.is_empty())
+            {
+                Some(text) => Arc::new(DictionaryArray::try_new(
+                    Int32Array::new(spread(keys, nulls.as_ref()).into(), nulls),
+                    text,
+                )?),
+                None => new_null_array(&leaf_type.to_arrow(), slots),
+            },
+            Self::Text(text) => as_text(text.spread(nulls)?),
+            Self::Views(views, buffers) => {
+                let binary =
+                    BinaryViewArray::try_new(spread(views, nulls.as_ref()).into(), buffers, nulls)?;
+                if leaf_type.scalar_type() == ScalarType::Binary {
+                    return Ok(Arc::new(binary));
+                }
+                convert(leaf, leaf_type, binary.iter())?
+            }
+            Self::Fixed(bytes) => finish_fixed(bytes, leaf, leaf_type, slots, nulls)?,
+        })
+    }
+}
+
+#[inline]
+fn gather<const N: usize>(
+    out: &mut MutableBuffer,
+    bytes: &[u8],
+    indexes: impl ExactSizeIterator<Item = usize>,
+) {
+    let start = out.len();
+    out.resize(start + N * indexes.len(), 0);
+    let (values, _) = bytes.as_chunks::<N>();
+    out[start..]
+        .as_chunks_mut::<N>()
+        .0
+        .iter_mut()
+        .zip(indexes)
+        .for_each(|(slot, index)| *slot = values[index]);
+}
+
+fn spread<T: Copy + Default>(dense: Vec<T>, nulls: Option<&NullBuffer>) -> Vec<T> {
+    match nulls {
+        Some(nulls) => spread_from(dense.into_iter(), nulls),
+        None => dense,
+    }
+}
+
+fn spread_from<T: Copy + Default>(dense: impl Iterator<Item = T>, nulls: &NullBuffer) -> Vec<T> {
+    let mut slots = vec![T::default(); nulls.len()];
+    nulls.valid_indices().zip(dense).for_each(|(slot, value)| slots[slot] = value);
+    slots
+}
+
+fn map<F: ArrowNativeType, T: Copy + Default>(
+    bytes: &MutableBuffer,
+    nulls: Option<&NullBuffer>,
+    convert: impl Fn(F) -> T,
+) -> Vec<T> {
+    let dense = bytes.typed_data::<F>().iter().map(|value| convert(*value));
+    match nulls {
+        Some(nulls) => spread_from(dense, nulls),
+        None => dense.collect(),
+    }
+}
+
+fn finish_fixed(
+    bytes: MutableBuffer,
+    leaf: &FileLeaf,
+    leaf_type: &LeafType,
+    slots: usize,
+    nulls: Option<NullBuffer>,
+) -> Result<ArrayRef> {
+    let data_type = leaf_type.to_arrow();
+    let is_number = matches!(
+        leaf.physical,
+        Physical::INT32 | Physical::INT64 | Physical::FLOAT | Physical::DOUBLE
+    );
+    let buffer: Buffer = match (leaf_type.scalar_type(), leaf.width, nulls.as_ref()) {
+        (ScalarType::Boolean, ..) => {
+            let values = map(&bytes, nulls.as_ref(), |byte: u8| byte != 0);
+            return Ok(Arc::new(BooleanArray::new(
+                BooleanBuffer::collect_bool(slots, |slot| values[slot]),
+                nulls,
+            )));
+        }
+        (ScalarType::Decimal { .. }, Some(width), _) if is_number && !leaf.unsigned => {
+            let values = if width == 4 {
+                map::<i32, _>(&bytes, nulls.as_ref(), i128::from)
+            } else {
+                map::<i64, _>(&bytes, nulls.as_ref(), i128::from)
+            };
+            return Ok(Arc::new(
+                Decimal128Array::new(values.into(), nulls).with_data_type(data_type),
+            ));
+        }
+        (_, width, _) if !is_number || data_type.primitive_width() != width => {
+            let mut dense = bytes.chunks_exact(width.unwrap_or(1));
+            let is_valid = |slot| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(slot));
+            return convert(
+                leaf,
+                leaf_type,
+                (0..slots).map(|slot| if is_valid(slot) { dense.next() } else { None }),
+            );
+        }
+        (_, _, None) => bytes.into(),
+        (_, Some(4), nulls) => map(&bytes, nulls, |bits: u32| bits).into(),
+        (_, _, nulls) => map(&bytes, nulls, |bits: u64| bits).into(),
+    };
+    Ok(make_array(
+        ArrayData::builder(data_type).len(slots).add_buffer(buffer).nulls(nulls).build()?,
+    ))
+}
+
+/// Value by value, for the types that Arrow doesn't lay out as Parquet does.
+fn convert<'a>(
+    leaf: &FileLeaf,
+    leaf_type: &LeafType,
+    values: impl ExactSizeIterator<Item = Option<&'a [u8]>>,
+) -> Result<ArrayRef> {
+    let mut builder = ScalarBuilder::new(leaf_type.scalar_type(), values.len());
+    for bytes in values {
+        let scalar = match bytes {
+            None => Some(Scalar::Null),
+            Some(bytes) if leaf.unsigned => {
+                let number = bytes.iter().rfold(0, |sum, byte| sum << 8 | i128::from(*byte));
+                leaf_type.convert(Scalar::decimal(Decimal::new(number, 0), 20))
+            }
+            Some(bytes) => leaf_type.unpack(leaf.physical, bytes),
+        };
+        builder.push(
+            scalar.ok_or_else(|| damaged(&format!("a value doesn't fit the type {leaf_type}")))?,
+        );
+    }
+    let array = builder.finish()?;
+    Ok(if matches!(leaf_type, LeafType::Scalar(_)) {
+        array
+    } else {
+        arrow::compute::cast(&array, &leaf_type.to_arrow())?
+    })
+}

@@ -1,0 +1,118 @@
+//! What a file's footer says about its columns. The Java record `FileLayout` documents it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
+use varve_variant::path::{Path, Step};
+
+use super::file::{File, Node, Shape, Source};
+use crate::Result;
+use crate::schema::{Column, dotted};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FileLayout {
+    pub rows: i64,
+    pub row_groups: usize,
+    pub created_by: Option<String>,
+    pub footer: BTreeMap<String, String>,
+    pub columns: Vec<Column>,
+    pub paths: Vec<PathLayout>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PathLayout {
+    pub column: String,
+    pub id: Option<i32>,
+    pub path: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub bytes: u64,
+    pub total: u64,
+    pub typed: Option<u64>,
+    pub fallback: Option<u64>,
+}
+
+pub fn describe(source: Box<dyn Source>, length: u64) -> Result<FileLayout> {
+    let file = File::open(source, length)?;
+    let footer = file.metadata.file_metadata();
+    let entries = footer.key_value_metadata().into_iter().flatten();
+    let mut paths = Vec::new();
+    file.columns.iter().for_each(|column| find_variants(&file, column, &column.name, &mut paths));
+    Ok(FileLayout {
+        rows: footer.num_rows(),
+        row_groups: file.metadata.num_row_groups(),
+        created_by: footer.created_by().map(str::to_owned),
+        footer: entries
+            .map(|entry| (entry.key.clone(), entry.value.clone().unwrap_or_default()))
+            .collect(),
+        columns: file.own_columns(),
+        paths,
+    })
+}
+
+fn find_variants(file: &File, node: &Node, name: &str, paths: &mut Vec<PathLayout>) {
+    match &node.shape {
+        _ if node.is_variant() => add_paths(file, (name, node.id), node, &Path::default(), paths),
+        Shape::List(element) => find_variants(file, element, &dotted(name, "element"), paths),
+        Shape::Map(pair) => find_variants(file, pair, name, paths),
+        _ => node
+            .children()
+            .iter()
+            .for_each(|child| find_variants(file, child, &dotted(name, &child.name), paths)),
+    }
+}
+
+fn add_paths(
+    file: &File,
+    column: (&str, Option<i32>),
+    group: &Node,
+    path: &Path,
+    paths: &mut Vec<PathLayout>,
+) {
+    let chunks = |node: &Node| {
+        let leaf = node.leaf().map(|leaf| leaf.index);
+        (0..file.metadata.num_row_groups()).filter_map(move |index| Some(file.chunk(index, leaf?)))
+    };
+    let present = |node: &Node| {
+        chunks(node)
+            .map(|chunk| {
+                Some((chunk.metadata.num_values() as u64).saturating_sub(chunk.null_count()?))
+            })
+            .sum::<Option<u64>>()
+    };
+    let [metadata, value, typed] =
+        [METADATA, VALUE, TYPED_VALUE].map(|name| group.field_named(name));
+    let own =
+        || [metadata, value, typed].into_iter().flatten().filter(|node| node.leaf().is_some());
+    paths.push(PathLayout {
+        column: column.0.to_owned(),
+        id: column.1,
+        path: path.to_string(),
+        type_name: match typed.map(|typed| &typed.shape) {
+            None => "variant".to_owned(),
+            Some(Shape::Leaf(leaf)) => leaf
+                .leaf_type
+                .as_ref()
+                .map_or_else(|| leaf.physical.to_string(), ToString::to_string),
+            Some(Shape::Struct(_)) => "object".to_owned(),
+            Some(_) => "array".to_owned(),
+        },
+        bytes: own().flat_map(chunks).map(|chunk| chunk.metadata.compressed_size() as u64).sum(),
+        total: own().take(1).flat_map(chunks).map(|chunk| chunk.metadata.num_values() as u64).sum(),
+        typed: typed.map_or(Some(0), |typed| typed.leaf().and_then(|_| present(typed))),
+        fallback: value.map_or(Some(0), present),
+    });
+    for (typed, member) in typed
+        .into_iter()
+        .flat_map(|typed| typed.children().iter().map(move |member| (typed, member)))
+    {
+        let step = if matches!(typed.shape, Shape::Struct(_)) {
+            Step::Key(member.name.clone())
+        } else {
+            Step::Elements
+        };
+        add_paths(file, column, member, &path.child(step), paths);
+    }
+}

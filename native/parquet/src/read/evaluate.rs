@@ -1,0 +1,70 @@
+//! Answers a request from a batch in memory.
+
+use arrow::array::{Array, ArrayRef, AsArray, StructArray, new_empty_array};
+use arrow::datatypes::Fields;
+use varve_variant::column::child_of;
+use varve_variant::extract::Counters;
+
+use super::Batch;
+use super::plan::{Place, Plan, Slot};
+use super::request::Scan;
+use super::rows::Rows;
+use super::window::{Context, Loaded, Window};
+use crate::bind::Origin;
+use crate::schema::Column;
+use crate::{Error, Result};
+
+/// Returns the result's fields and its one batch, which may be empty.
+pub fn evaluate(scan: &Scan, batch: &StructArray) -> Result<(Fields, Batch)> {
+    let own = || Column::from_fields(batch.fields(), "", &|_| false);
+    let plan = Plan::new(&scan.request, &scan.columns.clone().map_or_else(own, Ok)?)?;
+    if plan.slots.iter().any(|slot| matches!(slot, Slot::Shredded(..))) {
+        return Err(Error::Argument(
+            "a Variant can stay shredded only when one file is read".to_owned(),
+        ));
+    }
+    let rows = u32::try_from(batch.len()).map_err(|_| varve_variant::Error::BatchTooLarge)?;
+    // Extractions from one column are one source, so that they share their seeks.
+    let same_variant = |a: &Slot, b: &Slot| matches!((a, b), (Slot::Extract(a, _), Slot::Extract(b, _)) if a.name == b.name);
+    let first_alike = |(index, slot)| {
+        plan.slots.iter().position(|other| same_variant(slot, other)).unwrap_or(index)
+    };
+    let sources: Vec<usize> = plan.slots.iter().enumerate().map(first_alike).collect();
+    let context = Context {
+        plan: &plan,
+        columns: vec![None; sources.len()],
+        origin: Origin::Batch,
+        sources: &sources,
+        first_row: 0,
+    };
+    let mut window = Window::new(Rows::Range(0..rows), sources.len(), sources.len());
+    let mut load = |source: usize, _: &Rows| match &plan.slots[source] {
+        Slot::Column(place) => Ok(Loaded::Column(batch.column_by_name(&place.root.name).cloned())),
+        Slot::Extract(place, _) => Ok(find(batch, place)?.map_or(Loaded::Nothing, Loaded::Variant)),
+        _ => Ok(Loaded::Nothing),
+    };
+    window.load(&(0..sources.len()).collect::<Vec<_>>(), &context, &mut load)?;
+    let mut counters = Counters::default();
+    window.filter(&context, &mut counters, &mut load)?;
+    let rows = window.rows.len().min(plan.limit);
+    let columns = match rows {
+        0 => plan.outputs.iter().map(|output| new_empty_array(output.field.data_type())).collect(),
+        _ => window.slice(0, rows).outputs(&context, &mut counters)?,
+    };
+    Ok((plan.fields(), Batch { columns, rows }))
+}
+
+fn find(batch: &StructArray, place: &Place) -> Result<Option<ArrayRef>> {
+    let mut column = &place.root;
+    let mut array = batch.column_by_name(&column.name).cloned();
+    for _ in 0..place.depth {
+        column = &column.children[0];
+        array = array
+            .as_ref()
+            .and_then(|parent| parent.as_struct_opt())
+            .map(|parent| child_of(parent, &column.name))
+            .transpose()?
+            .flatten();
+    }
+    Ok(array.filter(|array| array.logical_null_count() < array.len()))
+}

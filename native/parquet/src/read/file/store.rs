@@ -1,0 +1,208 @@
+use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytes::Bytes;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, Length};
+
+use crate::{Error, Result};
+
+/// A file in the host's storage. It is only read on the thread that calls the reader.
+pub trait Source: Send + Sync {
+    /// Reads exactly `len` bytes.
+    fn read(&self, position: u64, len: usize) -> io::Result<Vec<u8>>;
+}
+
+#[derive(Debug)]
+struct Planned {
+    range: Range<u64>,
+    /// The leaf that all of the range is for, if there is one.
+    leaf: Option<usize>,
+    bytes: Option<Bytes>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// The first lasts as long as the file.
+    planned: Vec<Planned>,
+    bytes_read: u64,
+    requests: u64,
+}
+
+/// Fetches planned ranges of a file when they are first needed, with nearby ones as one request.
+pub struct Store {
+    source: Box<dyn Source>,
+    length: u64,
+    state: Mutex<State>,
+}
+
+impl Store {
+    const MAX_REQUEST_BYTES: u64 = 8 << 20;
+
+    pub fn new(source: Box<dyn Source>, length: u64) -> Self {
+        Self { source, length, state: Mutex::default() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The bytes read and the requests made.
+    pub fn traffic(&self) -> (u64, u64) {
+        let state = self.state();
+        (state.bytes_read, state.requests)
+    }
+
+    pub fn keep(&self, range: Range<u64>) -> Result<()> {
+        let mut state = self.state();
+        let bytes = Some(self.fetch(&mut state, range.clone())?);
+        state.planned.insert(0, Planned { range, leaf: None, bytes });
+        Ok(())
+    }
+
+    pub fn forget_plans(&self) {
+        self.state().planned.truncate(1);
+    }
+
+    /// Announces ranges that will be read, each with its leaf if it holds pages.
+    pub fn plan(&self, mut wanted: Vec<(Range<u64>, Option<usize>)>) {
+        let mut state = self.state();
+        wanted.retain(|(range, _)| {
+            range.end <= self.length
+                && !state
+                    .planned
+                    .iter()
+                    .any(|known| known.range.start <= range.start && range.end <= known.range.end)
+        });
+        wanted.sort_by_key(|(range, _)| range.start);
+        // A gap is worth reading to save a request, but not if it is much of the file.
+        let max_gap = (self.length / 512).clamp(1 << 10, 256 << 10);
+        let first = state.planned.len();
+        for (whole, leaf) in wanted {
+            for start in whole.clone().step_by(Self::MAX_REQUEST_BYTES as usize) {
+                let range = start..whole.end.min(start + Self::MAX_REQUEST_BYTES);
+                match state.planned[first..].last_mut() {
+                    Some(last)
+                        if range.start <= last.range.end + max_gap
+                            && range.end <= last.range.start + Self::MAX_REQUEST_BYTES =>
+                    {
+                        last.range.end = last.range.end.max(range.end);
+                        last.leaf = last.leaf.filter(|_| last.leaf == leaf);
+                    }
+                    _ => state.planned.push(Planned { range, leaf, bytes: None }),
+                }
+            }
+        }
+    }
+
+    pub fn get(&self, range: Range<u64>) -> Result<Bytes> {
+        if range.start > range.end || range.end > self.length {
+            return Err(Error::Damaged(format!("bytes {range:?} are past the end of the file")));
+        }
+        let len = (range.end - range.start) as usize;
+        let first = self.get_some(range.clone())?;
+        if first.len() == len {
+            return Ok(first);
+        }
+        let mut joined = Vec::from(first);
+        while joined.len() < len {
+            joined.extend_from_slice(&self.get_some(range.start + joined.len() as u64..range.end)?);
+        }
+        Ok(joined.into())
+    }
+
+    /// The start of a range: as much as one planned range has of it.
+    fn get_some(&self, range: Range<u64>) -> Result<Bytes> {
+        let mut state = self.state();
+        let holders = state
+            .planned
+            .iter()
+            .enumerate()
+            .filter(|(_, planned)| planned.range.contains(&range.start));
+        let Some((index, planned)) = holders
+            .max_by_key(|(_, planned)| (planned.range.end >= range.end, planned.bytes.is_some()))
+        else {
+            let next = state
+                .planned
+                .iter()
+                .filter(|planned| planned.bytes.is_some() && range.contains(&planned.range.start));
+            let end = next.map(|planned| planned.range.start).min().unwrap_or(range.end);
+            return self.fetch(&mut state, range.start..end);
+        };
+        let (held, leaf) = (planned.range.clone(), planned.leaf);
+        let bytes = match planned.bytes.clone() {
+            Some(bytes) => bytes,
+            None => {
+                // A leaf is read in order, so only the range before this can still be in use.
+                let passed = state.planned[..index]
+                    .iter_mut()
+                    .rev()
+                    .filter(|other| leaf.is_some() && other.leaf == leaf);
+                passed.skip(1).for_each(|other| other.bytes = None);
+                let bytes = self.fetch(&mut state, held.clone())?;
+                state.planned[index].bytes.insert(bytes).clone()
+            }
+        };
+        Ok(bytes.slice(
+            (range.start - held.start) as usize..(range.end.min(held.end) - held.start) as usize,
+        ))
+    }
+
+    fn fetch(&self, state: &mut State, range: Range<u64>) -> Result<Bytes> {
+        if range.is_empty() {
+            return Ok(Bytes::new());
+        }
+        state.bytes_read += range.end - range.start;
+        state.requests += 1;
+        Ok(self.source.read(range.start, (range.end - range.start) as usize)?.into())
+    }
+}
+
+/// The store as the `parquet` crate reads it.
+pub struct StoreReader {
+    store: Arc<Store>,
+    position: u64,
+    buffered: Bytes,
+}
+
+impl Store {
+    pub fn reader(self: &Arc<Self>, position: u64) -> StoreReader {
+        StoreReader { store: self.clone(), position, buffered: Bytes::new() }
+    }
+}
+
+impl Length for StoreReader {
+    fn len(&self) -> u64 {
+        self.store.length
+    }
+}
+
+impl ChunkReader for StoreReader {
+    type T = Self;
+
+    fn get_read(&self, start: u64) -> Result<Self, ParquetError> {
+        Ok(self.store.reader(start))
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
+        self.store
+            .get(start..start.saturating_add(length as u64))
+            .map_err(|error| ParquetError::External(Box::new(error)))
+    }
+}
+
+impl Read for StoreReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        /// Only page headers are read this way.
+        const HEADER_BYTES: u64 = 4 << 10;
+        if self.buffered.is_empty() && self.position < self.store.length {
+            let end = self.store.length.min(self.position + HEADER_BYTES);
+            self.buffered = self.store.get_some(self.position..end).map_err(io::Error::other)?;
+            self.position += self.buffered.len() as u64;
+        }
+        let len = buffer.len().min(self.buffered.len());
+        buffer[..len].copy_from_slice(&self.buffered.split_to(len));
+        Ok(len)
+    }
+}

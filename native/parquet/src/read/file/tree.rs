@@ -1,0 +1,328 @@
+//! A file's schema as structs, lists, maps and leaves, with the levels of each.
+
+use parquet::basic::{
+    ConvertedType as Converted, LogicalType, Repetition, TimeUnit, Type as Physical,
+};
+use parquet::schema::types::{SchemaDescriptor, Type};
+use varve_variant::ScalarType;
+use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
+
+use crate::schema::{Column, Kind, LeafType};
+use crate::{Error, Result};
+
+/// A shredded level is two or three groups.
+const MAX_GROUP_DEPTH: usize = 250;
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub name: String,
+    pub id: Option<i32>,
+    pub nullable: bool,
+    /// The definition level from which the node is not null.
+    pub defined: u8,
+    /// The definition level from which the node has a slot: its nearest repeated ancestor's.
+    pub has_slot: u8,
+    pub repetition: u8,
+    pub shape: Shape,
+}
+
+#[derive(Debug, Clone)]
+pub enum Shape {
+    Leaf(FileLeaf),
+    Struct(Vec<Node>),
+    List(Box<Node>),
+    /// Its child is the struct of key and value.
+    Map(Box<Node>),
+}
+
+#[derive(Debug, Clone)]
+pub struct FileLeaf {
+    pub index: usize,
+    pub physical: Physical,
+    /// The bytes of a PLAIN value, or `None` if they vary. A boolean gets a byte.
+    pub width: Option<usize>,
+    /// `None` for a type that can't be read.
+    pub leaf_type: Option<LeafType>,
+    pub unsigned: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Context {
+    defined: u8,
+    has_slot: u8,
+    repetition: u8,
+    depth: usize,
+}
+
+impl Context {
+    fn repeated(self) -> Self {
+        Self {
+            defined: self.defined + 1,
+            has_slot: self.defined + 1,
+            repetition: self.repetition + 1,
+            depth: self.depth + 1,
+        }
+    }
+
+    fn node(self, parquet_type: &Type, nullable: bool, shape: Shape) -> Node {
+        let info = parquet_type.get_basic_info();
+        let Self { defined, has_slot, repetition, .. } = self;
+        Node {
+            name: info.name().to_owned(),
+            id: info.has_id().then(|| info.id()),
+            nullable,
+            defined,
+            has_slot,
+            repetition,
+            shape,
+        }
+    }
+}
+
+fn repetition(parquet_type: &Type) -> Repetition {
+    let info = parquet_type.get_basic_info();
+    if info.has_repetition() { info.repetition() } else { Repetition::REQUIRED }
+}
+
+impl Node {
+    pub fn columns(schema: &SchemaDescriptor) -> Result<Vec<Self>> {
+        let mut leaves = 0;
+        schema
+            .root_schema()
+            .get_fields()
+            .iter()
+            .map(|field| Self::field(field, Context::default(), &mut leaves))
+            .collect()
+    }
+
+    fn field(field: &Type, context: Context, leaves: &mut usize) -> Result<Self> {
+        if context.depth > MAX_GROUP_DEPTH {
+            return Err(Error::Argument(format!(
+                "the schema is nested deeper than the limit of {MAX_GROUP_DEPTH} groups"
+            )));
+        }
+        match repetition(field) {
+            Repetition::REQUIRED => {
+                Self::typed(field, Context { depth: context.depth + 1, ..context }, false, leaves)
+            }
+            Repetition::OPTIONAL => Self::typed(
+                field,
+                Context { defined: context.defined + 1, depth: context.depth + 1, ..context },
+                true,
+                leaves,
+            ),
+            Repetition::REPEATED => Ok(context.node(
+                field,
+                false,
+                Shape::List(Box::new(Self::typed(field, context.repeated(), false, leaves)?)),
+            )),
+        }
+    }
+
+    /// The node of a type whose own repetition is already in `context`.
+    fn typed(field: &Type, context: Context, nullable: bool, leaves: &mut usize) -> Result<Self> {
+        if field.is_primitive() {
+            *leaves += 1;
+            return Ok(context.node(
+                field,
+                nullable,
+                Shape::Leaf(FileLeaf::new(field, *leaves - 1)),
+            ));
+        }
+        let shape = match (field.get_basic_info().converted_type(), field.get_fields()) {
+            (Converted::LIST, [inner]) if repetition(inner) == Repetition::REPEATED => {
+                // Older writers left the middle level out, and named the repeated group so.
+                let is_element = inner.is_primitive()
+                    || inner.get_fields().len() != 1
+                    || inner.name() == "array"
+                    || inner.name() == format!("{}_tuple", field.name());
+                Shape::List(Box::new(if is_element {
+                    Self::typed(inner, context.repeated(), false, leaves)?
+                } else {
+                    Self::field(&inner.get_fields()[0], context.repeated(), leaves)?
+                }))
+            }
+            (Converted::MAP | Converted::MAP_KEY_VALUE, [inner])
+                if repetition(inner) == Repetition::REPEATED
+                    && inner.is_group()
+                    && inner.get_fields().len() == 2 =>
+            {
+                Shape::Map(Box::new(Self::typed(inner, context.repeated(), false, leaves)?))
+            }
+            (_, fields) => Shape::Struct(
+                fields
+                    .iter()
+                    .map(|child| Self::field(child, context, leaves))
+                    .collect::<Result<_>>()?,
+            ),
+        };
+        Ok(context.node(field, nullable, shape))
+    }
+
+    /// The fields of a struct, or the one child of a list or a map.
+    pub fn children(&self) -> &[Self] {
+        match &self.shape {
+            Shape::Leaf(_) => &[],
+            Shape::Struct(fields) => fields,
+            Shape::List(child) | Shape::Map(child) => std::slice::from_ref(child),
+        }
+    }
+
+    /// The same node with other children.
+    pub fn with_children(&self, mut children: Vec<Self>) -> Self {
+        let shape = match (&self.shape, children.len()) {
+            (Shape::Leaf(leaf), _) => Shape::Leaf(leaf.clone()),
+            (Shape::List(_), 1) => Shape::List(Box::new(children.remove(0))),
+            (Shape::Map(_), 1) => Shape::Map(Box::new(children.remove(0))),
+            _ => Shape::Struct(children),
+        };
+        Self { name: self.name.clone(), shape, ..*self }
+    }
+
+    pub fn field_named(&self, name: &str) -> Option<&Self> {
+        self.children()
+            .iter()
+            .find(|child| matches!(self.shape, Shape::Struct(_)) && child.name == name)
+    }
+
+    pub fn leaf(&self) -> Option<&FileLeaf> {
+        match &self.shape {
+            Shape::Leaf(leaf) => Some(leaf),
+            _ => None,
+        }
+    }
+
+    /// The leaves under the node, in the file's order.
+    pub fn leaves(&self) -> Vec<&Self> {
+        if self.leaf().is_some() {
+            vec![self]
+        } else {
+            self.children().iter().flat_map(Self::leaves).collect()
+        }
+    }
+
+    /// The least of the node that tells where it is null.
+    pub fn first_branch(&self) -> Self {
+        self.with_children(
+            self.children()
+                .iter()
+                .find(|child| !child.leaves().is_empty())
+                .map(Self::first_branch)
+                .into_iter()
+                .collect(),
+        )
+    }
+
+    /// Whether it is laid out as a Variant. Paimon and Spark 4.0 write no annotation.
+    pub fn is_variant(&self) -> bool {
+        let is_binary = |node: &Self| {
+            node.leaf()
+                .is_some_and(|leaf| leaf.leaf_type == Some(LeafType::Scalar(ScalarType::Binary)))
+        };
+        let belongs = |child: &Self| {
+            child.name == TYPED_VALUE
+                || ([METADATA, VALUE].contains(&child.name.as_str()) && is_binary(child))
+        };
+        self.field_named(METADATA).is_some()
+            && self.children().len() > 1
+            && self.children().iter().all(belongs)
+    }
+
+    /// The column that reading the node whole gives.
+    pub fn to_column(&self, name: &str) -> Column {
+        let (kind, children) = match &self.shape {
+            _ if self.is_variant() => (Kind::Variant, Vec::new()),
+            // An unreadable type is refused when it is read, so that the other columns can be.
+            Shape::Leaf(leaf) => (
+                Kind::Leaf(leaf.leaf_type.clone().unwrap_or(LeafType::Scalar(ScalarType::Binary))),
+                Vec::new(),
+            ),
+            Shape::Struct(fields) => {
+                (Kind::Struct, fields.iter().map(|field| field.to_column(&field.name)).collect())
+            }
+            Shape::List(element) => (Kind::List, vec![element.to_column("element")]),
+            Shape::Map(pair) => (
+                Kind::Map,
+                pair.children()
+                    .iter()
+                    .zip(["key", "value"])
+                    .map(|(child, name)| child.to_column(name))
+                    .collect(),
+            ),
+        };
+        Column::new(name, self.id, kind, self.nullable, children)
+    }
+}
+
+impl FileLeaf {
+    fn new(field: &Type, index: usize) -> Self {
+        let physical = field.get_physical_type();
+        let width = match (physical, field) {
+            (Physical::BOOLEAN, _) => Some(1),
+            (Physical::INT32 | Physical::FLOAT, _) => Some(4),
+            (Physical::INT64 | Physical::DOUBLE, _) => Some(8),
+            (Physical::INT96, _) => Some(12),
+            (Physical::FIXED_LEN_BYTE_ARRAY, Type::PrimitiveType { type_length, .. }) => {
+                Some((*type_length).max(0) as usize)
+            }
+            _ => None,
+        };
+        let unsigned = matches!(
+            field.get_basic_info().converted_type(),
+            Converted::UINT_8 | Converted::UINT_16 | Converted::UINT_32 | Converted::UINT_64
+        );
+        Self {
+            index,
+            physical,
+            width,
+            leaf_type: leaf_type(field, width).filter(|_| width != Some(0)),
+            unsigned,
+        }
+    }
+}
+
+fn leaf_type(field: &Type, width: Option<usize>) -> Option<LeafType> {
+    use ScalarType as T;
+    let info = field.get_basic_info();
+    Some(LeafType::Scalar(
+        match (info.logical_type_ref(), info.converted_type(), field.get_physical_type()) {
+            (Some(LogicalType::Timestamp(timestamp)), _, Physical::INT64) => match timestamp.unit {
+                TimeUnit::MILLIS => {
+                    return Some(LeafType::TimestampMillis { utc: timestamp.is_adjusted_to_u_t_c });
+                }
+                unit => T::timestamp(unit == TimeUnit::NANOS, timestamp.is_adjusted_to_u_t_c),
+            },
+            (Some(LogicalType::Time(time)), ..) => match time.unit {
+                TimeUnit::MILLIS => return Some(LeafType::TimeMillis),
+                TimeUnit::MICROS => T::Time,
+                TimeUnit::NANOS => return None,
+            },
+            (Some(LogicalType::Uuid), ..) => T::Uuid,
+            (_, Converted::DECIMAL, _) => T::decimal(
+                field.get_precision().try_into().ok()?,
+                field.get_scale().try_into().ok()?,
+            )?,
+            (_, Converted::UTF8 | Converted::ENUM | Converted::JSON, _) => T::String,
+            (_, Converted::DATE, _) => T::Date,
+            (_, Converted::TIME_MILLIS, _) => return Some(LeafType::TimeMillis),
+            (_, Converted::TIME_MICROS, _) => T::Time,
+            (_, Converted::TIMESTAMP_MILLIS, _) => {
+                return Some(LeafType::TimestampMillis { utc: true });
+            }
+            // Spark's INT96 has years that nanoseconds can't hold.
+            (_, Converted::TIMESTAMP_MICROS, _) | (_, _, Physical::INT96) => {
+                T::timestamp(false, true)
+            }
+            (_, Converted::INT_8, _) => T::Int8,
+            (_, Converted::INT_16 | Converted::UINT_8, _) => T::Int16,
+            (_, Converted::UINT_64, _) => T::decimal(20, 0)?,
+            (_, Converted::UINT_32, _) | (_, _, Physical::INT64) => T::Int64,
+            (_, _, Physical::INT32) => T::Int32,
+            (_, _, Physical::BOOLEAN) => T::Boolean,
+            (_, _, Physical::FLOAT) => T::Float,
+            (_, _, Physical::DOUBLE) => T::Double,
+            (_, _, Physical::BYTE_ARRAY) => T::Binary,
+            (_, _, Physical::FIXED_LEN_BYTE_ARRAY) => return width.map(LeafType::Fixed),
+        },
+    ))
+}

@@ -1,0 +1,232 @@
+//! Filters, and their exact evaluation with SQL's three-valued logic.
+
+use std::cmp::Ordering;
+
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray};
+use arrow::buffer::BooleanBuffer;
+use arrow::compute::{and_kleene, is_null, not, or_kleene};
+use arrow::datatypes::{Int32Type, Int64Type};
+use varve_variant::cast::cast;
+use varve_variant::column::ScalarColumn;
+use varve_variant::text::Zone;
+use varve_variant::{Scalar, ScalarType};
+
+use super::request::{FilterSpec, Op, TermSpec};
+use crate::literal::{Literal, describe};
+use crate::schema::LeafType;
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub enum Filter {
+    And(Vec<Filter>),
+    Or(Vec<Filter>),
+    Not(Box<Filter>),
+    Test(Test),
+    /// A test of a term that nothing is known about. It is only ever pruned by.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Test {
+    pub slot: usize,
+    pub op: Op,
+    /// In the term's class, and sorted.
+    pub values: Vec<Literal>,
+}
+
+pub struct Operand {
+    pub slot: usize,
+    /// `None` for a nested or Variant term, which can only be tested for null.
+    pub leaf_type: Option<LeafType>,
+}
+
+type Resolve<'a> = &'a mut dyn FnMut(&TermSpec, Op) -> Result<Option<Operand>>;
+
+impl Filter {
+    pub fn new(spec: &FilterSpec, zone: &Zone, resolve: Resolve<'_>) -> Result<Self> {
+        let mut children = spec
+            .children
+            .iter()
+            .map(|child| Self::new(child, zone, resolve))
+            .collect::<Result<Vec<_>>>()?;
+        let term = match (spec.op, &spec.term, children.len(), spec.values.len()) {
+            (Op::And, None, 1.., 0) => return Ok(Self::And(children)),
+            (Op::Or, None, 1.., 0) => return Ok(Self::Or(children)),
+            (Op::Not, None, 1, 0) => return Ok(Self::Not(Box::new(children.remove(0)))),
+            (Op::IsNull, Some(term), 0, 0)
+            | (Op::In, Some(term), 0, _)
+            | (Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::StartsWith, Some(term), 0, 1) => term,
+            (op, ..) => {
+                return Err(Error::Argument(format!("a filter's {op:?} has the wrong operands")));
+            }
+        };
+        let Some(operand) = resolve(term, spec.op)? else {
+            return Ok(Self::Unknown);
+        };
+        let scalar_type = operand.leaf_type.as_ref().map(LeafType::scalar_type);
+        let mut values = Vec::new();
+        match (spec.op, scalar_type) {
+            (Op::IsNull, _) => {}
+            (_, None) => {
+                return Err(Error::Argument(format!(
+                    "{} is not a scalar, so it can only be tested for null",
+                    term.label()
+                )));
+            }
+            (Op::StartsWith, Some(other)) if other != ScalarType::String => {
+                return Err(Error::Argument(format!(
+                    "{} is {other}, and only a string has a prefix",
+                    term.label()
+                )));
+            }
+            (_, Some(scalar_type)) => {
+                for value in &spec.values {
+                    let misfit = || {
+                        Error::Argument(format!(
+                            "can't compare {}, which is {scalar_type}, with {}",
+                            term.label(),
+                            describe(value.get())
+                        ))
+                    };
+                    values.push(comparable(value.get(), scalar_type, zone).ok_or_else(misfit)?);
+                }
+            }
+        }
+        values.sort_by(|a, b| a.get().compare(&b.get()).unwrap_or(Ordering::Equal));
+        Ok(Self::Test(Test { slot: operand.slot, op: spec.op, values }))
+    }
+
+    pub fn slots(&self) -> Vec<usize> {
+        match self {
+            Self::And(children) | Self::Or(children) => {
+                children.iter().flat_map(Self::slots).collect()
+            }
+            Self::Not(child) => child.slots(),
+            Self::Test(test) => vec![test.slot],
+            Self::Unknown => Vec::new(),
+        }
+    }
+
+    /// `values` must have each of the filter's slots.
+    pub fn evaluate(&self, values: &[Option<ArrayRef>]) -> Result<BooleanArray> {
+        let missing = || Error::Argument("a filter has no operand".to_owned());
+        match self {
+            Self::And(children) | Self::Or(children) => {
+                let join = if matches!(self, Self::And(_)) { and_kleene } else { or_kleene };
+                let results = children.iter().map(|child| child.evaluate(values));
+                results.reduce(|a, b| Ok(join(&a?, &b?)?)).ok_or_else(missing)?
+            }
+            Self::Not(child) => Ok(not(&child.evaluate(values)?)?),
+            Self::Test(test) => test.evaluate(values[test.slot].as_ref().ok_or_else(missing)?),
+            Self::Unknown => Err(missing()),
+        }
+    }
+}
+
+/// A literal in a form that compares with values of a type.
+fn comparable(literal: Scalar<'_>, scalar_type: ScalarType, zone: &Zone) -> Option<Literal> {
+    let is_number = |scalar_type: ScalarType| {
+        scalar_type.is_exact_number()
+            || matches!(scalar_type, ScalarType::Float | ScalarType::Double)
+    };
+    let mut scratch = Vec::new();
+    let same_class = match (literal.class()?, scalar_type) {
+        (ScalarType::Timestamp { utc: a, .. }, ScalarType::Timestamp { utc: b, .. }) => a == b,
+        (class, _) => {
+            class == scalar_type || (class.is_exact_number() && scalar_type.is_exact_number())
+        }
+    };
+    match literal.class()? {
+        _ if same_class => Some(Literal::new(literal)),
+        // Exact numbers compare at any scale, so the literal keeps all its digits.
+        ScalarType::String | ScalarType::Float | ScalarType::Double
+            if scalar_type.is_exact_number() =>
+        {
+            let Scalar::String(text) = cast(literal, ScalarType::String, zone, &mut scratch)?
+            else {
+                return None;
+            };
+            varve_variant::text::parse_number::exact(text).map(|value| {
+                match value.rescale(0).and_then(|whole| i64::try_from(whole).ok()) {
+                    Some(whole) => Literal::new(Scalar::int(whole)),
+                    None => Literal::new(Scalar::decimal(value, 38)),
+                }
+            })
+        }
+        ScalarType::String => cast(literal, scalar_type, zone, &mut scratch).map(Literal::new),
+        ScalarType::Date | ScalarType::Timestamp { .. }
+            if matches!(scalar_type, ScalarType::Timestamp { .. }) =>
+        {
+            cast(literal, scalar_type, zone, &mut scratch).map(Literal::new)
+        }
+        class if is_number(class) && is_number(scalar_type) => {
+            cast(literal, scalar_type, zone, &mut scratch).map(Literal::new)
+        }
+        _ => None,
+    }
+}
+
+impl Test {
+    pub fn evaluate(&self, array: &ArrayRef) -> Result<BooleanArray> {
+        if self.op == Op::IsNull {
+            return Ok(is_null(array)?);
+        }
+        let literals: Vec<_> = self.values.iter().map(Literal::get).collect();
+        let passes = match (
+            array.as_dictionary_opt::<Int32Type>(),
+            array.as_primitive_opt::<Int64Type>(),
+            literals.as_slice(),
+        ) {
+            (Some(dictionary), ..) if (1..=array.len()).contains(&dictionary.values().len()) => {
+                let by_key: Vec<bool> =
+                    self.evaluate(dictionary.values())?.values().iter().collect();
+                let keys = dictionary.keys().values();
+                BooleanBuffer::collect_bool(keys.len(), |row| {
+                    by_key.get(keys[row] as usize) == Some(&true)
+                })
+            }
+            (_, Some(numbers), &[Scalar::Int { value, .. }]) => {
+                let (low, high) = match self.op {
+                    Op::Lt => value.checked_sub(1).map_or((1, 0), |high| (i64::MIN, high)),
+                    Op::Le => (i64::MIN, value),
+                    Op::Gt => value.checked_add(1).map_or((1, 0), |low| (low, i64::MAX)),
+                    Op::Ge => (value, i64::MAX),
+                    _ => (value, value),
+                };
+                let numbers = numbers.values();
+                BooleanBuffer::collect_bool(numbers.len(), |row| {
+                    (low <= numbers[row]) & (numbers[row] <= high)
+                })
+            }
+            _ => {
+                let column =
+                    ScalarColumn::new(array, matches!(literals.first(), Some(Scalar::Uuid(_))))?;
+                BooleanBuffer::collect_bool(array.len(), |row| {
+                    column.is_valid(row) && self.passes(column.value(row), &literals)
+                })
+            }
+        };
+        Ok(BooleanArray::new(passes, array.logical_nulls()))
+    }
+
+    #[inline(always)]
+    fn passes(&self, value: Scalar<'_>, literals: &[Scalar<'_>]) -> bool {
+        let order = |literal| value.compare(literal).unwrap_or(Ordering::Equal);
+        match (self.op, value, literals) {
+            (Op::In, Scalar::String(text), [Scalar::String(only)]) => {
+                text.first() == only.first() && text == *only
+            }
+            (
+                Op::StartsWith,
+                Scalar::String(text) | Scalar::Binary(text),
+                [Scalar::String(prefix)],
+            ) => text.starts_with(prefix),
+            (Op::In, ..) => literals.binary_search_by(|literal| order(literal).reverse()).is_ok(),
+            (Op::Lt, _, [literal]) => order(literal).is_lt(),
+            (Op::Le, _, [literal]) => order(literal).is_le(),
+            (Op::Gt, _, [literal]) => order(literal).is_gt(),
+            (Op::Ge, _, [literal]) => order(literal).is_ge(),
+            _ => false,
+        }
+    }
+}

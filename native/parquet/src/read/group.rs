@@ -1,0 +1,201 @@
+//! Reads one row group: the filter's leaves first, and the rest only for the rows that pass.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::Batch;
+use super::mapping::Mapped;
+use super::plan::Plan;
+use super::profile::Profile;
+use super::route::Group;
+use super::rows::{Ranges, Rows};
+use super::source::Source;
+use super::window::{Context, Window};
+use crate::Result;
+use crate::bind::Origin;
+
+/// The filter runs this many batches' rows at a time, so that what it keeps fills a batch.
+const FILTER_BATCHES: usize = 4;
+/// The filter runs ahead until it holds this much, so that later leaves are fetched in few
+/// requests, and only the pages that have a row.
+const RUN_AHEAD_BYTES: usize = 16 << 20;
+
+/// What a row group's reader needs from its file's.
+pub struct Shared<'a> {
+    pub plan: &'a Plan,
+    pub mapped: &'a [Option<Mapped>],
+    pub group: Group<'a>,
+    pub profile: &'a mut Profile,
+}
+
+pub struct GroupReader {
+    pub index: usize,
+    first_row: u64,
+    sources: Vec<Source>,
+    source_of_slot: Vec<usize>,
+    /// The sources that only the output needs.
+    late: Vec<usize>,
+    /// The rows that are still to be filtered.
+    unread: VecDeque<Range<u32>>,
+    deleted: VecDeque<u32>,
+    window_rows: usize,
+    batch_rows: usize,
+    ready: VecDeque<Window>,
+}
+
+impl GroupReader {
+    pub fn new(
+        shared: &mut Shared<'_>,
+        first_row: u64,
+        candidates: Ranges,
+        deleted: VecDeque<u32>,
+    ) -> Result<Self> {
+        let Shared { plan, group, .. } = *shared;
+        let mut sources = Source::all(plan, shared.mapped, group, shared.profile)?;
+        let source_of =
+            |slot| sources.iter().position(|source| source.slots.contains(&slot)).unwrap_or(0);
+        let source_of_slot: Vec<usize> = (0..plan.slots.len()).map(source_of).collect();
+        let filtering: Vec<usize> = plan
+            .conjuncts
+            .iter()
+            .flat_map(|conjunct| conjunct.slots())
+            .map(|slot| source_of_slot[slot])
+            .collect();
+        let is_early = |index: &usize| plan.conjuncts.is_empty() || filtering.contains(index);
+        let (early, late): (Vec<usize>, Vec<usize>) = (0..sources.len()).partition(is_early);
+        let rows_within = |indexes: &mut dyn Iterator<Item = usize>, most: usize| {
+            let leaves = indexes.flat_map(|index| sources[index].leaves());
+            let bytes: f64 =
+                leaves.map(|leaf| group.chunk(leaf).metadata.uncompressed_size() as f64).sum();
+            // Half, as the rows aren't all alike, and a window is split again if it is too large.
+            ((plan.batch_bytes as f64 / 2.0 / (bytes / f64::from(group.rows()))) as usize)
+                .clamp(1, most)
+        };
+        let batch_rows = rows_within(&mut (0..sources.len()), plan.batch_rows);
+        let window_rows = if plan.conjuncts.is_empty() {
+            batch_rows
+        } else {
+            rows_within(&mut early.iter().copied(), FILTER_BATCHES * plan.batch_rows)
+        };
+        Source::plan(pick(&mut sources, &early), &candidates, group)?;
+        Ok(Self {
+            index: group.index,
+            first_row,
+            sources,
+            source_of_slot,
+            late,
+            unread: candidates.0.into(),
+            deleted,
+            window_rows,
+            batch_rows,
+            ready: VecDeque::new(),
+        })
+    }
+
+    /// The pages read and skipped so far.
+    pub fn pages(&self) -> (u64, u64) {
+        self.sources
+            .iter()
+            .map(Source::pages)
+            .fold((0, 0), |sum, pages| (sum.0 + pages.0, sum.1 + pages.1))
+    }
+
+    /// The next batch, of at most `limit` rows.
+    pub fn next_batch(&mut self, shared: &mut Shared<'_>, limit: usize) -> Result<Option<Batch>> {
+        let Shared { plan, group, .. } = *shared;
+        let source_of_slot = self.source_of_slot.clone();
+        let columns = shared
+            .mapped
+            .iter()
+            .map(|mapped| mapped.as_ref().map(|mapped| &mapped.column))
+            .collect();
+        let context = Context {
+            plan,
+            columns,
+            origin: Origin::File,
+            sources: &source_of_slot,
+            first_row: self.first_row,
+        };
+        if self.ready.is_empty() {
+            self.run_ahead(&context, shared, limit)?;
+        }
+        let Some(mut window) = self.ready.pop_front() else {
+            return Ok(None);
+        };
+        window = self.keep_first(window, self.batch_rows.min(limit));
+        let slots: Vec<usize> = plan.outputs.iter().map(|output| output.slot).collect();
+        window
+            .load(&slots, &context, &mut |source, rows| self.sources[source].load(rows, group))?;
+        while window.rows.len() > 1 && window.logical_bytes() > plan.batch_bytes {
+            let half = window.rows.len() / 2;
+            window = self.keep_first(window, half);
+        }
+        Ok(Some(Batch {
+            columns: window.outputs(&context, &mut shared.profile.rows)?,
+            rows: window.rows.len(),
+        }))
+    }
+
+    /// Puts all but the first rows of a window back.
+    fn keep_first(&mut self, window: Window, rows: usize) -> Window {
+        if window.rows.len() <= rows {
+            return window;
+        }
+        self.ready.push_front(window.slice(rows, window.rows.len() - rows));
+        window.slice(0, rows)
+    }
+
+    fn run_ahead(
+        &mut self,
+        context: &Context<'_>,
+        shared: &mut Shared<'_>,
+        limit: usize,
+    ) -> Result<()> {
+        let group = shared.group;
+        let (mut kept, mut memory) = (0, 0);
+        while (kept == 0 || (!self.late.is_empty() && kept < limit && memory < RUN_AHEAD_BYTES))
+            && let Some(rows) =
+                self.next_rows(if context.plan.conjuncts.is_empty() { limit } else { usize::MAX })
+        {
+            let mut window = Window::new(rows, self.sources.len(), self.source_of_slot.len());
+            window.filter(context, &mut shared.profile.rows, &mut |source, rows| {
+                self.sources[source].load(rows, group)
+            })?;
+            if window.rows.len() > 0 {
+                kept += window.rows.len();
+                memory += window.memory();
+                self.ready.push_back(window);
+            }
+        }
+        if kept > 0 && !self.late.is_empty() {
+            let rows: Ranges = self.ready.iter().flat_map(|window| window.rows.cover()).collect();
+            Source::plan(pick(&mut self.sources, &self.late), &rows, group)?;
+        }
+        Ok(())
+    }
+
+    fn next_rows(&mut self, limit: usize) -> Option<Rows> {
+        let unread = self.unread.front_mut()?;
+        let range =
+            unread.start..unread.start + self.window_rows.min(limit).min(unread.len()) as u32;
+        unread.start = range.end;
+        if range.end == unread.end {
+            self.unread.pop_front();
+        }
+        let passed = self.deleted.partition_point(|row| *row < range.end);
+        let mut deleted = self.deleted.drain(..passed).filter(|row| *row >= range.start).peekable();
+        if deleted.peek().is_none() {
+            return Some(Rows::Range(range));
+        }
+        Some(Rows::List(range.clone().filter(|row| deleted.next_if_eq(row).is_none()).collect()))
+    }
+}
+
+fn pick<'a>(sources: &'a mut [Source], indexes: &[usize]) -> Vec<&'a mut Source> {
+    sources
+        .iter_mut()
+        .enumerate()
+        .filter(|(index, _)| indexes.contains(index))
+        .map(|(_, source)| source)
+        .collect()
+}

@@ -1,0 +1,93 @@
+//! Finds a table's columns in a file.
+
+use super::file::{Node, Shape};
+use super::plan::Place;
+use crate::schema::{Column, Kind, LeafType};
+
+/// A column with its name in the file at every level, and the part of the file that it needs.
+#[derive(Debug, Clone)]
+pub struct Mapped {
+    pub column: Column,
+    /// `None` where the file lacks the column, or it is a constant.
+    pub node: Option<Node>,
+}
+
+impl Mapped {
+    /// A file's own ids needn't be unique, so its own columns aren't matched `by_id`.
+    pub fn new(column: &Column, siblings: &[Node], by_id: bool) -> Self {
+        Self::onto(column, find(column, siblings, by_id), by_id)
+    }
+
+    fn onto(column: &Column, node: Option<&Node>, by_id: bool) -> Self {
+        let node = node.filter(|_| column.constant.is_none() && column.kind != Kind::Unknown);
+        let mut column = Column {
+            file_names: Some(node.map(|node| node.name.clone()).into_iter().collect()),
+            ..column.clone()
+        };
+        let Some(node) = node else {
+            return Self { column, node: None };
+        };
+        let (kind, fields) = (column.kind.clone(), column.children.clone());
+        let mut adopt = |children: Vec<Self>, parent: &Node| {
+            let (columns, nodes): (_, Vec<_>) =
+                children.into_iter().map(|child| (child.column, child.node)).unzip();
+            column.children = columns;
+            let nodes: Vec<_> = nodes.into_iter().flatten().collect();
+            if nodes.is_empty() { parent.first_branch() } else { parent.with_children(nodes) }
+        };
+        let in_order = |nodes: &[Node]| {
+            fields
+                .iter()
+                .zip(nodes)
+                .map(|(child, node)| Self::onto(child, Some(node), by_id))
+                .collect()
+        };
+        let node = match (&kind, &node.shape) {
+            (Kind::Struct, Shape::Struct(nodes)) => {
+                adopt(fields.iter().map(|field| Self::new(field, nodes, by_id)).collect(), node)
+            }
+            (Kind::List, Shape::List(_)) => adopt(in_order(node.children()), node),
+            (Kind::Map, Shape::Map(pair)) => {
+                node.with_children(vec![adopt(in_order(pair.children()), pair)])
+            }
+            (Kind::Leaf(wanted), Shape::Leaf(_)) => with_timestamp_unit(node, wanted),
+            // Binding names any mismatch.
+            _ => node.clone(),
+        };
+        Self { column, node: Some(node) }
+    }
+
+    /// The column and the node at a place, or those of the first ancestor that the file lacks.
+    pub fn at(&self, place: &Place) -> (&Column, Option<&Node>) {
+        let (mut column, mut node) = (&self.column, self.node.as_ref());
+        for _ in 0..place.depth {
+            let Some(parent) = node else { break };
+            column = &column.children[0];
+            node = column.file_names.iter().flatten().find_map(|name| parent.field_named(name));
+        }
+        (column, node)
+    }
+}
+
+fn find<'a>(column: &Column, siblings: &'a [Node], by_id: bool) -> Option<&'a Node> {
+    if by_id && column.id.is_some() && siblings.iter().any(|node| node.id.is_some()) {
+        return siblings.iter().find(|node| node.id == column.id);
+    }
+    let names = column.file_names.as_deref().unwrap_or(std::slice::from_ref(&column.name));
+    names.iter().find_map(|name| match name.strip_prefix('\0') {
+        Some(position) => siblings.get(position.parse::<usize>().ok()?),
+        None => siblings.iter().find(|node| node.name == *name),
+    })
+}
+
+/// INT96 doesn't say what it is, so it is decoded as the table has it.
+fn with_timestamp_unit(node: &Node, wanted: &LeafType) -> Node {
+    let mut node = node.clone();
+    if let (Shape::Leaf(leaf), timestamp @ varve_variant::ScalarType::Timestamp { .. }) =
+        (&mut node.shape, wanted.scalar_type())
+        && leaf.physical == parquet::basic::Type::INT96
+    {
+        leaf.leaf_type = Some(LeafType::Scalar(timestamp));
+    }
+    node
+}

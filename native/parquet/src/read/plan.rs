@@ -1,0 +1,224 @@
+//! A request, checked against the table's columns. It is the same for every file.
+
+use arrow::datatypes::{DataType, Field, Fields};
+use varve_variant::ScalarType;
+use varve_variant::extract::{Extraction, Mode, Settings, Target};
+use varve_variant::path::Path;
+
+use super::filter::{Filter, Operand};
+use super::request::{Form, Op, Request, TermSpec, positive};
+use crate::schema::{Column, Kind, LeafType, dotted};
+use crate::{Error, Result};
+
+/// A column, or a field of a struct.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Place {
+    /// The top-level column, with only the fields that lead to the place.
+    pub root: Column,
+    /// The number of structs above the place.
+    pub depth: usize,
+    pub name: String,
+}
+
+impl Place {
+    pub fn column(&self) -> &Column {
+        (0..self.depth).fold(&self.root, |column, _| &column.children[0])
+    }
+
+    /// Searches top-level columns before nested ones.
+    fn find(
+        columns: &[Column],
+        parent: &str,
+        matches: &impl Fn(&Column, &str) -> bool,
+    ) -> Option<Self> {
+        let named = || columns.iter().map(|column| (column, dotted(parent, &column.name)));
+        let here = named()
+            .find(|(column, name)| matches(column, name))
+            .map(|(column, name)| Self { root: column.clone(), depth: 0, name });
+        here.or_else(|| {
+            named().filter(|(column, _)| column.kind == Kind::Struct).find_map(|(column, name)| {
+                let inner = Self::find(&column.children, &name, matches)?;
+                Some(Self {
+                    root: Column { children: vec![inner.root], ..column.clone() },
+                    depth: inner.depth + 1,
+                    name: inner.name,
+                })
+            })
+        })
+    }
+}
+
+/// Something that has a value in each row. Terms that ask for the same one share it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Slot {
+    Position,
+    Column(Place),
+    Extract(Place, Extraction),
+    /// A Variant's subtree as the file has it.
+    Shredded(Place, Path),
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub slot: usize,
+    pub field: Field,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub slots: Vec<Slot>,
+    pub outputs: Vec<Output>,
+    /// A row must pass them all. Each sees only the rows that passed those before it.
+    pub conjuncts: Vec<Filter>,
+    pub settings: Settings,
+    pub limit: usize,
+    pub batch_rows: usize,
+    pub batch_bytes: usize,
+    pub pruning: bool,
+}
+
+impl Plan {
+    const MAX_BATCH_ROWS: usize = 1 << 24;
+    /// Arrow's offsets are 32 bits, and a rebuilt or printed value is larger than its leaves.
+    const MAX_BATCH_BYTES: usize = 256 << 20;
+
+    pub fn new(request: &Request, columns: &[Column]) -> Result<Self> {
+        Column::check(columns, 0)?;
+        let limit = request.limit.map(|limit| {
+            usize::try_from(limit)
+                .map_err(|_| Error::Argument(format!("the limit can't be {limit}")))
+        });
+        let mut plan = Self {
+            slots: Vec::new(),
+            outputs: Vec::new(),
+            conjuncts: Vec::new(),
+            settings: request.settings()?,
+            limit: limit.unwrap_or(Ok(usize::MAX))?,
+            batch_rows: positive(request.batch_rows, "a batch's rows")?.min(Self::MAX_BATCH_ROWS),
+            batch_bytes: positive(request.batch_bytes, "a batch's bytes")?
+                .min(Self::MAX_BATCH_BYTES),
+            pruning: request.pruning,
+        };
+        let all = || columns.iter().map(|column| TermSpec::column(&column.name)).collect();
+        for term in request.select.clone().unwrap_or_else(all) {
+            let slot = resolve(&term, columns)?;
+            let field = output_field(&term, &slot)?;
+            let slot = plan.intern(slot);
+            plan.outputs.push(Output { slot, field });
+        }
+        if let Some(spec) = &request.filter {
+            let zone = plan.settings.zone.clone();
+            plan.conjuncts = match Filter::new(spec, &zone, &mut |term, op| {
+                plan.operand(term, op, columns).map(Some)
+            })? {
+                Filter::And(conjuncts) => conjuncts,
+                other => vec![other],
+            };
+        }
+        Ok(plan)
+    }
+
+    fn intern(&mut self, slot: Slot) -> usize {
+        self.slots.iter().position(|known| *known == slot).unwrap_or_else(|| {
+            self.slots.push(slot);
+            self.slots.len() - 1
+        })
+    }
+
+    fn operand(&mut self, term: &TermSpec, op: Op, columns: &[Column]) -> Result<Operand> {
+        let mut slot = resolve(&TermSpec { form: None, ..term.clone() }, columns)?;
+        let leaf_type = match &mut slot {
+            Slot::Position => Some(LeafType::Scalar(ScalarType::Int64)),
+            Slot::Column(place) => place.column().leaf_type().cloned(),
+            Slot::Extract(_, extraction) => {
+                // Whether a Variant is there can be told without building it.
+                if op == Op::IsNull
+                    && extraction.target == Target::Variant
+                    && extraction.mode != Mode::Failures
+                {
+                    extraction.mode = Mode::Present;
+                }
+                extraction.scalar_result().map(LeafType::Scalar)
+            }
+            Slot::Shredded(..) => None,
+        };
+        Ok(Operand { slot: self.intern(slot), leaf_type })
+    }
+
+    pub fn fields(&self) -> Fields {
+        self.outputs.iter().map(|output| output.field.clone()).collect()
+    }
+}
+
+fn resolve(term: &TermSpec, columns: &[Column]) -> Result<Slot> {
+    let place = match (&term.column, term.field_id) {
+        (Some(wanted), _) => Place::find(columns, "", &|_, name| name == wanted),
+        (None, Some(id)) => Place::find(columns, "", &|column, _| column.id == Some(id)),
+        (None, None) => return Ok(Slot::Position),
+    };
+    let place = place.ok_or_else(|| {
+        let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+        let wanted = TermSpec { path: None, ..term.clone() }.label();
+        Error::Argument(format!(
+            "there is no column {wanted}; the columns are {}",
+            names.join(", ")
+        ))
+    })?;
+    if place.column().kind != Kind::Variant {
+        if term.path.is_some()
+            || matches!(term.mode, Mode::Failures | Mode::Present)
+            || term.form == Some(Form::Shredded)
+        {
+            return Err(Error::Argument(format!(
+                "column {} is not a Variant, so it has no paths",
+                place.name
+            )));
+        }
+        return Ok(Slot::Column(place));
+    }
+    match (term.extraction()?, term.form) {
+        (
+            Extraction { path, target: Target::Variant, mode: Mode::Try | Mode::Strict },
+            Some(Form::Shredded),
+        ) => Ok(Slot::Shredded(place, path)),
+        (_, Some(Form::Shredded)) => {
+            Err(Error::Argument(format!("{} is cast, so it can't stay shredded", term.label())))
+        }
+        (extraction, _) => Ok(Slot::Extract(place, extraction)),
+    }
+}
+
+fn output_field(term: &TermSpec, slot: &Slot) -> Result<Field> {
+    let field = match slot {
+        Slot::Position => Field::new(term.label(), DataType::Int64, false),
+        Slot::Extract(_, extraction)
+            if term.path.is_some() || extraction.scalar_result().is_some() =>
+        {
+            extraction.field(&term.label())
+        }
+        Slot::Shredded(..) => Extraction::WHOLE.field(&term.label()),
+        Slot::Column(place) | Slot::Extract(place, _) => {
+            let field = place.column().to_field().with_name(&place.name);
+            if place.depth > 0 || term.mode == Mode::Failures {
+                field.with_nullable(true)
+            } else {
+                field
+            }
+        }
+    };
+    let field = match &term.name {
+        Some(name) => field.with_name(name),
+        None => field,
+    };
+    match (term.form, field.data_type()) {
+        (Some(Form::Dictionary), DataType::Utf8) => Ok(field.with_data_type(DataType::Dictionary(
+            Box::new(DataType::Int32),
+            Box::new(DataType::Utf8),
+        ))),
+        (Some(Form::Dictionary), _) => Err(Error::Argument(format!(
+            "{} is not a string, so it can't be a dictionary",
+            term.label()
+        ))),
+        _ => Ok(field),
+    }
+}

@@ -1,0 +1,49 @@
+//! Finds the rows that a filter might keep. A row is ruled out only where that is proved.
+
+mod bounds;
+mod row_group;
+mod zone;
+
+pub use bounds::{PathBounds, might_match};
+pub use row_group::candidates;
+
+use super::filter::{Filter, Test};
+use super::rows::Ranges;
+use crate::Result;
+
+/// The rows in which a test might have the given outcome.
+type Evidence<'a> = &'a mut dyn FnMut(&Test, bool) -> Result<Ranges>;
+
+/// The rows, of `rows`, in which a filter might be true, or false. Null is neither.
+fn possible(filter: &Filter, outcome: bool, rows: u32, evidence: Evidence<'_>) -> Result<Ranges> {
+    match filter {
+        Filter::Unknown => Ok(Ranges::all(rows)),
+        Filter::Test(test) => evidence(test, outcome),
+        Filter::Not(child) => possible(child, !outcome, rows, evidence),
+        Filter::And(children) | Filter::Or(children)
+            if matches!(filter, Filter::And(_)) == outcome =>
+        {
+            possible_in_all(children, outcome, rows, evidence)
+        }
+        Filter::And(children) | Filter::Or(children) => {
+            children.iter().try_fold(Ranges::default(), |found, child| {
+                Ok(found.union(possible(child, outcome, rows, evidence)?))
+            })
+        }
+    }
+}
+
+fn possible_in_all(
+    filters: &[Filter],
+    outcome: bool,
+    rows: u32,
+    evidence: Evidence<'_>,
+) -> Result<Ranges> {
+    filters.iter().try_fold(Ranges::all(rows), |left, filter| {
+        Ok(if left.is_empty() {
+            left
+        } else {
+            left.intersect(&possible(filter, outcome, rows, evidence)?)
+        })
+    })
+}

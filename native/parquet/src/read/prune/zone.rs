@@ -1,0 +1,123 @@
+//! What statistics say about some rows of a leaf, and what follows for a test.
+
+use std::cmp::Ordering;
+
+use varve_variant::cast::{cast, keeps_order, never_fails};
+use varve_variant::extract::{Extraction, Mode, Target};
+use varve_variant::text::Zone as TimeZone;
+use varve_variant::{Scalar, ScalarType};
+
+use crate::literal::Literal;
+use crate::read::filter::Test;
+use crate::read::request::Op;
+use crate::schema::LeafType;
+
+/// The values of a page, a chunk or a file. A missing bound is no bound.
+#[derive(Debug, Clone)]
+pub struct Zone {
+    pub may_have_nulls: bool,
+    pub may_have_values: bool,
+    pub low: Option<Literal>,
+    pub high: Option<Literal>,
+}
+
+impl Zone {
+    pub const UNKNOWN: Self =
+        Self { may_have_nulls: true, may_have_values: true, low: None, high: None };
+    pub const NULLS: Self = Self { may_have_values: false, ..Self::UNKNOWN };
+
+    pub fn of_constant(value: Scalar<'_>) -> Self {
+        let bound = Some(Literal::new(value));
+        if value == Scalar::Null {
+            Self::NULLS
+        } else {
+            Self { may_have_nulls: false, may_have_values: true, low: bound.clone(), high: bound }
+        }
+    }
+
+    fn map_bounds(self, mut map: impl FnMut(Scalar<'_>) -> Option<Literal>) -> Self {
+        Self {
+            low: self.low.and_then(|low| map(low.get())),
+            high: self.high.and_then(|high| map(high.get())),
+            ..self
+        }
+    }
+
+    /// The zone of an ordinary column, once it has the table's type.
+    pub fn widened(self, leaf_type: &LeafType) -> Self {
+        self.map_bounds(|bound| leaf_type.convert(bound).map(Literal::new))
+    }
+
+    /// The zone of what an extraction makes of a typed leaf.
+    pub fn extracted(
+        self,
+        from: ScalarType,
+        extraction: &Extraction,
+        time_zone: &TimeZone,
+    ) -> Self {
+        let unbounded = Self { low: None, high: None, ..self };
+        let (Target::Scalar(to), false) = (extraction.target, extraction.mode == Mode::Present)
+        else {
+            return if extraction.mode == Mode::Failures { Self::NULLS } else { unbounded };
+        };
+        let mut scratch = Vec::new();
+        let cast_zone = match () {
+            () if from == to => self,
+            () if keeps_order(from, to) => {
+                self.map_bounds(|bound| cast(bound, to, time_zone, &mut scratch).map(Literal::new))
+            }
+            () => unbounded,
+        };
+        let may_fail = cast_zone.may_have_values
+            && !never_fails(from, to)
+            && (cast_zone.low.is_none() || cast_zone.high.is_none());
+        match extraction.mode {
+            Mode::Failures => Self { may_have_values: may_fail, ..Self::UNKNOWN },
+            _ => Self { may_have_nulls: cast_zone.may_have_nulls || may_fail, ..cast_zone },
+        }
+    }
+
+    /// Whether a test might have an outcome in some row.
+    pub fn allows(&self, test: &Test, outcome: bool) -> bool {
+        if test.op == Op::IsNull {
+            return if outcome { self.may_have_nulls } else { self.may_have_values };
+        }
+        let order = |bound: &Option<Literal>, literal: &Literal| {
+            bound.as_ref().and_then(|bound| bound.get().compare(&literal.get()))
+        };
+        let low_is =
+            |literal, holds: fn(Ordering) -> bool| order(&self.low, literal).is_none_or(holds);
+        let high_is =
+            |literal, holds: fn(Ordering) -> bool| order(&self.high, literal).is_none_or(holds);
+        let starts_with = |bound: &Option<Literal>, prefix: &Literal| matches!((bound.as_ref().map(Literal::get), prefix.get()), (Some(Scalar::String(text)), Scalar::String(prefix)) if text.starts_with(prefix));
+        self.may_have_values
+            && match (test.op, outcome, test.values.as_slice()) {
+                (Op::In, true, all) => all.iter().any(|literal| {
+                    low_is(literal, Ordering::is_le) && high_is(literal, Ordering::is_ge)
+                }),
+                (Op::In, false, all) => all.iter().all(|literal| {
+                    low_is(literal, Ordering::is_ne) || high_is(literal, Ordering::is_ne)
+                }),
+                (Op::Lt, true, [literal]) | (Op::Ge, false, [literal]) => {
+                    low_is(literal, Ordering::is_lt)
+                }
+                (Op::Le, true, [literal]) | (Op::Gt, false, [literal]) => {
+                    low_is(literal, Ordering::is_le)
+                }
+                (Op::Gt, true, [literal]) | (Op::Le, false, [literal]) => {
+                    high_is(literal, Ordering::is_gt)
+                }
+                (Op::Ge, true, [literal]) | (Op::Lt, false, [literal]) => {
+                    high_is(literal, Ordering::is_ge)
+                }
+                (Op::StartsWith, true, [prefix]) => {
+                    high_is(prefix, Ordering::is_ge)
+                        && (low_is(prefix, Ordering::is_le) || starts_with(&self.low, prefix))
+                }
+                (Op::StartsWith, false, [prefix]) => {
+                    !(starts_with(&self.low, prefix) && starts_with(&self.high, prefix))
+                }
+                _ => true,
+            }
+    }
+}

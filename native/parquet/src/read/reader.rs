@@ -1,0 +1,177 @@
+use std::collections::VecDeque;
+
+use arrow::datatypes::Fields;
+
+use super::Batch;
+use super::file::{File, Source};
+use super::group::{GroupReader, Shared};
+use super::mapping::Mapped;
+use super::plan::{Plan, Slot};
+use super::profile::Profile;
+use super::prune::candidates;
+use super::request::Scan;
+use super::route::{Group, Route};
+use crate::{Error, Result};
+
+/// Answers a request from one file.
+pub struct Reader {
+    name: String,
+    file: File,
+    plan: Plan,
+    fields: Fields,
+    /// Each slot's column in this file.
+    mapped: Vec<Option<Mapped>>,
+    /// The row groups that are still to come, each with the position of its first row.
+    groups: VecDeque<(usize, u64)>,
+    deleted: Vec<u64>,
+    current: Option<GroupReader>,
+    profile: Profile,
+}
+
+impl Reader {
+    /// `deleted` has the positions of rows to leave out, in any order.
+    pub fn open(
+        source: Box<dyn Source>,
+        length: u64,
+        scan: Scan,
+        deleted: Vec<u64>,
+    ) -> Result<Self> {
+        let name = scan.name.clone();
+        Self::new(source, length, scan, deleted).map_err(|error| error.at(name))
+    }
+
+    fn new(
+        source: Box<dyn Source>,
+        length: u64,
+        scan: Scan,
+        mut deleted: Vec<u64>,
+    ) -> Result<Self> {
+        let file = File::open(source, length)?;
+        let has_own_columns = scan.columns.is_none();
+        let columns = scan.columns.unwrap_or_else(|| file.own_columns());
+        let mut plan = Plan::new(&scan.request, &columns)?;
+        let map = |slot: &Slot| match slot {
+            Slot::Position => None,
+            Slot::Column(place) | Slot::Extract(place, _) | Slot::Shredded(place, _) => {
+                Some(Mapped::new(&place.root, &file.columns, !has_own_columns))
+            }
+        };
+        let mapped: Vec<_> = plan.slots.iter().map(map).collect();
+        for output in &mut plan.outputs {
+            if let (Slot::Shredded(place, path), Some(mapped)) =
+                (&plan.slots[output.slot], &mapped[output.slot])
+                && let (_, Some(variant)) = mapped.at(place)
+                && let Some(data_type) = Route::new(variant, &path.0)?.shredded_type()
+            {
+                output.field.set_data_type(data_type);
+            }
+        }
+        let split = scan.start.unwrap_or(0)
+            ..scan.start.unwrap_or(0).saturating_add(scan.length.unwrap_or(u64::MAX));
+        let mut groups = VecDeque::new();
+        let mut first_row = 0;
+        for (index, group) in file.metadata.row_groups().iter().enumerate() {
+            let start =
+                if group.num_columns() > 0 { file.chunk(index, 0).bytes().start } else { 0 };
+            if group.num_rows() > 0 && split.contains(&(start + group.compressed_size() as u64 / 2))
+            {
+                groups.push_back((index, first_row));
+            }
+            first_row += group.num_rows() as u64;
+        }
+        deleted.sort_unstable();
+        deleted.dedup();
+        let profile = Profile { files_read: 1, ..Profile::default() };
+        Ok(Self {
+            name: scan.name,
+            fields: plan.fields(),
+            file,
+            plan,
+            mapped,
+            groups,
+            deleted,
+            current: None,
+            profile,
+        })
+    }
+
+    pub fn fields(&self) -> &Fields {
+        &self.fields
+    }
+
+    pub fn profile(&self) -> Profile {
+        let (read, skipped) = self.current.as_ref().map_or((0, 0), GroupReader::pages);
+        let (bytes_read, requests) = self.file.store.traffic();
+        Profile {
+            pages_read: self.profile.pages_read + read,
+            pages_skipped: self.profile.pages_skipped + skipped,
+            bytes_read,
+            requests,
+            ..self.profile
+        }
+    }
+
+    /// The next batch, which is never empty.
+    pub fn next_batch(&mut self) -> Result<Option<Batch>> {
+        loop {
+            let limit = self.plan.limit - self.profile.rows_returned as usize;
+            let next = self
+                .current
+                .as_ref()
+                .map(|reader| reader.index)
+                .or(self.groups.front().map(|(index, _)| *index));
+            let Some(index) = next.filter(|_| limit > 0) else {
+                self.end_group();
+                return Ok(None);
+            };
+            let place = |error: Error| {
+                if error.bad_row().is_some() {
+                    error
+                } else {
+                    error.at(format!("row group {index}"))
+                }
+            };
+            if let Some(batch) =
+                self.step(index, limit).map_err(|error| place(error).at(&self.name))?
+            {
+                self.profile.rows_returned += batch.rows as u64;
+                return Ok(Some(batch));
+            }
+        }
+    }
+
+    /// Gives a batch, or moves on to the next row group.
+    fn step(&mut self, index: usize, limit: usize) -> Result<Option<Batch>> {
+        let group = Group { file: &self.file, index };
+        let mut shared =
+            Shared { plan: &self.plan, mapped: &self.mapped, group, profile: &mut self.profile };
+        if let Some(reader) = &mut self.current {
+            let batch = reader.next_batch(&mut shared, limit)?;
+            if batch.is_none() {
+                self.end_group();
+            }
+            return Ok(batch);
+        }
+        let first_row = self.groups.pop_front().map_or(0, |(_, first_row)| first_row);
+        let rows = candidates(&self.plan, &self.mapped, group)?;
+        if rows.is_empty() {
+            self.profile.row_groups_skipped += 1;
+            self.file.store.forget_plans();
+            return Ok(None);
+        }
+        shared.profile.row_groups_read += 1;
+        let own = self.deleted[self.deleted.partition_point(|row| *row < first_row)..]
+            .iter()
+            .map(|row| row - first_row);
+        let deleted =
+            own.take_while(|row| *row < group.rows().into()).map(|row| row as u32).collect();
+        self.current = Some(GroupReader::new(&mut shared, first_row, rows, deleted)?);
+        Ok(None)
+    }
+
+    fn end_group(&mut self) {
+        self.profile = self.profile();
+        self.current = None;
+        self.file.store.forget_plans();
+    }
+}

@@ -1,0 +1,196 @@
+//! Chooses, for each row group, the fewest leaves that can answer an extraction.
+
+use arrow::datatypes::{DataType, Field};
+use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
+use varve_variant::extract::{Extraction, Mode, Target};
+use varve_variant::path::Step;
+
+use super::file::{Chunk, File, Node, Shape};
+use crate::schema::LeafType;
+use crate::{Error, Result};
+
+/// One row group of a file.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    pub file: &'a File,
+    pub index: usize,
+}
+
+impl<'a> Group<'a> {
+    pub fn rows(&self) -> u32 {
+        self.file.metadata.row_group(self.index).num_rows() as u32
+    }
+
+    /// The chunk of a leaf node.
+    pub fn chunk(&self, node: &Node) -> Chunk<'a> {
+        self.file.chunk(self.index, node.leaf().map_or(0, |leaf| leaf.index))
+    }
+}
+
+/// Where a path leads in a file's shredding.
+pub struct Route<'a> {
+    pub variant: &'a Node,
+    /// The nodes from the Variant's group down to the last shredded step's.
+    chain: Vec<&'a Node>,
+    /// The steps that are shredded.
+    pub depth: usize,
+    pub is_complete: bool,
+    /// The last group's `typed_value`, if the path ends there.
+    pub typed: Option<&'a Node>,
+    pub value: Option<&'a Node>,
+    pub metadata: &'a Node,
+}
+
+/// How much an extraction has to read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cost {
+    Leaf,
+    Residual,
+    Whole,
+}
+
+impl<'a> Route<'a> {
+    pub fn new(variant: &'a Node, path: &[Step]) -> Result<Self> {
+        let metadata = variant.field_named(METADATA).filter(|_| variant.is_variant());
+        let metadata = metadata.ok_or_else(|| {
+            Error::Argument(format!(
+                "column {} is not laid out as a Variant in this file",
+                variant.name
+            ))
+        })?;
+        let (mut chain, mut group, mut depth) = (vec![variant], variant, 0);
+        while let (Some(step), Some(typed)) = (path.get(depth), group.field_named(TYPED_VALUE)) {
+            let child = match (step, &typed.shape) {
+                (Step::Key(key), _) => typed.field_named(key),
+                (Step::Index(_), Shape::List(element)) => Some(&**element),
+                _ => None,
+            };
+            let Some(child) = child else { break };
+            chain.extend([typed, child]);
+            (group, depth) = (child, depth + 1);
+        }
+        let is_complete = depth == path.len();
+        let typed = group.field_named(TYPED_VALUE).filter(|_| is_complete);
+        let value = group.field_named(VALUE).filter(|value| value.leaf().is_some());
+        typed.map_or(Ok(()), check_leaves)?;
+        Ok(Self { variant, chain, depth, is_complete, typed, value, metadata })
+    }
+
+    /// The group of the last shredded step.
+    pub fn group(&self) -> &'a Node {
+        self.chain[self.chain.len() - 1]
+    }
+
+    /// The `value` leaf, unless statistics prove that it adds nothing.
+    pub fn needed_value(&self, extraction: &Extraction, group: Group<'_>) -> Option<&'a Node> {
+        let sees_variant_nulls = self.is_complete
+            && (extraction.target == Target::Variant || extraction.mode == Mode::Present);
+        self.value.filter(|value| {
+            if sees_variant_nulls {
+                !group.chunk(value).is_all_null()
+            } else {
+                !group.chunk(value).has_only_variant_nulls()
+            }
+        })
+    }
+
+    /// Whether objects or arrays have to be put together.
+    pub fn rebuilds(&self, extraction: &Extraction) -> bool {
+        self.typed.is_some_and(|typed| typed.leaf().is_none()) && extraction.reads_containers()
+    }
+
+    /// Whether the leaves have an entry for each row, and say all that the extraction needs.
+    pub fn is_flat(&self, extraction: &Extraction) -> bool {
+        // A root that has neither part is a Variant null, which only its group can tell.
+        let needs_group = self.depth == 0
+            && self.is_complete
+            && extraction.target == Target::Variant
+            && self.value.is_none_or(|value| value.nullable);
+        self.group().repetition == 0 && !self.rebuilds(extraction) && !needs_group
+    }
+
+    pub fn cost(&self, extraction: &Extraction, group: Group<'_>) -> Cost {
+        match self.needed_value(extraction, group) {
+            _ if self.rebuilds(extraction) || self.variant.field_named(TYPED_VALUE).is_none() => {
+                Cost::Whole
+            }
+            Some(_) => Cost::Residual,
+            None => Cost::Leaf,
+        }
+    }
+
+    /// The Variant's group with only what an extraction needs, and without its metadata.
+    pub fn project(&self, extraction: &Extraction, group: Group<'_>) -> Node {
+        let typed = match self.typed {
+            Some(typed) if self.rebuilds(extraction) => Some(without_unused_values(typed, group)),
+            typed => typed.filter(|typed| typed.leaf().is_some()).cloned(),
+        };
+        // With nothing else to read, `value` still tells which rows have the group.
+        let value = self.needed_value(extraction, group).or(self.value.filter(|_| typed.is_none()));
+        let parts: Vec<_> = value.cloned().into_iter().chain(typed).collect();
+        let end = if parts.is_empty() {
+            self.group().first_branch()
+        } else {
+            self.group().with_children(parts)
+        };
+        self.wrap(end)
+    }
+
+    /// The Variant's group with the whole subtree at the path, and without its metadata.
+    pub fn project_all(&self) -> Node {
+        self.wrap(
+            self.group().with_children(self.value.into_iter().chain(self.typed).cloned().collect()),
+        )
+    }
+
+    /// The Arrow type of the subtree as it is shredded, or `None` if the path is not.
+    pub fn shredded_type(&self) -> Option<DataType> {
+        fn field(node: &Node) -> Field {
+            let data_type = match &node.shape {
+                Shape::Leaf(leaf) => {
+                    leaf.leaf_type.as_ref().map_or(DataType::Null, LeafType::to_arrow)
+                }
+                Shape::Struct(fields) => DataType::Struct(fields.iter().map(field).collect()),
+                Shape::List(element) | Shape::Map(element) => DataType::List(field(element).into()),
+            };
+            Field::new(&node.name, data_type, true)
+        }
+        let parts = [self.value, Some(self.metadata), self.typed];
+        self.is_complete.then(|| DataType::Struct(parts.into_iter().flatten().map(field).collect()))
+    }
+
+    fn wrap(&self, end: Node) -> Node {
+        self.chain[..self.chain.len() - 1]
+            .iter()
+            .rfold(end, |inner, outer| outer.with_children(vec![inner]))
+    }
+}
+
+/// Most `value` leaves of a well-shredded file are all null, and needn't be read.
+fn without_unused_values(typed: &Node, group: Group<'_>) -> Node {
+    let member = |member: &Node| {
+        let inner =
+            member.field_named(TYPED_VALUE).map(|inner| without_unused_values(inner, group));
+        let value = member.field_named(VALUE).filter(|value| {
+            inner.is_none() || value.leaf().is_none() || !group.chunk(value).is_all_null()
+        });
+        member.with_children(value.cloned().into_iter().chain(inner).collect())
+    };
+    typed.with_children(typed.children().iter().map(member).collect())
+}
+
+/// Arrow's types would hide that a leaf is unsigned, or is fixed bytes and no UUID.
+fn check_leaves(typed: &Node) -> Result<()> {
+    let is_allowed = |node: &&Node| {
+        node.leaf().is_some_and(|leaf| {
+            !leaf.unsigned && matches!(leaf.leaf_type, Some(LeafType::Scalar(_)))
+        })
+    };
+    match typed.leaves().into_iter().find(|leaf| !is_allowed(leaf)).and_then(Node::leaf) {
+        Some(leaf) => Err(Error::Argument(format!(
+            "leaf {} has a {} type that a Variant can't be shredded as",
+            leaf.index, leaf.physical
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,312 @@
+//! The leaves that are read together, and the slots that they answer.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, StructArray};
+use arrow::buffer::BooleanBuffer;
+use arrow::datatypes::{Field, Fields};
+use varve_variant::column::METADATA;
+use varve_variant::extract::{Extraction, Mode};
+
+use super::decode::{Cursor, LeafData, assemble, at_least};
+use super::file::Node;
+use super::mapping::Mapped;
+use super::plan::{Place, Plan, Slot};
+use super::profile::Profile;
+use super::route::{Cost, Group, Route};
+use super::rows::{Ranges, Rows};
+use super::window::Loaded;
+use crate::{Error, Result};
+
+enum Layout {
+    /// Nothing is read: the position, or a Variant column that the file lacks.
+    Nothing,
+    /// An ordinary column.
+    Column(Box<Mapped>),
+    /// Whether the Variant is there: the levels of a leaf, or nothing if it always is.
+    Presence(Option<Node>, u8),
+    /// The leaves of one shredded node, or an unshredded value.
+    Flat { typed: Option<Node>, value: Option<Node>, depth: usize },
+    /// A Variant's group, cut down to one path.
+    Tree(Node),
+}
+
+pub struct Source {
+    layout: Layout,
+    /// Read only if the values turn out to hold objects or arrays, unless `needs_metadata`.
+    metadata: Option<Node>,
+    needs_metadata: bool,
+    /// Two flat sources with the same key can be one.
+    key: Option<(String, Option<usize>, Option<usize>)>,
+    pub slots: Vec<usize>,
+    cursors: Vec<(usize, Cursor)>,
+    /// The rows whose pages were last planned.
+    planned: Ranges,
+}
+
+impl Source {
+    /// The sources of all of a plan's slots. `mapped` has each slot's column, if it has one.
+    pub fn all(
+        plan: &Plan,
+        mapped: &[Option<Mapped>],
+        group: Group<'_>,
+        profile: &mut Profile,
+    ) -> Result<Vec<Self>> {
+        let mut sources: Vec<Self> = Vec::new();
+        for (index, (slot, mapped)) in plan.slots.iter().zip(mapped).enumerate() {
+            let mut source = match (slot, mapped) {
+                (Slot::Column(_), Some(mapped)) => {
+                    Self::of(Layout::Column(Box::new(mapped.clone())))
+                }
+                (Slot::Extract(place, extraction), Some(mapped))
+                    if let (_, Some(node)) = mapped.at(place) =>
+                {
+                    Self::for_extraction(place, node, extraction, group, profile)?
+                }
+                (Slot::Shredded(place, path), Some(mapped))
+                    if let (_, Some(node)) = mapped.at(place) =>
+                {
+                    let route = Route::new(node, &path.0)?;
+                    Self {
+                        metadata: Some(route.metadata.clone()),
+                        needs_metadata: true,
+                        ..Self::of(Layout::Tree(route.project_all()))
+                    }
+                }
+                (Slot::Extract(place, _) | Slot::Shredded(place, _), Some(mapped))
+                    if !mapped.at(place).0.nullable =>
+                {
+                    return Err(Error::Argument(format!(
+                        "the required column {} is missing",
+                        place.name
+                    )));
+                }
+                _ => Self::of(Layout::Nothing),
+            };
+            match sources.iter_mut().find(|known| source.key.is_some() && known.key == source.key) {
+                Some(known) => {
+                    known.slots.push(index);
+                    known.needs_metadata |= source.needs_metadata;
+                    known.metadata = known.metadata.take().or(source.metadata);
+                }
+                None => {
+                    source.slots.push(index);
+                    sources.push(source);
+                }
+            }
+        }
+        Ok(sources)
+    }
+
+    fn of(layout: Layout) -> Self {
+        Self {
+            layout,
+            metadata: None,
+            needs_metadata: false,
+            key: None,
+            slots: Vec::new(),
+            cursors: Vec::new(),
+            planned: Ranges::default(),
+        }
+    }
+
+    fn for_extraction(
+        place: &Place,
+        variant: &Node,
+        extraction: &Extraction,
+        group: Group<'_>,
+        profile: &mut Profile,
+    ) -> Result<Self> {
+        let route = Route::new(variant, &extraction.path.0)?;
+        if extraction.mode == Mode::Present && extraction.path.0.is_empty() {
+            let always =
+                variant.defined == 0 || group.chunk(route.metadata).null_count() == Some(0);
+            let smallest = variant
+                .leaves()
+                .into_iter()
+                .filter(|leaf| leaf.repetition == 0)
+                .min_by_key(|leaf| group.chunk(leaf).metadata.compressed_size());
+            return Ok(Self::of(Layout::Presence(
+                smallest.filter(|_| !always).cloned(),
+                variant.defined,
+            )));
+        }
+        *match route.cost(extraction, group) {
+            Cost::Leaf => &mut profile.columns_as_leaf,
+            Cost::Residual => &mut profile.columns_with_residual,
+            Cost::Whole => &mut profile.columns_whole,
+        } += 1;
+        let value = route.needed_value(extraction, group);
+        let needs_metadata = route.rebuilds(extraction)
+            || (value.is_some()
+                && (!route.is_complete || route.typed.is_none() && extraction.reads_containers()));
+        let may_need_metadata =
+            needs_metadata || (value.is_some() && extraction.reads_containers());
+        let mut source = if route.is_flat(extraction) {
+            let typed = route.typed.filter(|typed| typed.leaf().is_some());
+            let index = |node: Option<&Node>| node.and_then(Node::leaf).map(|leaf| leaf.index);
+            let key = (typed.is_some() || value.is_some())
+                .then(|| (place.name.clone(), index(typed), index(value)));
+            Self {
+                key,
+                ..Self::of(Layout::Flat {
+                    typed: typed.cloned(),
+                    value: value.cloned(),
+                    depth: route.depth,
+                })
+            }
+        } else {
+            Self::of(Layout::Tree(route.project(extraction, group)))
+        };
+        (source.metadata, source.needs_metadata) =
+            (may_need_metadata.then(|| route.metadata.clone()), needs_metadata);
+        Ok(source)
+    }
+
+    /// The leaves that every load reads.
+    pub fn leaves(&self) -> Vec<&Node> {
+        let roots: Vec<&Node> = match &self.layout {
+            Layout::Nothing => Vec::new(),
+            Layout::Column(mapped) => mapped.node.iter().collect(),
+            Layout::Presence(leaf, _) => leaf.iter().collect(),
+            Layout::Flat { typed, value, .. } => typed.iter().chain(value).collect(),
+            Layout::Tree(root) => vec![root],
+        };
+        roots
+            .into_iter()
+            .chain(self.metadata.iter().filter(|_| self.needs_metadata))
+            .flat_map(Node::leaves)
+            .collect()
+    }
+
+    /// Announces the pages that sources will read for some rows, so that they are fetched together.
+    pub fn plan(sources: Vec<&mut Self>, rows: &Ranges, group: Group<'_>) -> Result<()> {
+        let is_partial = *rows != Ranges::all(group.rows());
+        if is_partial {
+            let indexes = sources
+                .iter()
+                .flat_map(|source| source.leaves())
+                .filter_map(|leaf| group.chunk(leaf).metadata.offset_index_range());
+            group.file.store.plan(indexes.map(|range| (range, None)).collect());
+        }
+        let mut wanted = Vec::new();
+        for source in sources {
+            source.planned = rows.clone();
+            for leaf in source.leaves().into_iter().cloned().collect::<Vec<_>>() {
+                wanted.extend(source.open(&leaf, is_partial, group)?);
+            }
+        }
+        group.file.store.plan(wanted);
+        Ok(())
+    }
+
+    /// Makes a leaf's cursor if it has none, and returns the bytes that the planned rows are in.
+    fn open(
+        &mut self,
+        node: &Node,
+        is_partial: bool,
+        group: Group<'_>,
+    ) -> Result<Vec<(std::ops::Range<u64>, Option<usize>)>> {
+        let (chunk, Some(leaf)) = (group.chunk(node), node.leaf()) else {
+            return Ok(Vec::new());
+        };
+        let pages = if is_partial { chunk.pages()? } else { None };
+        let ranges = match &pages {
+            None => vec![chunk.bytes()],
+            Some(pages) => {
+                let needed = pages
+                    .iter()
+                    .zip(chunk.page_rows(pages))
+                    .filter(|(_, rows)| self.planned.overlaps(rows));
+                let data = needed.map(|(page, _)| {
+                    page.offset as u64..page.offset as u64 + page.compressed_page_size as u64
+                });
+                std::iter::once(chunk.bytes().start..pages[0].offset as u64).chain(data).collect()
+            }
+        };
+        if self.cursors.iter().all(|(index, _)| *index != leaf.index) {
+            self.cursors.push((leaf.index, Cursor::new(node, leaf, chunk, pages)?));
+        }
+        Ok(ranges
+            .into_iter()
+            .filter(|range| !range.is_empty())
+            .map(|range| (range, Some(leaf.index)))
+            .collect())
+    }
+
+    /// The pages read and skipped.
+    pub fn pages(&self) -> (u64, u64) {
+        self.cursors.iter().fold((0, 0), |sum, (_, cursor)| {
+            (sum.0 + cursor.pages_read, sum.1 + cursor.pages_skipped())
+        })
+    }
+
+    pub fn load(&mut self, rows: &Rows, group: Group<'_>) -> Result<Loaded> {
+        let cursors = &mut self.cursors;
+        let mut read = |node: &Node| read_leaf(cursors, node, rows);
+        let mut loaded = match &self.layout {
+            Layout::Nothing => Loaded::Nothing,
+            Layout::Column(mapped) => Loaded::Column(
+                mapped.node.as_ref().map(|node| assemble(node, &mut read)).transpose()?,
+            ),
+            Layout::Presence(leaf, defined) => {
+                let levels = leaf.as_ref().map(&mut read).transpose()?.map(|data| data.definitions);
+                let nulls = levels.and_then(|levels| at_least(&levels, *defined));
+                Loaded::Result(Arc::new(BooleanArray::new(
+                    BooleanBuffer::new_set(rows.len()),
+                    nulls,
+                )))
+            }
+            Layout::Flat { typed, value, depth } => {
+                let mut array = |node: &Option<Node>| {
+                    node.as_ref().map(|node| read(node).map(|data| data.array)).transpose()
+                };
+                Loaded::Flat {
+                    typed: array(typed)?,
+                    value: array(value)?,
+                    metadata: None,
+                    depth: *depth,
+                }
+            }
+            Layout::Tree(root) => Loaded::Variant(assemble(root, &mut read)?),
+        };
+        let Some(node) =
+            self.metadata.clone().filter(|_| loaded.may_hold_containers(self.needs_metadata))
+        else {
+            return Ok(loaded);
+        };
+        if node
+            .leaf()
+            .is_some_and(|leaf| self.cursors.iter().all(|(index, _)| *index != leaf.index))
+        {
+            let wanted = self.open(&node, true, group)?;
+            group.file.store.plan(wanted);
+        }
+        let names = read_leaf(&mut self.cursors, &node, rows)?.array;
+        match &mut loaded {
+            Loaded::Flat { metadata, .. } => *metadata = Some(names),
+            Loaded::Variant(root) => *root = with_metadata(root.as_struct(), names)?,
+            _ => {}
+        }
+        Ok(loaded)
+    }
+}
+
+fn read_leaf(cursors: &mut [(usize, Cursor)], node: &Node, rows: &Rows) -> Result<LeafData> {
+    let found =
+        cursors.iter_mut().find(|(index, _)| node.leaf().is_some_and(|leaf| leaf.index == *index));
+    found
+        .ok_or_else(|| Error::Argument(format!("leaf {} was not planned", node.name)))?
+        .1
+        .read(rows)
+}
+
+fn with_metadata(root: &StructArray, metadata: ArrayRef) -> Result<ArrayRef> {
+    let field = Arc::new(Field::new(METADATA, metadata.data_type().clone(), true));
+    let fields: Fields = root.fields().iter().cloned().chain([field]).collect();
+    Ok(Arc::new(StructArray::try_new(
+        fields,
+        root.columns().iter().cloned().chain([metadata]).collect(),
+        root.nulls().cloned(),
+    )?))
+}

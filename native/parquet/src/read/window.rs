@@ -1,0 +1,349 @@
+//! Some rows on their way through a request: what was read for them, and what was made of it.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Int64Array, new_null_array};
+use arrow::buffer::BooleanBuffer;
+use arrow::compute::FilterBuilder;
+use arrow::datatypes::{DataType, Field};
+use varve_variant::column::{ByteColumn, RowLoader};
+use varve_variant::document::DuplicateKeys;
+use varve_variant::extract::{Counters, Extraction, Parts, Target, extract, shredded_subtree};
+
+use super::arrays::{logical_bytes, present, without_encodings};
+use super::plan::{Place, Plan, Slot};
+use super::rows::Rows;
+use crate::bind::{Bound, Origin};
+use crate::schema::{Column, Kind, LeafType};
+use crate::{Error, Result};
+
+/// What one source read.
+#[derive(Debug, Clone)]
+pub enum Loaded {
+    Nothing,
+    /// The slot's values themselves.
+    Result(ArrayRef),
+    /// A top-level column as the file or the batch has it, if it does.
+    Column(Option<ArrayRef>),
+    /// The leaves of the node that `depth` steps lead to.
+    Flat {
+        typed: Option<ArrayRef>,
+        value: Option<ArrayRef>,
+        metadata: Option<ArrayRef>,
+        depth: usize,
+    },
+    /// A Variant column, shredded or not.
+    Variant(ArrayRef),
+}
+
+impl Loaded {
+    fn arrays(&mut self) -> Vec<&mut ArrayRef> {
+        match self {
+            Self::Nothing => Vec::new(),
+            Self::Result(array) | Self::Variant(array) => vec![array],
+            Self::Column(array) => array.iter_mut().collect(),
+            Self::Flat { typed, value, metadata, .. } => {
+                [typed, value, metadata].into_iter().flatten().collect()
+            }
+        }
+    }
+
+    /// Whether metadata is worth reading. `expected` saves looking at each value.
+    pub fn may_hold_containers(&self, expected: bool) -> bool {
+        let is_container = |bytes: &[u8]| bytes.first().is_some_and(|header| header & 2 != 0);
+        match self {
+            Self::Flat { value: Some(value), .. } if expected => value.null_count() < value.len(),
+            Self::Flat { value: Some(value), .. } => ByteColumn::new(value).is_ok_and(|values| {
+                (0..value.len()).any(|row| values.get(row).is_some_and(is_container))
+            }),
+            other => matches!(other, Self::Variant(_)),
+        }
+    }
+}
+
+/// What is the same for every window of a row group, or of a batch.
+pub struct Context<'a> {
+    pub plan: &'a Plan,
+    /// Each slot's top-level column, as its arrays are to be bound.
+    pub columns: Vec<Option<&'a Column>>,
+    pub origin: Origin<'a>,
+    /// Each slot's source.
+    pub sources: &'a [usize],
+    /// The position in the file of row 0.
+    pub first_row: u64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Window {
+    pub rows: Rows,
+    /// By source.
+    pub loaded: Vec<Option<Loaded>>,
+    /// By slot.
+    pub values: Vec<Option<ArrayRef>>,
+}
+
+impl Window {
+    pub fn new(rows: Rows, sources: usize, slots: usize) -> Self {
+        Self { rows, loaded: vec![None; sources], values: vec![None; slots] }
+    }
+
+    fn arrays(&mut self) -> impl Iterator<Item = &mut ArrayRef> {
+        self.loaded
+            .iter_mut()
+            .flatten()
+            .flat_map(Loaded::arrays)
+            .chain(self.values.iter_mut().flatten())
+    }
+
+    pub fn slice(&self, offset: usize, len: usize) -> Self {
+        let mut part = Self {
+            rows: self.rows.slice(offset, len),
+            loaded: self.loaded.clone(),
+            values: self.values.clone(),
+        };
+        part.arrays().for_each(|array| *array = array.slice(offset, len));
+        part
+    }
+
+    /// The memory that the window keeps alive.
+    pub fn memory(&mut self) -> usize {
+        4 * self.rows.len()
+            + self
+                .arrays()
+                .map(|array| {
+                    if array.as_any_dictionary_opt().is_some() {
+                        4 * array.len()
+                    } else {
+                        array.get_buffer_memory_size()
+                    }
+                })
+                .sum::<usize>()
+    }
+
+    /// About the bytes that its values take once they are written out.
+    pub fn logical_bytes(&mut self) -> usize {
+        self.arrays().map(|array| logical_bytes(array)).sum()
+    }
+
+    /// Applies the filter. `load` is called for each source when it is first needed, with only the
+    /// rows that are left.
+    pub fn filter(
+        &mut self,
+        context: &Context<'_>,
+        counters: &mut Counters,
+        load: &mut dyn FnMut(usize, &Rows) -> Result<Loaded>,
+    ) -> Result<()> {
+        let plan = context.plan;
+        for (index, conjunct) in plan.conjuncts.iter().enumerate() {
+            if self.rows.len() == 0 {
+                break;
+            }
+            let slots = conjunct.slots();
+            self.load(&slots, context, load)?;
+            self.compute(&slots, context, counters)?;
+            let passes = conjunct.evaluate(&self.values)?;
+            let later = plan.conjuncts[index + 1..].iter().flat_map(|later| later.slots());
+            self.keep_only(
+                &later.chain(plan.outputs.iter().map(|output| output.slot)).collect::<Vec<_>>(),
+                context,
+            );
+            self.narrow(
+                &passes.nulls().map_or_else(
+                    || passes.values().clone(),
+                    |nulls| passes.values() & nulls.inner(),
+                ),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn keep_only(&mut self, slots: &[usize], context: &Context<'_>) {
+        for (source, loaded) in self.loaded.iter_mut().enumerate() {
+            loaded.take_if(|_| {
+                !slots
+                    .iter()
+                    .any(|slot| context.sources[*slot] == source && self.values[*slot].is_none())
+            });
+        }
+        for (slot, value) in self.values.iter_mut().enumerate() {
+            value.take_if(|_| !slots.contains(&slot));
+        }
+    }
+
+    fn narrow(&mut self, keep: &BooleanBuffer) -> Result<()> {
+        if keep.count_set_bits() == keep.len() {
+            return Ok(());
+        }
+        self.rows = self.rows.filter(keep);
+        let mut predicate = None;
+        for array in self.arrays() {
+            *array = predicate
+                .get_or_insert_with(|| {
+                    FilterBuilder::new(&BooleanArray::new(keep.clone(), None)).optimize().build()
+                })
+                .filter(array)?;
+        }
+        Ok(())
+    }
+
+    pub fn load(
+        &mut self,
+        slots: &[usize],
+        context: &Context<'_>,
+        load: &mut dyn FnMut(usize, &Rows) -> Result<Loaded>,
+    ) -> Result<()> {
+        for slot in slots.iter().filter(|slot| self.values[**slot].is_none()) {
+            let source = context.sources[*slot];
+            if self.loaded[source].is_none() {
+                self.loaded[source] = Some(load(source, &self.rows)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The columns that the request selects. Their sources must be loaded.
+    pub fn outputs(
+        &mut self,
+        context: &Context<'_>,
+        counters: &mut Counters,
+    ) -> Result<Vec<ArrayRef>> {
+        let outputs = &context.plan.outputs;
+        self.compute(
+            &outputs.iter().map(|output| output.slot).collect::<Vec<_>>(),
+            context,
+            counters,
+        )?;
+        outputs
+            .iter()
+            .filter_map(|output| {
+                self.values[output.slot]
+                    .as_ref()
+                    .map(|array| present(array, output.field.data_type()))
+            })
+            .collect()
+    }
+
+    /// Slots that share a source are computed together, so that they share their seeks.
+    fn compute(
+        &mut self,
+        slots: &[usize],
+        context: &Context<'_>,
+        counters: &mut Counters,
+    ) -> Result<()> {
+        for slot in slots {
+            let source = context.sources[*slot];
+            let (None, Some(loaded)) = (&self.values[*slot], &self.loaded[source]) else {
+                continue;
+            };
+            let mut together: Vec<usize> = slots
+                .iter()
+                .copied()
+                .filter(|other| context.sources[*other] == source && self.values[*other].is_none())
+                .collect();
+            together.sort_unstable();
+            together.dedup();
+            let position =
+                |row: usize| (context.first_row + u64::from(self.rows.get(row))) as usize;
+            let arrays = match &context.plan.slots[*slot] {
+                Slot::Position => vec![Arc::new(Int64Array::from_iter_values(
+                    (0..self.rows.len()).map(|row| position(row) as i64),
+                )) as ArrayRef],
+                Slot::Column(place) | Slot::Extract(place, _) | Slot::Shredded(place, _) => {
+                    let computed = self.compute_from(loaded, &together, place, context, counters);
+                    computed.map_err(|error| error.in_column(&place.name, position))?
+                }
+            };
+            together
+                .into_iter()
+                .zip(arrays)
+                .for_each(|(slot, array)| self.values[slot] = Some(array));
+        }
+        Ok(())
+    }
+
+    fn compute_from(
+        &self,
+        loaded: &Loaded,
+        slots: &[usize],
+        place: &Place,
+        context: &Context<'_>,
+        counters: &mut Counters,
+    ) -> Result<Vec<ArrayRef>> {
+        let (rows, settings) = (self.rows.len(), &context.plan.settings);
+        let extraction_of = |slot: &usize| match &context.plan.slots[*slot] {
+            Slot::Extract(_, extraction) => extraction.clone(),
+            Slot::Shredded(_, path) => {
+                Extraction { path: path.clone(), target: Target::Variant, ..Extraction::WHOLE }
+            }
+            _ => Extraction::WHOLE,
+        };
+        let extractions: Vec<Extraction> = slots.iter().map(extraction_of).collect();
+        Ok(match (loaded, &context.plan.slots[slots[0]]) {
+            (Loaded::Nothing, _) => extractions
+                .iter()
+                .map(|extraction| new_null_array(extraction.field("").data_type(), rows))
+                .collect(),
+            (Loaded::Result(array), _) => vec![array.clone()],
+            (Loaded::Column(array), _) => {
+                let column = context.columns[slots[0]].unwrap_or(&place.root);
+                vec![ordinary(column, array.as_ref(), place.depth, rows, context)?]
+            }
+            (Loaded::Flat { typed, value, metadata, depth }, _) => {
+                let parts = Parts {
+                    rows,
+                    typed: typed.clone(),
+                    value: value.clone(),
+                    metadata: metadata.clone(),
+                };
+                parts.extract(
+                    &extractions
+                        .iter()
+                        .map(|extraction| (extraction, &extraction.path.0[*depth..]))
+                        .collect::<Vec<_>>(),
+                    settings,
+                    counters,
+                )?
+            }
+            (Loaded::Variant(array), Slot::Shredded(_, path))
+                if let Some(subtree) = shredded_subtree(array, &path.0)? =>
+            {
+                vec![without_encodings(&(Arc::new(subtree) as ArrayRef))?]
+            }
+            (Loaded::Variant(array), _) => {
+                extract(array, &extractions.iter().collect::<Vec<_>>(), settings, counters)?
+            }
+        })
+    }
+}
+
+/// A top-level column, in the table's types, and then the field that is `depth` structs down.
+fn ordinary(
+    column: &Column,
+    array: Option<&ArrayRef>,
+    depth: usize,
+    rows: usize,
+    context: &Context<'_>,
+) -> Result<ArrayRef> {
+    let is_text = column.kind == Kind::Leaf(LeafType::Scalar(varve_variant::ScalarType::String))
+        && column.constant.is_none();
+    if let Some(array) = array.filter(|array| {
+        is_text
+            && *array.data_type()
+                == DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8))
+    }) {
+        return Ok(array.clone());
+    }
+    let field = array.map(|array| Field::new("", array.data_type().clone(), true));
+    let bound = Bound::new(column, field.as_ref().zip(array), rows, None, "", context.origin)?;
+    let whole = bound.conform(&mut RowLoader::new(
+        DuplicateKeys::Error,
+        context.plan.settings.key_order,
+        false,
+    ))?;
+    (0..depth).try_fold(whole, |parent, _| {
+        let child = parent.as_struct_opt().and_then(|parent| parent.columns().first());
+        child
+            .cloned()
+            .ok_or_else(|| Error::Argument(format!("column {} is not a struct", column.name)))
+    })
+}

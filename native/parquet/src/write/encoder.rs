@@ -1,0 +1,295 @@
+//! Encodes one leaf column into pages.
+
+use parquet::basic::{Encoding, Type as Physical};
+use parquet::bloom_filter::Sbbf;
+use parquet::schema::types::ColumnDescPtr;
+use varve_variant::binary::NULL_VALUE;
+use varve_variant::shred::Packed;
+
+use super::bounds::{Bounds, Order};
+use super::dictionary::Dictionary;
+use super::levels::LeafBatch;
+use super::page::Page;
+use super::rle::{bit_width, write_indexes, write_levels};
+use super::schema::{Leaf, Role};
+
+/// What doesn't change from one row group to the next.
+#[derive(Debug)]
+pub struct LeafSettings {
+    pub leaf: Leaf,
+    pub descriptor: ColumnDescPtr,
+    /// `None` where no bounds are kept.
+    pub order: Option<Order>,
+    pub footer_statistics: bool,
+    pub statistics_bytes: usize,
+    pub page_index: bool,
+    pub page_bytes: usize,
+    pub page_rows: usize,
+    /// Zero for no dictionary.
+    pub dictionary_bytes: usize,
+    /// The size to start from, and the rate of false positives to shrink to.
+    pub bloom_filter: Option<(usize, f64)>,
+}
+
+#[derive(Debug, Default)]
+struct OpenPage {
+    definitions: Vec<u8>,
+    repetitions: Vec<u8>,
+    plain: Vec<u8>,
+    indexes: Vec<u32>,
+    entries: usize,
+    values: usize,
+    rows: usize,
+    bounds: Bounds,
+}
+
+/// The counts and exact bounds of a leaf, in a row group or in the file.
+#[derive(Debug, Clone, Default)]
+pub struct Totals {
+    pub entries: u64,
+    pub nulls: u64,
+    pub variant_nulls: u64,
+    pub bounds: Bounds,
+    pub bytes: u64,
+}
+
+/// One leaf's chunk of the row group that is being written.
+#[derive(Debug, Default)]
+pub struct ChunkEncoder {
+    open: OpenPage,
+    dictionary: Option<Dictionary>,
+    /// The bytes that the values in the dictionary's pages would have taken without it.
+    bytes_replaced: usize,
+    /// For each dictionary value, the number of the last page whose bounds have seen it.
+    last_pages: Vec<u32>,
+    pub dictionary_page: Option<Page>,
+    pub pages: Vec<Page>,
+    pub bloom_filter: Option<Sbbf>,
+    pub totals: Totals,
+}
+
+/// This many values, all different, are enough to give a dictionary up.
+const DISTINCT_TRIAL: usize = 2048;
+
+impl ChunkEncoder {
+    pub fn new(settings: &LeafSettings) -> Self {
+        let dictionary = (settings.dictionary_bytes > 0)
+            .then(|| Dictionary::new(settings.leaf.leaf_type.width().is_none()));
+        Self { dictionary, ..Self::default() }
+    }
+
+    pub fn append(&mut self, settings: &LeafSettings, batch: &LeafBatch, rows: usize) {
+        if self.open.rows + rows > settings.page_rows {
+            self.end_page(settings);
+        }
+        if settings.descriptor.max_def_level() > 0 {
+            self.open.definitions.extend_from_slice(&batch.definitions);
+        }
+        self.open.repetitions.extend_from_slice(batch.repetitions.as_deref().unwrap_or_default());
+        self.open.entries += batch.definitions.len();
+        self.open.values += batch.values.count;
+        self.open.rows += rows;
+        if batch.values.count > 0 {
+            // Each arm is compiled for its width.
+            match settings.leaf.leaf_type.width() {
+                None => self.add_values(settings, &batch.values, None),
+                Some(8) => self.add_values(settings, &batch.values, Some(8)),
+                width => self.add_values(settings, &batch.values, width),
+            }
+            self.review_dictionary(settings);
+        }
+        let index_bytes = self
+            .dictionary
+            .as_ref()
+            .map_or(0, |dictionary| self.open.indexes.len() * bit_width(dictionary.len()) / 8);
+        if self.open.plain.len() + index_bytes + self.open.entries / 4 >= settings.page_bytes {
+            self.end_page(settings);
+        }
+    }
+
+    #[inline(always)]
+    fn add_values(&mut self, settings: &LeafSettings, values: &Packed, width: Option<usize>) {
+        if settings.leaf.role == Role::Fallback {
+            self.totals.variant_nulls +=
+                values.iter(width).filter(|value| *value == NULL_VALUE).count() as u64;
+        }
+        if let Some((bytes, _)) = settings.bloom_filter {
+            let filter =
+                self.bloom_filter.get_or_insert_with(|| Sbbf::new_with_num_of_bytes(bytes));
+            values.iter(width).for_each(|value| filter.insert(value));
+        }
+        let Some(dictionary) = &mut self.dictionary else {
+            self.open.plain.extend_from_slice(&values.data);
+            return settings
+                .order
+                .into_iter()
+                .for_each(|order| self.open.bounds.extend(order, values.iter(width)));
+        };
+        let first = self.open.indexes.len();
+        self.open.indexes.reserve(values.count);
+        self.open.indexes.extend(values.iter(width).map(|value| dictionary.index_of(value)));
+        self.bytes_replaced += values.data.len();
+        match settings.order {
+            None => {}
+            Some(order) if order.is_float() => self.open.bounds.extend(order, values.iter(width)),
+            Some(order) => {
+                let page = self.pages.len() as u32;
+                self.last_pages.resize(dictionary.len(), u32::MAX);
+                let unseen = self.open.indexes[first..].iter().filter(|index| {
+                    std::mem::replace(&mut self.last_pages[**index as usize], page) != page
+                });
+                self.open.bounds.extend(order, unseen.map(|index| dictionary.value(*index)));
+            }
+        }
+    }
+
+    fn review_dictionary(&mut self, settings: &LeafSettings) {
+        let Some(dictionary) = &self.dictionary else {
+            return;
+        };
+        // Only metadata has a limit above the page size, and only while that pays.
+        let pays = dictionary.plain.len() <= (2 * settings.page_bytes).max(self.bytes_replaced / 2)
+            || settings.leaf.role != Role::Metadata;
+        if self.is_on_trial()
+            && dictionary.len() >= DISTINCT_TRIAL
+            && dictionary.len() == self.open.indexes.len()
+        {
+            self.abandon_dictionary();
+        } else if dictionary.plain.len() > settings.dictionary_bytes || !pays {
+            self.end_page(settings);
+            self.end_dictionary();
+        }
+    }
+
+    /// Whether no finished page needs the dictionary yet.
+    fn is_on_trial(&self) -> bool {
+        self.totals.entries == self.totals.nulls
+    }
+
+    fn abandon_dictionary(&mut self) {
+        if let Some(dictionary) = self.dictionary.take() {
+            std::mem::take(&mut self.open.indexes)
+                .into_iter()
+                .for_each(|index| self.open.plain.extend_from_slice(dictionary.encoded(index)));
+            self.last_pages = Vec::new();
+        }
+    }
+
+    fn end_dictionary(&mut self) {
+        if let Some(dictionary) = self.dictionary.take().filter(|dictionary| dictionary.len() > 0) {
+            let entries = dictionary.len();
+            self.dictionary_page = Some(Page::new(dictionary.plain, None, entries));
+        }
+        self.last_pages = Vec::new();
+        self.open.indexes = Vec::new();
+    }
+
+    fn end_page(&mut self, settings: &LeafSettings) {
+        if self.open.rows == 0 {
+            return;
+        }
+        let width = self.dictionary.as_ref().map_or(0, |dictionary| index_width(dictionary.len()));
+        let saves_nothing = |dictionary: &Dictionary| {
+            dictionary.plain.len() + self.open.values * width / 8 >= self.bytes_replaced
+        };
+        if self.is_on_trial()
+            && self.open.values > 0
+            && self.dictionary.as_ref().is_some_and(saves_nothing)
+        {
+            self.abandon_dictionary();
+        }
+        let open = &mut self.open;
+        let mut body =
+            Vec::with_capacity(open.plain.len() + open.values * width / 8 + open.entries / 2 + 64);
+        for (levels, max) in [
+            (&open.repetitions, settings.descriptor.max_rep_level()),
+            (&open.definitions, settings.descriptor.max_def_level()),
+        ] {
+            if max > 0 {
+                write_levels(&mut body, levels, max as usize);
+            }
+        }
+        let encoding = if self.dictionary.as_ref().is_some_and(|dictionary| dictionary.len() > 0) {
+            write_indexes(&mut body, &open.indexes, width);
+            Encoding::RLE_DICTIONARY
+        } else {
+            match settings.descriptor.physical_type() {
+                Physical::BOOLEAN => body.extend(
+                    open.plain
+                        .chunks(8)
+                        .map(|eight| eight.iter().rfold(0, |bits, bit| bits << 1 | bit)),
+                ),
+                _ => body.extend_from_slice(&open.plain),
+            }
+            Encoding::PLAIN
+        };
+        let bounds = std::mem::take(&mut open.bounds);
+        self.pages.push(Page {
+            rows: open.rows,
+            nulls: open.entries - open.values,
+            bounds: bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes),
+            ..Page::new(body, Some(encoding), open.entries)
+        });
+        self.totals.entries += open.entries as u64;
+        self.totals.nulls += (open.entries - open.values) as u64;
+        settings.order.inspect(|order| self.totals.bounds.merge(*order, &bounds));
+        [&mut open.definitions, &mut open.repetitions, &mut open.plain]
+            .into_iter()
+            .for_each(Vec::clear);
+        open.indexes.clear();
+        (open.entries, open.values, open.rows) = (0, 0, 0);
+    }
+
+    /// Ends the last page and the dictionary. The pages still have to be sealed.
+    pub fn end_chunk(&mut self, settings: &LeafSettings) {
+        self.end_page(settings);
+        self.end_dictionary();
+        self.open = OpenPage::default();
+        if let (Some(filter), Some((_, fpp))) = (&mut self.bloom_filter, settings.bloom_filter) {
+            filter.fold_to_target_fpp(fpp);
+        }
+    }
+
+    pub fn unsealed_pages(&mut self) -> impl Iterator<Item = &mut Page> {
+        self.dictionary_page
+            .iter_mut()
+            .filter(|page| !page.sealed)
+            .chain(self.pages.iter_mut().rev().take_while(|page| !page.sealed))
+    }
+
+    /// About the bytes that the chunk would take in the file, and the memory that it holds.
+    pub fn size(&self, default_ratio: f64) -> (usize, usize) {
+        let (mut sealed, mut sealed_from, mut raw) = (0, 0, 0);
+        for page in self.dictionary_page.iter().chain(&self.pages) {
+            *(if page.sealed { &mut sealed } else { &mut raw }) += page.bytes.len();
+            sealed_from += if page.sealed { page.uncompressed_len } else { 0 };
+        }
+        let open = &self.open;
+        let (dictionary, dictionary_memory) =
+            self.dictionary.as_ref().map_or((0, 0), |dictionary| {
+                (
+                    dictionary.plain.len() + open.indexes.len() * bit_width(dictionary.len()) / 8,
+                    dictionary.memory(),
+                )
+            });
+        let ratio = if sealed_from > 0 {
+            (sealed as f64 / sealed_from as f64).min(1.0)
+        } else {
+            default_ratio
+        };
+        let ratio = if self.dictionary.is_some() { default_ratio / 2.0 } else { ratio };
+        let in_file = sealed
+            + ((raw + dictionary + open.plain.len() + open.entries / 16) as f64 * ratio) as usize;
+        let buffers = open.definitions.capacity()
+            + open.repetitions.capacity()
+            + open.plain.capacity()
+            + 4 * (open.indexes.capacity() + self.last_pages.capacity());
+        let bloom_filter = self.bloom_filter.as_ref().map_or(0, |filter| 32 * filter.num_blocks());
+        (in_file, sealed + raw + buffers + dictionary_memory + bloom_filter)
+    }
+}
+
+/// Some readers can't take a width of zero.
+fn index_width(values: usize) -> usize {
+    bit_width(values.saturating_sub(1)).max(1)
+}

@@ -1,0 +1,172 @@
+//! A file whose schema is settled: its open row group, and the totals of those before.
+
+use parquet::basic::Compression;
+use varve_variant::shred::Shape;
+
+use super::encoder::{ChunkEncoder, LeafSettings, Totals};
+use super::flatten::Flat;
+use super::levels::LeafBatch;
+use super::options::{Options, Sizes};
+use super::output::{Output, Sink};
+use super::page::Page;
+use super::schema::file_schema;
+use super::summary::{Summary, stats};
+use super::threads::Threads;
+use super::variants::VariantWorker;
+use crate::Result;
+use crate::schema::Column;
+
+pub struct File {
+    shapes: Vec<(String, Shape)>,
+    leaves: Vec<LeafSettings>,
+    chunks: Vec<ChunkEncoder>,
+    totals: Vec<Totals>,
+    output: Output,
+    compression: Compression,
+    rows: u64,
+    pub open_rows: usize,
+}
+
+enum Task<'a, T> {
+    Seal(&'a mut Page),
+    Shred(T),
+}
+
+/// A guess at what compression leaves, for a leaf that has no sealed page to tell by.
+pub fn expected_ratio(compression: Compression) -> f64 {
+    if compression == Compression::UNCOMPRESSED { 1.0 } else { 0.35 }
+}
+
+impl File {
+    pub fn new(
+        sink: Sink,
+        columns: &[Column],
+        shapes: Vec<(String, Shape)>,
+        options: &Options,
+        sizes: &Sizes,
+    ) -> Result<Self> {
+        let (schema, leaves) = file_schema(columns, &shapes, options)?;
+        let settings = leaves
+            .into_iter()
+            .zip(schema.columns())
+            .map(|(leaf, descriptor)| LeafSettings::new(leaf, descriptor.clone(), options, sizes));
+        let leaves = settings.collect::<Result<Vec<_>>>()?;
+        let compression = options.codec()?;
+        Ok(Self {
+            shapes,
+            chunks: leaves.iter().map(ChunkEncoder::new).collect(),
+            totals: vec![Totals::default(); leaves.len()],
+            output: Output::new(sink, schema.root_schema_ptr(), compression, options)?,
+            leaves,
+            compression,
+            rows: 0,
+            open_rows: 0,
+        })
+    }
+
+    /// Encodes groups of rows. Threads share the rows to parse and shred, and then the leaves.
+    /// The pages that this ends are compressed beside the next call's rows, which keeps every
+    /// thread busy even if one leaf has most of the bytes.
+    pub fn append<T: Send>(
+        &mut self,
+        groups: Vec<T>,
+        flatten: impl Fn(T) -> Result<Flat> + Sync,
+        options: &Options,
+        threads: &Threads,
+    ) -> Result<()> {
+        let tasks = unsealed_pages(&mut self.chunks)
+            .into_iter()
+            .map(Task::Seal)
+            .chain(groups.into_iter().map(Task::Shred));
+        let shredded = threads.map(
+            tasks.collect(),
+            || VariantWorker::new(&self.shapes, options),
+            |worker, task| match task {
+                Task::Seal(page) => page.seal(self.compression).map(|()| None),
+                Task::Shred(group) => flatten(group)
+                    .and_then(|flat| Ok(Some((flat.rows.len(), worker.leaves(flat)?)))),
+            },
+        )?;
+        let shredded: Vec<(usize, Vec<LeafBatch>)> = shredded.into_iter().flatten().collect();
+        let mut by_leaf: Vec<_> = self.chunks.iter_mut().enumerate().collect();
+        by_leaf.sort_by_cached_key(|(leaf, _)| {
+            std::cmp::Reverse(
+                shredded.first().map_or(0, |(_, leaves)| leaves[*leaf].values.data.len()),
+            )
+        });
+        threads.map(
+            by_leaf,
+            || (),
+            |(), (leaf, chunk)| {
+                shredded.iter().for_each(|(rows, leaves)| {
+                    chunk.append(&self.leaves[leaf], &leaves[leaf], *rows)
+                });
+                Ok(())
+            },
+        )?;
+        self.open_rows += shredded.iter().map(|(rows, _)| rows).sum::<usize>();
+        if threads.is_single() { self.seal_pages(threads) } else { Ok(()) }
+    }
+
+    fn seal_pages(&mut self, threads: &Threads) -> Result<()> {
+        threads
+            .map(unsealed_pages(&mut self.chunks), || (), |(), page| page.seal(self.compression))
+            .map(drop)
+    }
+
+    /// About the bytes that the open row group would take in the file, and the memory it holds.
+    pub fn open_size(&self) -> (usize, usize) {
+        let sizes = self.chunks.iter().map(|chunk| chunk.size(expected_ratio(self.compression)));
+        sizes.fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
+    }
+
+    pub fn bytes_written(&self) -> usize {
+        self.output.len()
+    }
+
+    pub fn end_row_group(&mut self, threads: &Threads) -> Result<()> {
+        if self.open_rows == 0 {
+            return Ok(());
+        }
+        self.chunks
+            .iter_mut()
+            .zip(&self.leaves)
+            .for_each(|(chunk, settings)| chunk.end_chunk(settings));
+        self.seal_pages(threads)?;
+        self.output.write_row_group(&mut self.chunks, &self.leaves, self.open_rows)?;
+        for ((chunk, settings), totals) in
+            self.chunks.iter_mut().zip(&self.leaves).zip(&mut self.totals)
+        {
+            let added = std::mem::replace(chunk, ChunkEncoder::new(settings)).totals;
+            totals.entries += added.entries;
+            totals.nulls += added.nulls;
+            totals.variant_nulls += added.variant_nulls;
+            totals.bytes += added.bytes;
+            settings.order.inspect(|order| totals.bounds.merge(*order, &added.bounds));
+        }
+        self.rows += std::mem::take(&mut self.open_rows) as u64;
+        Ok(())
+    }
+
+    pub fn finish(&mut self, threads: &Threads) -> Result<Summary> {
+        self.end_row_group(threads)?;
+        Ok(Summary {
+            length: self.output.finish()?,
+            rows: self.rows,
+            split_offsets: self.output.split_offsets.clone(),
+            shredding: self
+                .shapes
+                .iter()
+                .map(|(name, shape)| (name.clone(), shape.to_string()))
+                .collect(),
+            stats: stats(&self.leaves, &self.totals),
+        })
+    }
+}
+
+/// The largest first, so that no thread is left with a long one at the end.
+fn unsealed_pages(chunks: &mut [ChunkEncoder]) -> Vec<&mut Page> {
+    let mut pages: Vec<_> = chunks.iter_mut().flat_map(ChunkEncoder::unsealed_pages).collect();
+    pages.sort_by_key(|page| std::cmp::Reverse(page.bytes.len()));
+    pages
+}

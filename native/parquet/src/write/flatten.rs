@@ -1,0 +1,126 @@
+//! Takes rows of bound arrays apart into the leaves of a file.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use varve_variant::column::Input;
+use varve_variant::shred::Packed;
+
+use super::levels::{LeafBatch, Levels};
+use crate::bind::{Bound, Data};
+use crate::literal::describe;
+use crate::schema::Kind;
+use crate::{Error, Result};
+
+/// Some rows, in the order of the file's columns.
+#[derive(Debug)]
+pub struct Flat {
+    /// Each row's number in its batch.
+    pub rows: Vec<usize>,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Debug)]
+pub enum Piece {
+    Leaf(LeafBatch),
+    /// Its leaves depend on the shredding, which may not be chosen yet.
+    Variant(VariantRows),
+}
+
+#[derive(Debug)]
+pub struct VariantRows {
+    pub levels: Levels,
+    pub input: Arc<Input>,
+    /// Each slot's index in `input`.
+    pub indexes: Vec<usize>,
+}
+
+impl Flat {
+    pub fn new(columns: &[Bound<'_>], rows: Vec<usize>) -> Result<Self> {
+        let levels = Levels::of_rows(rows.len());
+        let mut pieces = Vec::new();
+        for column in columns {
+            flatten(column, &levels, &rows, &mut pieces)
+                .map_err(|error| error.in_column(&column.name, |row| rows[row]))?;
+        }
+        Ok(Self { rows, pieces })
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = &VariantRows> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Variant(variant) => Some(variant),
+            Piece::Leaf(_) => None,
+        })
+    }
+}
+
+/// `indexes` has each slot's index in the column's array.
+fn flatten(
+    bound: &Bound<'_>,
+    levels: &Levels,
+    indexes: &[usize],
+    out: &mut Vec<Piece>,
+) -> Result<()> {
+    if !bound.column.is_stored() {
+        return Ok(());
+    }
+    let (levels, indexes) = if bound.column.nullable {
+        let slots: Vec<u32> = (0..indexes.len() as u32)
+            .filter(|slot| bound.is_valid(indexes[*slot as usize]))
+            .collect();
+        (
+            Cow::Owned(levels.optional(&slots)),
+            Cow::Owned(slots.iter().map(|slot| indexes[*slot as usize]).collect()),
+        )
+    } else if let Some(slot) = indexes.iter().position(|index| !bound.is_valid(*index)) {
+        return Err(Error::row(
+            &bound.name,
+            levels.row_of(slot),
+            "the column is required, and the value is null",
+        ));
+    } else {
+        (Cow::Borrowed(levels), Cow::Borrowed(indexes))
+    };
+    match (&bound.data, &bound.column.kind) {
+        (Data::Leaf(column), Kind::Leaf(leaf)) => {
+            let mut values = Packed {
+                data: Vec::with_capacity(indexes.len() * leaf.width().unwrap_or(16)),
+                count: 0,
+            };
+            if let Some(slot) =
+                indexes.iter().position(|index| !leaf.try_pack(column.value(*index), &mut values))
+            {
+                let value = describe(column.value(indexes[slot]));
+                return Err(Error::row(
+                    &bound.name,
+                    levels.row_of(slot),
+                    format!("{value} doesn't fit the type {leaf}"),
+                ));
+            }
+            out.push(Piece::Leaf(levels.required_leaf(values)));
+        }
+        (Data::Struct(fields), _) => {
+            fields.iter().try_for_each(|field| flatten(field, &levels, &indexes, out))?
+        }
+        (Data::Repeated(list, children), _) => {
+            let elements: Vec<usize> =
+                indexes.iter().flat_map(|index| list.range(*index)).collect();
+            if i32::try_from(elements.len()).is_err() {
+                return Err(varve_variant::Error::BatchTooLarge.into());
+            }
+            let levels = levels.repeated(
+                &indexes.iter().map(|index| list.range(*index).len() as u32).collect::<Vec<_>>(),
+            );
+            children.iter().try_for_each(|child| flatten(child, &levels, &elements, out))?;
+        }
+        (Data::Variant(input), _) => {
+            out.push(Piece::Variant(VariantRows {
+                levels: levels.into_owned(),
+                input: input.clone(),
+                indexes: indexes.into_owned(),
+            }));
+        }
+        _ => {}
+    }
+    Ok(())
+}

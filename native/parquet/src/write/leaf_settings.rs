@@ -1,0 +1,112 @@
+use parquet::basic::Type as Physical;
+use parquet::schema::types::ColumnDescPtr;
+use varve_variant::path::Path;
+
+use super::bounds::Order;
+use super::encoder::LeafSettings;
+use super::options::{ColumnOptions, Options, Sizes};
+use super::schema::{Leaf, Role};
+use crate::{Error, Result};
+
+/// A fallback's bounds only need to show whether it holds anything but Variant nulls.
+const FALLBACK_STATISTICS_BYTES: usize = 8;
+const MAX_METADATA_DICTIONARY_BYTES: usize = 64 << 20;
+
+impl LeafSettings {
+    pub fn new(
+        leaf: Leaf,
+        descriptor: ColumnDescPtr,
+        options: &Options,
+        sizes: &Sizes,
+    ) -> Result<Self> {
+        if descriptor.max_def_level() > u8::MAX.into() {
+            return Err(Error::Argument(format!(
+                "column {} is nested too deeply for its shredding",
+                leaf.column
+            )));
+        }
+        let ancestors = || {
+            leaf.column
+                .match_indices('.')
+                .map(|(dot, _)| &leaf.column[..dot])
+                .chain([leaf.column.as_str()])
+                .rev()
+        };
+        let option = |get: fn(&ColumnOptions) -> Option<bool>| {
+            ancestors().find_map(|name| get(options.column_options.get(name)?))
+        };
+        let own = options.column_options.get(&leaf.column).cloned().unwrap_or_default();
+        let wants_bloom_filter = match &leaf.role {
+            Role::Ordinary => option(|column| column.bloom_filter).unwrap_or(false),
+            Role::Typed(path) => bloom_filter_paths(&own)?.contains(path),
+            _ => false,
+        };
+        let is_boolean = descriptor.physical_type() == Physical::BOOLEAN;
+        let dictionary_bytes = match leaf.role {
+            _ if is_boolean
+                || !option(|column| column.dictionary).unwrap_or(options.dictionary) =>
+            {
+                0
+            }
+            // Most rows repeat a few metadata and the rest have their own. Without a dictionary,
+            // every reader would decompress a copy for each row.
+            Role::Metadata => (sizes.row_group_bytes / 4)
+                .min(MAX_METADATA_DICTIONARY_BYTES)
+                .max(sizes.dictionary_bytes),
+            _ => sizes.dictionary_bytes,
+        };
+        Ok(Self {
+            order: Order::of(&leaf.leaf_type)
+                .filter(|_| !matches!(leaf.role, Role::Metadata | Role::Whole)),
+            footer_statistics: option(|column| column.statistics).unwrap_or(true),
+            statistics_bytes: if leaf.role == Role::Fallback {
+                FALLBACK_STATISTICS_BYTES
+            } else {
+                sizes.statistics_bytes
+            },
+            page_index: options.page_index,
+            page_bytes: sizes.page_bytes,
+            page_rows: sizes.page_rows,
+            dictionary_bytes,
+            bloom_filter: (wants_bloom_filter && !is_boolean)
+                .then(|| bloom_filter(&own, sizes))
+                .transpose()?,
+            leaf,
+            descriptor,
+        })
+    }
+}
+
+pub fn bloom_filter_paths(column: &ColumnOptions) -> Result<Vec<Path>> {
+    let mut paths = Vec::new();
+    for list in &column.bloom_filter_paths {
+        let mut rest = list.trim();
+        while !rest.is_empty() {
+            let (path, after) = Path::parse_shredded(rest)?;
+            paths.push(path);
+            let after = after.trim_start();
+            let next = after.strip_prefix(',').or(after.is_empty().then_some(after));
+            rest = next
+                .ok_or_else(|| {
+                    Error::Argument(format!(
+                        "the bloom filter paths {list:?} need a comma before {after:?}"
+                    ))
+                })?
+                .trim_start();
+        }
+    }
+    Ok(paths)
+}
+
+/// A filter starts large enough for the most values it can get, and is folded to fit at the end.
+fn bloom_filter(column: &ColumnOptions, sizes: &Sizes) -> Result<(usize, f64)> {
+    let fpp = column.bloom_filter_fpp.unwrap_or(0.01);
+    if !(fpp > 0.0 && fpp < 1.0) {
+        return Err(Error::Argument(format!(
+            "a bloom filter's rate of false positives must be between 0 and 1, not {fpp}"
+        )));
+    }
+    let for_values = |values: u64| (-(values as f64) / (1.0 - fpp.powf(0.125)).ln()) as usize;
+    let wanted = column.bloom_filter_ndv.map_or(sizes.row_group_bytes / 2, for_values);
+    Ok((wanted.min(sizes.bloom_filter_max_bytes), fpp))
+}

@@ -1,0 +1,247 @@
+//! Writes Arrow batches as one Parquet file.
+//!
+//! Rows go from their input straight to levels and packed values, with no shredded Arrow arrays
+//! between, and from there into pages.
+
+mod bounds;
+mod budget;
+mod dictionary;
+mod encoder;
+mod file;
+mod flatten;
+mod leaf_settings;
+mod levels;
+mod options;
+mod output;
+mod page;
+mod rle;
+mod sample;
+mod schema;
+mod summary;
+mod threads;
+mod variants;
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, StructArray};
+use arrow::datatypes::Fields;
+pub use budget::set_budget;
+use file::File;
+use flatten::Flat;
+pub use options::{ColumnOptions, Layout, Options, Shredding};
+pub use output::Sink;
+use sample::Sample;
+pub use summary::{Stats, Summary};
+
+use crate::bind::{Bound, Origin};
+use crate::schema::{Column, dotted};
+use crate::{Error, Result};
+
+/// A thread shreds this many rows at a time, which keeps its buffers in its cache.
+const GROUP_ROWS: usize = 1000;
+const GROUP_BYTES: usize = 256 << 10;
+/// The input that is in flight between the stages.
+const WAVE_BYTES: usize = 8 << 20;
+/// A row group may hold this much memory beyond its own size, in dictionaries and open pages.
+const SPARE_MEMORY: usize = 24 << 20;
+
+enum State {
+    Sampling(Sample, Sink),
+    Writing(Box<File>),
+    Done,
+}
+
+pub struct Writer {
+    columns: Arc<[Column]>,
+    options: options::Options,
+    sizes: options::Sizes,
+    threads: threads::Threads,
+    share: budget::Share,
+    state: State,
+    estimated_length: u64,
+}
+
+impl Writer {
+    /// The file has the columns of the options, or else those of `fields`.
+    pub fn new(mut options: Options, fields: &Fields, sink: Sink) -> Result<Self> {
+        let columns = match options.columns.take() {
+            Some(columns) => columns,
+            None => Column::from_fields(fields, "", &|name| options.inputs.contains_key(name))?,
+        };
+        Column::check(&columns, 0)?;
+        // The real schema waits for the sample, and its mistakes shouldn't.
+        schema::file_schema(&columns, &[], &options)?;
+        options.codec()?;
+        for (name, column) in &options.column_options {
+            leaf_settings::bloom_filter_paths(column)?;
+            if !has_column(&columns, "", name) {
+                return Err(Error::Argument(format!(
+                    "the options name {name}, which is not a column of the schema"
+                )));
+            }
+        }
+        let sizes = options.sizes()?;
+        Ok(Self {
+            state: State::Sampling(Sample::new(&columns, &options)?, sink),
+            columns: columns.into(),
+            threads: threads::Threads::new(sizes.threads)?,
+            share: budget::Share::new(),
+            options,
+            sizes,
+            estimated_length: 0,
+        })
+    }
+
+    /// Writes the given rows of a batch, or all. Nothing refers to the batch afterwards.
+    /// After an error the writer can only be dropped.
+    pub fn write(&mut self, batch: &StructArray, rows: Option<&[usize]>) -> Result<()> {
+        if let Some(row) = rows.unwrap_or_default().iter().find(|row| **row >= batch.len()) {
+            return Err(Error::Argument(format!(
+                "a batch of {} rows has no row {row}",
+                batch.len()
+            )));
+        }
+        let columns = self.columns.clone();
+        let bound = Bound::all(&columns, batch, "", Origin::Write(&self.options.inputs))?;
+        let mut rows = (0..rows.map_or(batch.len(), <[usize]>::len))
+            .map(|at| rows.map_or(at, |rows| rows[at]))
+            .peekable();
+        while rows.peek().is_some() {
+            let (groups, bytes) = self.next_wave(&bound, &mut rows);
+            let flatten = |rows| Flat::new(&bound, rows);
+            match &mut self.state {
+                State::Sampling(sample, _) => sample.add(
+                    self.threads.map(groups, || (), |(), rows| flatten(rows))?,
+                    bytes,
+                    &self.options,
+                )?,
+                State::Writing(file) => {
+                    file.append(groups, flatten, &self.options, &self.threads)?
+                }
+                State::Done => return Err(finished()),
+            }
+            self.release_memory()?;
+        }
+        Ok(())
+    }
+
+    /// Splits off rows in groups, each small enough for a page and all for the row group.
+    fn next_wave(
+        &self,
+        bound: &[Bound<'_>],
+        rows: &mut impl Iterator<Item = usize>,
+    ) -> (Vec<Vec<usize>>, usize) {
+        let (open_bytes, open_rows) = match &self.state {
+            State::Sampling(sample, _) => (0, sample.held.iter().map(|flat| flat.rows.len()).sum()),
+            State::Writing(file) => (file.open_size().0, file.open_rows),
+            State::Done => (0, 0),
+        };
+        let limit = self.sizes.row_group_bytes;
+        let wave_bytes = limit.saturating_sub(open_bytes).max(limit / 8).clamp(1, WAVE_BYTES);
+        let mut rows = rows.take(self.sizes.row_group_rows.saturating_sub(open_rows).max(1));
+        let group_rows = GROUP_ROWS.min(self.sizes.page_rows);
+        let (mut groups, mut bytes) = (Vec::new(), 0);
+        while bytes < wave_bytes {
+            let end = wave_bytes.min(bytes + GROUP_BYTES.min(self.sizes.page_bytes));
+            let mut group = Vec::new();
+            while bytes < end
+                && group.len() < group_rows
+                && let Some(row) = rows.next()
+            {
+                bytes += 1 + bound.iter().map(|column| column.size(row)).sum::<usize>();
+                group.push(row);
+            }
+            if group.is_empty() {
+                break;
+            }
+            groups.push(group);
+        }
+        (groups, bytes)
+    }
+
+    /// Ends the sample and the row group if they are full, or if the budget asks for it.
+    fn release_memory(&mut self) -> Result<()> {
+        if let State::Sampling(sample, _) = &self.state {
+            self.share.set(sample.held_bytes);
+            let expected =
+                (sample.held_bytes as f64 * file::expected_ratio(self.options.codec()?)) as usize;
+            let rows: usize = sample.held.iter().map(|flat| flat.rows.len()).sum();
+            let fills_row_group =
+                expected >= self.sizes.row_group_bytes || rows >= self.sizes.row_group_rows;
+            if !sample.is_complete() && !fills_row_group && !self.share.must_give_way() {
+                self.estimated_length = expected as u64;
+                return Ok(());
+            }
+            self.end_sample()?;
+        }
+        if let State::Writing(file) = &mut self.state {
+            let (bytes, memory) = file.open_size();
+            self.share.set(memory);
+            let limit = self.sizes.row_group_bytes;
+            let holds_too_much =
+                memory >= limit.saturating_add(limit / 2).saturating_add(SPARE_MEMORY);
+            if bytes >= limit
+                || file.open_rows >= self.sizes.row_group_rows
+                || holds_too_much
+                || self.share.must_give_way()
+            {
+                file.end_row_group(&self.threads)?;
+                self.share.set(0);
+            }
+            self.estimated_length = (file.bytes_written() + file.open_size().0) as u64;
+        }
+        Ok(())
+    }
+
+    fn end_sample(&mut self) -> Result<()> {
+        self.state = match std::mem::replace(&mut self.state, State::Done) {
+            State::Sampling(sample, sink) => {
+                let (shapes, held) = sample.finish(&self.options);
+                let mut file = File::new(sink, &self.columns, shapes, &self.options, &self.sizes)?;
+                file.append(held, Ok, &self.options, &self.threads)?;
+                State::Writing(Box::new(file))
+            }
+            settled => settled,
+        };
+        Ok(())
+    }
+
+    /// About the file's length, with what is buffered.
+    pub fn estimated_length(&self) -> u64 {
+        self.estimated_length
+    }
+
+    pub fn finish(&mut self) -> Result<Summary> {
+        self.end_sample()?;
+        self.share.set(0);
+        match std::mem::replace(&mut self.state, State::Done) {
+            State::Writing(mut file) => file.finish(&self.threads),
+            _ => Err(finished()),
+        }
+    }
+}
+
+fn finished() -> Error {
+    Error::Argument("the file is finished".to_owned())
+}
+
+fn has_column(columns: &[Column], parent: &str, wanted: &str) -> bool {
+    columns.iter().any(|column| {
+        let name = dotted(parent, &column.name);
+        name == wanted || (wanted.starts_with(&name) && has_column(&column.children, &name, wanted))
+    })
+}
+
+/// What a writer with these options would store, as Arrow arrays with unshredded Variants.
+pub fn conform(options: &Options, batch: &StructArray) -> Result<(Fields, Vec<ArrayRef>)> {
+    let derived =
+        || Column::from_fields(batch.fields(), "", &|name| options.inputs.contains_key(name));
+    let columns = options.columns.clone().map_or_else(derived, Ok)?;
+    Column::check(&columns, 0)?;
+    let bound = Bound::all(&columns, batch, "", Origin::Write(&options.inputs))?;
+    // This finds the nulls in required columns.
+    Flat::new(&bound, (0..batch.len()).collect())?;
+    let mut loader = variants::row_loader(options);
+    let arrays = bound.iter().map(|column| column.conform(&mut loader)).collect::<Result<_>>()?;
+    Ok((columns.iter().map(Column::to_field).collect(), arrays))
+}

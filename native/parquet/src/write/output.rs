@@ -1,0 +1,274 @@
+//! Puts finished chunks into the file, with the `parquet` crate's footer and indexes.
+
+use std::collections::VecDeque;
+use std::io::{self, Cursor, Read, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytes::Bytes;
+use parquet::basic::{Compression, Encoding, PageType};
+use parquet::column::writer::ColumnCloseResult;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ColumnIndexBuilder, KeyValue, OffsetIndexBuilder, PageEncodingStats,
+};
+use parquet::file::page_index::column_index::ColumnIndexMetaData;
+use parquet::file::properties::WriterProperties;
+use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::TypePtr;
+
+use super::bounds::statistics;
+use super::encoder::{ChunkEncoder, LeafSettings};
+use super::options::Options;
+use super::page::Page;
+use crate::Result;
+
+pub type Sink = Box<dyn Write + Send>;
+
+/// Gathers small writes, since each call into the host is costly.
+struct Staging {
+    sink: Sink,
+    buffer: Vec<u8>,
+    /// Set while the footer is written, and for good once the file is given up.
+    holding: bool,
+}
+
+impl Staging {
+    const CHUNK_BYTES: usize = 1 << 20;
+
+    fn forward(&mut self) -> io::Result<()> {
+        let result = self.sink.write_all(&self.buffer);
+        self.holding |= result.is_err();
+        self.buffer.clear();
+        result
+    }
+}
+
+impl Write for Staging {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.buffer.extend_from_slice(bytes);
+        if self.buffer.len() >= Self::CHUNK_BYTES && !self.holding {
+            self.forward()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Output {
+    file: SerializedFileWriter<Staging>,
+    compression: Compression,
+    pub split_offsets: Vec<u64>,
+}
+
+impl Output {
+    pub fn new(
+        sink: Sink,
+        schema: TypePtr,
+        compression: Compression,
+        options: &Options,
+    ) -> Result<Self> {
+        let footer =
+            options.footer.iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
+        let properties = WriterProperties::builder()
+            .set_created_by(format!(
+                "varve version {} (build parquet-rs)",
+                env!("CARGO_PKG_VERSION")
+            ))
+            .set_key_value_metadata(
+                Some(footer.collect::<Vec<_>>()).filter(|entries| !entries.is_empty()),
+            );
+        let staging = Staging { sink, buffer: Vec::new(), holding: false };
+        Ok(Self {
+            file: SerializedFileWriter::new(staging, schema, Arc::new(properties.build()))?,
+            compression,
+            split_offsets: Vec::new(),
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.file.bytes_written()
+    }
+
+    /// Writes chunks whose pages are all sealed, and notes each one's size in its totals.
+    pub fn write_row_group(
+        &mut self,
+        chunks: &mut [ChunkEncoder],
+        leaves: &[LeafSettings],
+        rows: usize,
+    ) -> Result<()> {
+        self.split_offsets.push(self.len() as u64);
+        let mut group = self.file.next_row_group()?;
+        for (chunk, settings) in chunks.iter_mut().zip(leaves) {
+            let description = describe(chunk, settings, rows, self.compression)?;
+            chunk.totals.bytes = description.bytes_written;
+            let pages =
+                chunk.dictionary_page.take().into_iter().chain(std::mem::take(&mut chunk.pages));
+            group.append_column(
+                &Pages(Mutex::new(pages.map(|page| Cursor::new(page.bytes)).collect())),
+                description,
+            )?;
+        }
+        group.close()?;
+        self.file.flush()?;
+        let staging = self.file.inner_mut();
+        staging.forward()?;
+        staging.buffer = Vec::new();
+        Ok(())
+    }
+
+    /// Writes the footer, and returns the file's length.
+    pub fn finish(&mut self) -> Result<u64> {
+        self.file.inner_mut().holding = true;
+        let leaves = self.file.schema_descr().num_columns();
+        self.file.finish()?;
+        let staging = self.file.inner_mut();
+        declare_type_defined_order(&mut staging.buffer, leaves);
+        staging.forward()?;
+        staging.sink.flush()?;
+        Ok(self.len() as u64)
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        // The crate flushes when it is dropped, and an unfinished file must get nothing more.
+        self.file.inner_mut().holding = true;
+    }
+}
+
+/// The crate declares a total order for floats, with no switch. parquet-java up to 1.17 doesn't
+/// know that order and drops their bounds. Ours follow the older rules, so this rewrites the
+/// footer's last field, its list of column orders, to say so. It can go once there is a switch.
+fn declare_type_defined_order(file_end: &mut [u8], leaves: usize) {
+    const TYPE_DEFINED: u8 = 0x1c;
+    // The footer's stop byte, its length and the magic number.
+    const AFTER_ORDERS: usize = 9;
+    let Some(start) = file_end.len().checked_sub(3 * leaves + AFTER_ORDERS) else {
+        return;
+    };
+    let (orders, _) = file_end[start..start + 3 * leaves].as_chunks_mut::<3>();
+    if orders.iter().all(|order| matches!(order, [TYPE_DEFINED | 0x2c | 0x3c, 0, 0])) {
+        orders.iter_mut().for_each(|order| order[0] = TYPE_DEFINED);
+    }
+}
+
+/// The chunk's metadata, with offsets from its own start.
+fn describe(
+    chunk: &mut ChunkEncoder,
+    settings: &LeafSettings,
+    rows: usize,
+    compression: Compression,
+) -> Result<ColumnCloseResult> {
+    let data_start = chunk.dictionary_page.as_ref().map_or(0, |page| page.bytes.len());
+    let mut end = data_start;
+    let mut offsets = OffsetIndexBuilder::new();
+    for page in &chunk.pages {
+        offsets.append_row_count(page.rows as i64);
+        offsets.append_offset_and_size(end as i64, page.bytes.len() as i32);
+        end += page.bytes.len();
+    }
+    let pages = || chunk.dictionary_page.iter().chain(&chunk.pages);
+    let count = |page_type, encoding: Option<Encoding>| {
+        let count = pages().filter(|page| page.encoding == encoding).count() as i32;
+        Some(PageEncodingStats { page_type, encoding: encoding.unwrap_or(Encoding::PLAIN), count })
+            .filter(|_| count > 0)
+    };
+    let kinds = [
+        count(PageType::DICTIONARY_PAGE, None),
+        count(PageType::DATA_PAGE, Some(Encoding::RLE_DICTIONARY)),
+        count(PageType::DATA_PAGE, Some(Encoding::PLAIN)),
+    ];
+    let kinds: Vec<_> = kinds.into_iter().flatten().collect();
+    let mut metadata = ColumnChunkMetaData::builder(settings.descriptor.clone())
+        .set_compression(compression)
+        .set_encodings(kinds.iter().map(|kind| kind.encoding).chain([Encoding::RLE]).collect())
+        .set_page_encoding_stats(kinds)
+        .set_num_values(chunk.totals.entries as i64)
+        .set_total_compressed_size(end as i64)
+        .set_total_uncompressed_size(pages().map(|page| page.uncompressed_len as i64).sum())
+        .set_dictionary_page_offset(chunk.dictionary_page.as_ref().map(|_| 0))
+        .set_data_page_offset(data_start as i64);
+    if settings.footer_statistics {
+        let bounds =
+            chunk.totals.bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes);
+        let nans =
+            settings.order.filter(|order| order.is_float()).map(|_| chunk.totals.bounds.nans);
+        metadata = metadata.set_statistics(statistics(
+            settings.descriptor.physical_type(),
+            bounds.as_ref(),
+            chunk.totals.nulls,
+            nans,
+        ));
+    }
+    Ok(ColumnCloseResult {
+        bytes_written: end as u64,
+        rows_written: rows as u64,
+        metadata: metadata.build()?,
+        column_index: column_index(&chunk.pages, settings)?,
+        offset_index: settings.page_index.then(|| offsets.build()),
+        bloom_filter: chunk.bloom_filter.take(),
+    })
+}
+
+fn column_index(pages: &[Page], settings: &LeafSettings) -> Result<Option<ColumnIndexMetaData>> {
+    let is_null = |page: &Page| page.nulls == page.entries;
+    if !settings.page_index
+        || !settings.footer_statistics
+        || pages.iter().any(|page| page.bounds.is_none() && !is_null(page))
+    {
+        return Ok(None);
+    }
+    let mut index = ColumnIndexBuilder::new(settings.descriptor.physical_type());
+    let nans = settings.order.filter(|order| order.is_float()).map(|_| 0);
+    for page in pages {
+        let (min, max) =
+            page.bounds.clone().map(|bounds| (bounds.min, bounds.max)).unwrap_or_default();
+        index.append(is_null(page), min, max, page.nulls as i64, nans);
+    }
+    Ok(Some(index.build()?))
+}
+
+/// A chunk's pages, for the crate to read once from start to end.
+struct Pages(Mutex<VecDeque<Cursor<Vec<u8>>>>);
+
+impl Length for Pages {
+    fn len(&self) -> u64 {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .map(|page| page.get_ref().len() as u64)
+            .sum()
+    }
+}
+
+impl ChunkReader for Pages {
+    type T = Self;
+
+    fn get_read(&self, _: u64) -> parquet::errors::Result<Self> {
+        Ok(Self(Mutex::new(std::mem::take(
+            &mut self.0.lock().unwrap_or_else(PoisonError::into_inner),
+        ))))
+    }
+
+    fn get_bytes(&self, _: u64, _: usize) -> parquet::errors::Result<Bytes> {
+        Err(ParquetError::General("a chunk is only read in order".to_owned()))
+    }
+}
+
+impl Read for Pages {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let pages = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        while let Some(page) = pages.front_mut() {
+            match page.read(buffer)? {
+                0 if !buffer.is_empty() => drop(pages.pop_front()),
+                read => return Ok(read),
+            }
+        }
+        Ok(0)
+    }
+}
