@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,10 +32,17 @@ public final class Settings {
   private static final Set<String> LOGGED = ConcurrentHashMap.newKeySet();
   private static final int MAX_LOGGED = 1000;
 
+  private static volatile BooleanSupplier hostSwitch = () -> true;
+
   private Settings() {}
 
+  /** Lets an engine turn Varve off for the calling thread's work. */
+  public static void setHostSwitch(BooleanSupplier enabled) {
+    hostSwitch = enabled;
+  }
+
   public static boolean enabled(Map<String, String> tableProperties) {
-    return !isSetTo(false, ENABLED, tableProperties);
+    return hostSwitch.getAsBoolean() && !isSetTo(false, ENABLED, tableProperties);
   }
 
   /** Logs once why stock is used, or throws in strict mode. */

@@ -1,0 +1,231 @@
+// Exporting a function by name counts as unsafe.
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+
+use arrow::array::StructArray;
+use arrow::datatypes::Fields;
+use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JObject};
+use jni::{Env, EnvUnowned};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use varve_parquet::read::{Reader, describe};
+
+use crate::cdata;
+use crate::commands::Command;
+use crate::failure::{Result, guard};
+use crate::handles::{self, Exclusive};
+use crate::host::{self, Stream};
+use crate::kernels::{Kernel, survey_paths};
+use crate::writer::LazyWriter;
+
+fn from_json<T: DeserializeOwned>(env: &Env<'_>, json: &JByteArray<'_>) -> Result<T> {
+    varve_variant::text::print::set_float_printer(host::print_float);
+    Ok(serde_json::from_slice(&env.convert_byte_array(json)?)?)
+}
+
+fn to_json<'l>(env: &mut Env<'l>, value: &impl Serialize) -> Result<JByteArray<'l>> {
+    Ok(env.byte_array_from_slice(&serde_json::to_vec(value)?)?)
+}
+
+/// Copies a Java array of numbers that may be null.
+macro_rules! numbers {
+    ($env:expr, $array:expr) => {
+        if $array.is_null() {
+            None
+        } else {
+            let mut numbers = vec![0; $array.len($env)?];
+            $array.get_region($env, 0, &mut numbers)?;
+            Some(numbers)
+        }
+    };
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_command")]
+extern "system" fn command<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    command: JByteArray<'l>,
+) -> JByteArray<'l> {
+    guard(&mut env, |env| {
+        let answer = from_json::<Command>(env, &command)?.run()?;
+        to_json(env, &answer)
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_importBatch")]
+extern "system" fn import_batch<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    array: i64,
+    schema: i64,
+) -> i64 {
+    guard(&mut env, |_| Ok(handles::register(cdata::import_batch(array, schema)?)))
+}
+
+/// With no batch, it gives only the schema. Either address can be zero.
+#[unsafe(export_name = "Java_io_varve_internal_Native_transform")]
+extern "system" fn transform<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    kernel: JByteArray<'l>,
+    batch: i64,
+    array: i64,
+    schema: i64,
+) {
+    guard(&mut env, |env| {
+        let batch = if batch == 0 {
+            Arc::new(StructArray::new_empty_fields(0, None))
+        } else {
+            handles::get(batch)?
+        };
+        let (fields, columns, rows) = from_json::<Kernel>(env, &kernel)?.run(&batch)?;
+        if schema != 0 {
+            cdata::export_schema(&fields, schema)?;
+        }
+        if array != 0 {
+            cdata::export_batch(columns, rows, array)?;
+        }
+        Ok(())
+    });
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_surveyPaths")]
+extern "system" fn survey<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    batch: i64,
+) -> JByteArray<'l> {
+    guard(&mut env, |env| to_json(env, &survey_paths(&*handles::get(batch)?)?))
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_openWriter")]
+extern "system" fn open_writer<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    options: JByteArray<'l>,
+    schema: i64,
+    sink: JObject<'l>,
+) -> i64 {
+    guard(&mut env, |env| {
+        let fields = if schema == 0 { Fields::empty() } else { cdata::import_fields(schema)? };
+        Ok(Exclusive::register(LazyWriter::new(
+            from_json(env, &options)?,
+            fields,
+            Box::new(Stream::new(env, &sink)?),
+        )?))
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_write")]
+extern "system" fn write<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    writer: i64,
+    batch: i64,
+    rows: JIntArray<'l>,
+) -> i64 {
+    guard(&mut env, |env| {
+        let rows = numbers!(env, rows)
+            .map(|rows| rows.into_iter().map(|row| row as usize).collect::<Vec<_>>());
+        let batch = handles::get::<StructArray>(batch)?;
+        Exclusive::<LazyWriter>::with(writer, |writer| {
+            Ok(writer.write(&batch, rows.as_deref())? as i64)
+        })
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_finish")]
+extern "system" fn finish<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    writer: i64,
+) -> JByteArray<'l> {
+    guard(&mut env, |env| to_json(env, &Exclusive::with(writer, LazyWriter::finish)?))
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_openReader")]
+extern "system" fn open_reader<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    scan: JByteArray<'l>,
+    source: JObject<'l>,
+    length: i64,
+    deleted: JLongArray<'l>,
+) -> i64 {
+    guard(&mut env, |env| {
+        let deleted =
+            numbers!(env, deleted).unwrap_or_default().into_iter().map(|row| row as u64).collect();
+        let source = Box::new(Stream::new(env, &source)?);
+        Ok(Exclusive::register(Reader::open(
+            source,
+            length.max(0) as u64,
+            from_json(env, &scan)?,
+            deleted,
+        )?))
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_exportSchema")]
+extern "system" fn export_schema<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    reader: i64,
+    schema: i64,
+) {
+    guard(&mut env, |_| {
+        Exclusive::<Reader>::inspect(reader, |reader| cdata::export_schema(reader.fields(), schema))
+    });
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_next")]
+extern "system" fn next<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    reader: i64,
+    array: i64,
+) -> i32 {
+    guard(&mut env, |_| {
+        Exclusive::<Reader>::with(reader, |reader| match reader.next_batch()? {
+            Some(batch) => {
+                cdata::export_batch(batch.columns, batch.rows, array).map(|()| batch.rows as i32)
+            }
+            None => Ok(0),
+        })
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_profile")]
+extern "system" fn profile<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    reader: i64,
+) -> JByteArray<'l> {
+    guard(&mut env, |env| {
+        to_json(env, &Exclusive::<Reader>::inspect(reader, |reader| Ok(reader.profile()))?)
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_describe")]
+extern "system" fn describe_file<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    source: JObject<'l>,
+    length: i64,
+    name: JByteArray<'l>,
+) -> JByteArray<'l> {
+    guard(&mut env, |env| {
+        let name = String::from_utf8_lossy(&env.convert_byte_array(&name)?).into_owned();
+        let layout = describe(Box::new(Stream::new(env, &source)?), length.max(0) as u64)
+            .map_err(|error| error.at(name))?;
+        to_json(env, &layout)
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_Native_free")]
+extern "system" fn free<'l>(mut env: EnvUnowned<'l>, _: JClass<'l>, handle: i64) {
+    guard(&mut env, |_| {
+        handles::free(handle);
+        Ok(())
+    });
+}

@@ -1,0 +1,84 @@
+//! Work on a batch in memory.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, StructArray};
+use arrow::datatypes::{DataType, Field, FieldRef, Fields};
+use serde::Deserialize;
+use varve_parquet::read::{Scan, evaluate};
+use varve_parquet::write::{Options, conform};
+use varve_variant::binary::KeyOrder;
+use varve_variant::column::{self, Input, InputKind, RowLoader};
+use varve_variant::document::DuplicateKeys;
+use varve_variant::extract::Extraction;
+use varve_variant::shred::{PathCount, Survey};
+use varve_variant::text::Zone;
+
+use crate::failure::{Result, bad_argument};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+pub enum Kernel {
+    Encode {
+        input: InputKind,
+        keep_last_duplicate: bool,
+        utf16_key_order: bool,
+        null_on_error: bool,
+    },
+    ToJson(String),
+    Conform(Box<Options>),
+    Evaluate(Box<Scan>),
+}
+
+impl Kernel {
+    /// Returns the result's fields, columns and rows.
+    pub fn run(&self, batch: &StructArray) -> Result<(Fields, Vec<ArrayRef>, usize)> {
+        let single =
+            |field: Field, array: ArrayRef| Ok((vec![field].into(), vec![array], batch.len()));
+        match self {
+            Self::Encode { input, keep_last_duplicate, utf16_key_order, null_on_error } => {
+                let (field, array) = only_column(batch)?;
+                let duplicates =
+                    if *keep_last_duplicate { DuplicateKeys::Last } else { DuplicateKeys::Error };
+                let order = if *utf16_key_order { KeyOrder::Utf16 } else { KeyOrder::Utf8 };
+                let encoded = column::encode(
+                    &Input::new(*input, field, array)?,
+                    &mut RowLoader::new(duplicates, order, false),
+                    *null_on_error,
+                )?;
+                single(Extraction::WHOLE.field(field.name()), Arc::new(encoded))
+            }
+            Self::ToJson(zone) => {
+                let (field, array) = only_column(batch)?;
+                single(
+                    Field::new(field.name(), DataType::Utf8, true),
+                    Arc::new(column::to_json(array, &Zone::named(zone)?)?),
+                )
+            }
+            Self::Conform(options) => {
+                Ok(conform(options, batch).map(|(fields, arrays)| (fields, arrays, batch.len()))?)
+            }
+            Self::Evaluate(scan) => Ok(evaluate(scan, batch)
+                .map(|(fields, result)| (fields, result.columns, result.rows))?),
+        }
+    }
+}
+
+pub fn survey_paths(batch: &StructArray) -> Result<Vec<PathCount>> {
+    let (field, array) = only_column(batch)?;
+    let input = Input::new(InputKind::Binary, field, array)?;
+    let mut loader = RowLoader::new(DuplicateKeys::Last, KeyOrder::Utf8, false);
+    let mut survey = Survey::default();
+    for row in (0..input.len()).filter(|row| !input.is_null(*row)) {
+        survey.add(loader.load(&input, row).map_err(|error| error.at_row(row))?);
+    }
+    Ok(survey.scalar_paths())
+}
+
+fn only_column(batch: &StructArray) -> Result<(&FieldRef, &ArrayRef)> {
+    batch
+        .fields()
+        .first()
+        .zip(batch.columns().first())
+        .ok_or_else(|| bad_argument("the batch has no column"))
+}

@@ -1,0 +1,58 @@
+//! Counts native memory, so that hosts can be told of it.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use mimalloc::MiMalloc;
+
+static CURRENT: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// The bytes allocated now, and the most since the last reset.
+pub fn usage(reset_peak: bool) -> (usize, usize) {
+    let current = CURRENT.load(Relaxed);
+    (current, if reset_peak { PEAK.swap(current, Relaxed) } else { PEAK.load(Relaxed) })
+}
+
+#[inline]
+fn count(pointer: *mut u8, added: usize, removed: usize) -> *mut u8 {
+    if !pointer.is_null() {
+        let change = added.wrapping_sub(removed);
+        let now = CURRENT.fetch_add(change, Relaxed).wrapping_add(change);
+        if now > PEAK.load(Relaxed) {
+            PEAK.fetch_max(now, Relaxed);
+        }
+    }
+    pointer
+}
+
+// SAFETY: each method passes its arguments to mimalloc and returns its result unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise is mimalloc's requirement.
+        count(unsafe { MiMalloc.alloc(layout) }, layout.size(), 0)
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        count(unsafe { MiMalloc.alloc_zeroed(layout) }, layout.size(), 0)
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above.
+        count(unsafe { MiMalloc.realloc(pointer, layout, size) }, size, layout.size())
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        CURRENT.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: as above.
+        unsafe { MiMalloc.dealloc(pointer, layout) }
+    }
+}
