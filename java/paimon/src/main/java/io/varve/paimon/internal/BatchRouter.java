@@ -135,8 +135,7 @@ final class BatchRouter {
   }
 
   private VectorizedColumnBatch asRows(NativeBatch batch) {
-    try (VectorSchemaRoot values =
-        Kernels.evaluate(batch, spec.columns, RequestSpec.ALL, ArrowMemory.ALLOCATOR)) {
+    try (VectorSchemaRoot values = Kernels.conform(batch, spec, ArrowMemory.ALLOCATOR)) {
       return HeapColumns.copy(values, type.getFieldTypes());
     }
   }
