@@ -18,6 +18,14 @@ import org.junit.jupiter.api.TestInfo;
 class IcebergFormatSuiteTest extends BaseFormatModelTests<Record> {
   private long nativeFilesBefore;
 
+  /** Varve leaves Avro and ORC alone. */
+  @RegisterExtension
+  static final ExecutionCondition ONLY_PARQUET =
+      context ->
+          context.getDisplayName().matches(".*\\b(AVRO|ORC)\\b.*")
+              ? ConditionEvaluationResult.disabled("not Parquet")
+              : ConditionEvaluationResult.enabled("Parquet");
+
   @BeforeAll
   static void forceOn() {
     ModelHook.install(new RecordAdapter(), schema -> true);

@@ -19,7 +19,6 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.data.DeleteLoader;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
@@ -45,7 +44,7 @@ final class DroppedRows {
     this.table = table;
     this.stock = stock;
     this.filter = filter;
-    this.loader = new BaseDeleteLoader(io::newInputFile);
+    this.loader = new CachingDeleteLoader(io);
   }
 
   /** The positions, in order. */
@@ -85,7 +84,7 @@ final class DroppedRows {
 
     Predicate<StructLike> isDropped = row -> false;
     for (Map.Entry<Set<Integer>, List<DeleteFile>> deletes : byKey.entrySet()) {
-      Schema key = TypeUtil.select(tested, deletes.getKey());
+      Schema key = withFields(deletes.getKey());
       StructLikeSet deleted = loader.loadEqualityDeletes(deletes.getValue(), key);
       StructProjection projection = StructProjection.create(read, key);
       isDropped = isDropped.or(row -> deleted.contains(projection.wrap(row)));
