@@ -2,11 +2,14 @@ package io.varve.tests.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Another JVM on this class path, in which nothing has switched Varve on yet. */
 final class Jvm implements AutoCloseable {
@@ -22,12 +25,23 @@ final class Jvm implements AutoCloseable {
         List.of(
             "-Djava.io.tmpdir=" + folder,
             "-cp",
-            System.getProperty("java.class.path"),
+            classPath(),
             main.getName()));
     command.addAll(List.of(arguments));
     this.log = Files.createTempFile(folder, main.getSimpleName(), ".log");
     this.process =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+  }
+
+  /** Once Varve is packaged, as in {@code mvn verify}, its bundle stands in for what it holds. */
+  private static String classPath() {
+    String path = System.getProperty("java.class.path");
+    String bundled = path.replaceFirst("(varve-iceberg-[\\w.-]+)\\.jar", "$1-bundle.jar");
+    return bundled.equals(path)
+        ? path
+        : Stream.of(bundled.split(File.pathSeparator, -1))
+            .filter(entry -> !entry.matches(".*/(varve-core|arrow|jackson|flatbuffers)-[^/]*\\.jar"))
+            .collect(Collectors.joining(File.pathSeparator));
   }
 
   /** The options of a JVM in which Varve can run, and may not fall back. */
