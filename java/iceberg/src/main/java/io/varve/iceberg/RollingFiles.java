@@ -24,6 +24,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.OutputFileFactory;
@@ -163,14 +164,14 @@ final class RollingFiles {
     dataFiles.clear();
     writtenFiles.clear();
     for (String location : List.copyOf(created)) {
-      Closing.after(
-          failure,
-          () -> {
-            if (io.newInputFile(location).exists()) {
-              io.deleteFile(location);
-            }
-            created.remove(location);
-          });
+      try {
+        io.deleteFile(location);
+        created.remove(location);
+      } catch (NotFoundException neverCreated) {
+        created.remove(location);
+      } catch (RuntimeException e) {
+        failure.addSuppressed(e);
+      }
     }
     // A stream that fails to close matters no more once its file is gone.
     if (!created.isEmpty()) {

@@ -36,6 +36,7 @@ import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.RandomGenericData;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.inmemory.InMemoryFileIO;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.TypeUtil;
@@ -334,15 +335,16 @@ class IcebergWriterTest {
     IcebergWriter writer = IcebergWriter.open(table, WriteOptions.defaults());
     ArrowRecords.write(writer, EVENTS, Tables.events(0, 3));
     String location = writer.finish().get(0).location();
+    InMemoryFileIO storage = (InMemoryFileIO) table.io();
 
     writer.close();
-    assertThat(table.io().newInputFile(location).exists()).isTrue();
+    assertThat(storage.fileExists(location)).isTrue();
     assertThat(writer.writtenFiles()).singleElement().matches(file -> file.rows() == 3);
     assertThatThrownBy(() -> ArrowRecords.write(writer, EVENTS, Tables.events(0, 1)))
         .hasMessage("The writer has finished");
 
     writer.abort();
-    assertThat(table.io().newInputFile(location).exists()).isFalse();
+    assertThat(storage.fileExists(location)).isFalse();
   }
 
   @Test
