@@ -136,13 +136,13 @@ impl Values {
                 indexes.for_each(|index| out.extend_from_slice(&bytes[index * width..][..width]));
             }
             (Self::Keys(keys), _) => {
-                let keys = std::mem::take(keys);
-                *self =
-                    Self::Text(BytesBuilder::with_capacity(keys.capacity(), 16 * keys.capacity()));
-                dictionary.inspect(|dictionary| {
-                    self.add_keys(keys.iter().map(|key| *key as usize), dictionary, width)
-                });
-                self.add_plain(plain, indexes, None, width);
+                let mut text = BytesBuilder::with_capacity(keys.capacity(), 16 * keys.capacity());
+                if let Some(Dictionary { plain: known, .. }) = dictionary {
+                    keys.iter()
+                        .for_each(|key| text.push_part(&known.bytes, known.range(*key as usize)));
+                }
+                indexes.for_each(|index| text.push_part(bytes, plain.range(index)));
+                *self = Self::Text(text);
             }
             (Self::Text(out), _) => {
                 indexes.for_each(|index| out.push_part(bytes, plain.range(index)))

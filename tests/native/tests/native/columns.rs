@@ -1,0 +1,198 @@
+//! Ordinary columns, written by one of Varve and the `parquet` crate and read by the other.
+
+use std::sync::Arc;
+
+use arrow::array::*;
+use arrow::buffer::OffsetBuffer;
+use arrow::datatypes::{Field, Int32Type};
+use bytes::Bytes;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Encoding;
+use parquet::file::properties::{WriterProperties, WriterVersion};
+use varve_parquet::read::{Op, Request, TermSpec};
+use varve_parquet::write::{Options, Shredding};
+use varve_tests::{batch, select, write};
+use varve_variant::Scalar;
+
+use crate::support::*;
+
+const ROWS: usize = 700;
+
+fn sparse<T>(value: impl Fn(usize) -> T) -> impl Iterator<Item = Option<T>> {
+    (0..ROWS).map(move |row| (row % 7 != 3).then(|| value(row)))
+}
+
+fn lists_of(elements: ArrayRef) -> ArrayRef {
+    let lengths = (0..ROWS).map(|row| [2, 0, 0, 1, 2][row % 5]);
+    let field = Arc::new(Field::new("element", elements.data_type().clone(), true));
+    Arc::new(ListArray::new(
+        field,
+        OffsetBuffer::from_lengths(lengths),
+        elements,
+        Some((0..ROWS).map(|row| row % 5 != 1).collect()),
+    ))
+}
+
+fn every_type() -> StructArray {
+    let decimal = |precision, factor: i128| {
+        Arc::new(
+            Decimal128Array::from_iter(sparse(|row| (row as i128 - 300) * factor))
+                .with_precision_and_scale(precision, 2)
+                .unwrap(),
+        )
+    };
+    let mut map = MapBuilder::new(None, StringBuilder::new(), Int32Builder::new());
+    for row in 0..ROWS {
+        (0..row % 3).for_each(|entry| map.keys().append_value(format!("k{entry}")));
+        (0..row % 3)
+            .for_each(|entry| map.values().append_option((entry == 0).then_some(row as i32)));
+        map.append(row % 9 != 0).unwrap();
+    }
+    let ints = || Arc::new(Int32Array::from_iter(sparse(|row| row as i32 - 5))) as ArrayRef;
+    let texts = || {
+        Arc::new(StringArray::from_iter(sparse(|row| format!("text {}", row * row % 450))))
+            as ArrayRef
+    };
+    let (fields, arrays, _) = batch(vec![("n", ints()), ("texts", lists_of(texts()))]).into_parts();
+    let record: ArrayRef = Arc::new(StructArray::new(
+        fields,
+        arrays,
+        Some((0..ROWS).map(|row| row % 11 != 0).collect()),
+    ));
+    batch(vec![
+        ("id", Arc::new(Int64Array::from_iter_values(0..ROWS as i64))),
+        ("boolean", Arc::new(BooleanArray::from_iter(sparse(|row| row % 3 == 0)))),
+        ("tinyint", Arc::new(Int8Array::from_iter(sparse(|row| row as i8)))),
+        ("int", ints()),
+        ("unsigned", Arc::new(UInt32Array::from_iter(sparse(|row| u32::MAX - row as u32)))),
+        ("float", Arc::new(Float32Array::from_iter(sparse(|row| row as f32 / 4.0)))),
+        ("decimal9", decimal(9, 1)),
+        ("decimal18", decimal(18, 1 << 40)),
+        ("decimal25", decimal(25, 1 << 70)),
+        ("date", Arc::new(Date32Array::from_iter(sparse(|row| row as i32)))),
+        ("time", Arc::new(Time64MicrosecondArray::from_iter(sparse(|row| row as i64)))),
+        ("timestamp", Arc::new(TimestampNanosecondArray::from_iter(sparse(|row| row as i64)))),
+        ("string", texts()),
+        (
+            "dictionary",
+            Arc::new(DictionaryArray::<Int32Type>::from_iter(sparse(|row| ["x", "y"][row % 2]))),
+        ),
+        ("binary", Arc::new(LargeBinaryArray::from_iter(sparse(|row| vec![row as u8; row % 20])))),
+        (
+            "fixed",
+            Arc::new(
+                FixedSizeBinaryArray::try_from_sparse_iter_with_size(
+                    sparse(|row| [row as u8; 3]),
+                    3,
+                )
+                .unwrap(),
+            ),
+        ),
+        ("map", Arc::new(map.finish())),
+        ("record", record.clone()),
+        ("records", lists_of(record)),
+        ("nested", lists_of(lists_of(ints()))),
+    ])
+}
+
+fn texts(batch: &StructArray) -> Vec<Vec<String>> {
+    let plain = |array: &ArrayRef| {
+        array.as_any_dictionary_opt().map_or(array.clone(), |dictionary| {
+            arrow::compute::cast(array, dictionary.values().data_type()).unwrap()
+        })
+    };
+    batch.columns().iter().map(|array| as_texts(&plain(array))).collect()
+}
+
+/// Reads the file whole, and then scattered rows of it.
+fn assert_varve_reads(file: &Bytes, expected: &StructArray) {
+    let all = || select(expected.fields().iter().map(|field| TermSpec::column(field.name())));
+    assert_eq!(try_read(file, Request { batch_rows: 97, ..all() }).unwrap().0, texts(expected));
+    let ids: Vec<usize> =
+        (0..expected.len()).filter(|row| row % 13 < 2 && !(200..500).contains(row)).collect();
+    let literals: Vec<_> = ids
+        .iter()
+        .map(|row| {
+            Scalar::int(expected["id"].as_primitive::<arrow::datatypes::Int64Type>().value(*row))
+        })
+        .collect();
+    let picked: Vec<Vec<String>> = texts(expected)
+        .iter()
+        .map(|column| ids.iter().map(|row| column[*row].clone()).collect())
+        .collect();
+    assert_eq!(
+        try_read(
+            file,
+            Request { filter: Some(test(TermSpec::column("id"), Op::In, &literals)), ..all() }
+        )
+        .unwrap()
+        .0,
+        picked
+    );
+}
+
+#[test]
+fn what_varve_writes_both_read_with_every_codec() {
+    let input = every_type().slice(3, ROWS - 10);
+    for (index, codec) in ["zstd", "snappy", "gzip", "lz4", "none"].into_iter().enumerate() {
+        let options = Options {
+            compression: codec.to_owned(),
+            page_rows: 50,
+            row_group_rows: 400,
+            dictionary_bytes: 300 << index,
+            page_index: index % 2 == 0,
+            ..Options::default()
+        };
+        let (file, _) = write(std::slice::from_ref(&input), options).unwrap();
+        assert_eq!(texts(&read_stock(&file).into()), texts(&input), "{codec}");
+        assert_varve_reads(&file, &input);
+    }
+}
+
+#[test]
+fn varve_reads_every_encoding_and_page_version() {
+    let input = RecordBatch::from(every_type());
+    let base =
+        || WriterProperties::builder().set_data_page_row_count_limit(60).set_write_batch_size(20);
+    let variants = [
+        base().set_dictionary_page_size_limit(500),
+        base().set_writer_version(WriterVersion::PARQUET_2_0).set_dictionary_enabled(false),
+        base()
+            .set_statistics_enabled(parquet::file::properties::EnabledStatistics::None)
+            .set_offset_index_disabled(true),
+        base()
+            .set_dictionary_enabled(false)
+            .set_column_encoding("float".into(), Encoding::BYTE_STREAM_SPLIT)
+            .set_column_encoding("string".into(), Encoding::DELTA_LENGTH_BYTE_ARRAY),
+    ];
+    for properties in variants {
+        let mut writer =
+            ArrowWriter::try_new(Vec::new(), input.schema(), Some(properties.build())).unwrap();
+        writer.write(&input).unwrap();
+        assert_varve_reads(&writer.into_inner().unwrap().into(), &input.clone().into());
+    }
+}
+
+#[test]
+fn variants_inside_structs_and_lists_are_shredded_and_rebuilt() {
+    let values =
+        variants(&sparse(|row| parse(&format!(r#"{{"a":[{row}],"b":"x"}}"#))).collect::<Vec<_>>());
+    let input = batch(vec![
+        ("record", Arc::new(batch(vec![("v", values.clone())]))),
+        ("list", lists_of(values.clone())),
+    ]);
+    let options = Options {
+        shredding: [("list.element".to_owned(), Shredding::of("a[] int"))].into(),
+        ..Options::default()
+    };
+    let (file, summary) = write(std::slice::from_ref(&input), options).unwrap();
+    assert_eq!(summary.shredding.values().collect::<Vec<_>>(), ["a[] int", "a[] bigint, b string"]);
+    assert_eq!(read(&file, TermSpec::column("record.v")), as_texts(&values));
+    assert_eq!(
+        read(&file, TermSpec::path("record.v", "$.a[0]", "int"))[..4],
+        ["0", "1", "2", "NULL"]
+    );
+    let lists = read_array(&file, TermSpec::column("list"));
+    assert_eq!(lists.as_list::<i32>().offsets(), input["list"].as_list::<i32>().offsets());
+    assert_eq!(as_texts(lists.as_list::<i32>().values()), as_texts(&values));
+}

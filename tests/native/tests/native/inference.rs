@@ -1,0 +1,103 @@
+use varve_parquet::write::{Options, Shredding};
+use varve_tests::{PAYLOAD, json_batches, json_options, write};
+
+use crate::support::*;
+
+fn inferred_with(rows: usize, shredding: Shredding, line: impl Fn(usize) -> String) -> String {
+    let lines: Vec<_> = (0..rows).map(line).collect();
+    write_json_with(&lines, Options { default_shredding: shredding, ..json_options("") })
+        .1
+        .shredding[PAYLOAD]
+        .clone()
+}
+
+fn inferred(line: impl Fn(usize) -> String) -> String {
+    inferred_with(200, Shredding::of("*"), line)
+}
+
+#[test]
+fn numbers_widen_without_loss() {
+    let line = |row: usize| {
+        format!(
+            r#"{{"big":{},"int":{row},"mixed":{}}}"#,
+            ["1", "12345678901234567890"][row % 2],
+            ["1", "2.5", "300.125"][row % 3]
+        )
+    };
+    assert_eq!(inferred(line), "big decimal(38,0), int bigint, mixed decimal(18,3)");
+}
+
+#[test]
+fn a_field_is_typed_if_it_is_mostly_one_type() {
+    let line = |row: usize| {
+        format!(
+            r#"{{"mostly":{},"split":{}}}"#,
+            if row.is_multiple_of(10) { r#""unknown""# } else { "1" },
+            ["1", "true"][row % 2]
+        )
+    };
+    assert_eq!(inferred(line), "mostly bigint, split variant");
+}
+
+#[test]
+fn maps_and_rare_keys_stay_unshredded() {
+    let line = |row: usize| {
+        format!(
+            r#"{{"map":{{"k{row}":1,"j{}":2}},"{}":1}}"#,
+            row % 90,
+            if row == 7 { "rare" } else { "usual" }
+        )
+    };
+    assert_eq!(inferred(line), "map variant, usual bigint");
+}
+
+#[test]
+fn of_keys_that_differ_only_in_case_one_is_shredded() {
+    assert_eq!(
+        inferred(|row| if row % 4 == 0 { r#"{"Id":1,"id":2}"# } else { r#"{"id":2}"# }.to_owned()),
+        "id bigint"
+    );
+}
+
+#[test]
+fn limits_keep_the_most_frequent_and_the_shallowest() {
+    let line = |row: usize| {
+        format!(
+            r#"{{{}"deep":{{"er":{{"est":1}}}},"top":[1]}}"#,
+            if row.is_multiple_of(2) { r#""half":1,"# } else { "" }
+        )
+    };
+    let with = |shredding| inferred_with(100, shredding, line);
+    assert_eq!(
+        with(Shredding { max_width: Some(2), ..Shredding::of("*") }),
+        "deep.er.est bigint, top[] bigint"
+    );
+    assert_eq!(
+        with(Shredding { max_depth: Some(2), ..Shredding::of("*") }),
+        "deep.er variant, half bigint, top[] bigint"
+    );
+    assert_eq!(
+        with(Shredding { min_frequency: Some(0.6), ..Shredding::of("*") }),
+        "deep.er.est bigint, top[] bigint"
+    );
+    assert_eq!(
+        with(Shredding::of("half string, new date, *")),
+        "deep.er.est bigint, half string, new date, top[] bigint"
+    );
+}
+
+#[test]
+fn the_sample_is_the_first_rows_however_they_are_batched() {
+    let lines: Vec<_> =
+        (0..400).map(|row| if row < 100 { r#"{"early":1}"# } else { r#"{"late":1}"# }).collect();
+    for rows in [1, 33, 400] {
+        let options = Options {
+            default_shredding: Shredding { sample_rows: Some(100), ..Shredding::of("*") },
+            ..json_options("")
+        };
+        let (file, summary) =
+            write(&json_batches(lines.iter().copied().map(Some), rows), options).unwrap();
+        assert_eq!(summary.shredding[PAYLOAD], "early bigint");
+        assert_eq!(read(&file, path("$", "variant")), lines);
+    }
+}
