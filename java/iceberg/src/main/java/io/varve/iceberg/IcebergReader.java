@@ -16,6 +16,7 @@ import io.varve.internal.TermSpec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.arrow.memory.BufferAllocator;
@@ -27,6 +28,7 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
 
@@ -87,7 +89,7 @@ public final class IcebergReader {
     BoundsFilter bounds = new BoundsFilter(request, scan.schema());
     TableScan narrowed = scan;
     if (request.filter() != null && !Boolean.FALSE.equals(request.pruning())) {
-      narrowed = narrowed.filter(PlanFilter.of(request.filter(), scan.schema()));
+      narrowed = narrowed.filter(PlanFilter.of(request.filter(), unchangedFields(scan)));
     }
     if (!bounds.columns().isEmpty()) {
       narrowed = narrowed.includeColumnStats(bounds.columns());
@@ -107,6 +109,19 @@ public final class IcebergReader {
                 Comparator.nullsFirst(Comparator.naturalOrder()))
             .thenComparing(task -> task.file().location()));
     return files;
+  }
+
+  /** Planning an older snapshot binds some filters to its schema, and some to the table's. */
+  private static Schema unchangedFields(TableScan scan) {
+    Schema current = scan.table().schema();
+    Schema scanned = scan.schema();
+    Set<Integer> ids = new HashSet<>();
+    scanned.idToName().forEach((id, name) -> {
+      if (scanned.findType(id).isPrimitiveType() && Schemas.isOnePerRow(scanned, id) && name.equals(current.findColumnName(id))) {
+        ids.add(id);
+      }
+    });
+    return TypeUtil.select(scanned, ids);
   }
 
   /** The scan's filter is first, so that a strict cast sees only the rows that it keeps. */

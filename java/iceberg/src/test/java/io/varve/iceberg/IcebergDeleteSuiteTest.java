@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.iceberg.ParameterizedTestExtension;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -15,8 +16,10 @@ import org.apache.iceberg.TestTables;
 import org.apache.iceberg.data.DeleteReadTests;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.util.StructLikeSet;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Iceberg's own tests of deletes, in Parquet, Avro and ORC, on the table reader. */
+@ExtendWith(ParameterizedTestExtension.class)
 class IcebergDeleteSuiteTest extends DeleteReadTests {
   @Override
   protected Table createTable(String name, Schema schema, PartitionSpec spec) {

@@ -1,9 +1,14 @@
 package io.varve.iceberg;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.varve.iceberg.internal.rows.ModelHook;
 import io.varve.iceberg.internal.rows.RecordAdapter;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.BaseFormatModelTests;
 import org.apache.iceberg.data.DataTestHelpers;
 import org.apache.iceberg.data.Record;
@@ -19,6 +24,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Iceberg's own tests of a format model, with ours forced on for schemas without a Variant. */
 class IcebergFormatSuiteTest extends BaseFormatModelTests<Record> {
+  /** These must pass too, but they touch only delete files or encrypted ones. */
+  private static final Set<String> LEFT_TO_STOCK =
+      Set.of("testPositionDeleteWriterMetricsSingleFile", "testPositionDeleteWriterMetricsMultipleFiles",
+      "testEqualityDeleteWriterMetricsCollection", "testDataWriterAesStreamEncryption", "testDataWriterNativeEncryption");
+
   private long nativeFilesBefore;
 
   /** Varve leaves Avro and ORC alone. */
@@ -46,9 +56,9 @@ class IcebergFormatSuiteTest extends BaseFormatModelTests<Record> {
 
   @AfterEach
   void nativeCodeRan(TestInfo test) {
-    if (Engine.nativeFiles() == nativeFilesBefore)
-      System.out.println(
-          "NONATIVE " + test.getTestMethod().get().getName() + test.getDisplayName());
+    if (!LEFT_TO_STOCK.contains(test.getTestMethod().orElseThrow().getName())) {
+      assertThat(Engine.nativeFiles()).as("native files").isGreaterThan(nativeFilesBefore);
+    }
   }
 
   @Override
@@ -73,6 +83,11 @@ class IcebergFormatSuiteTest extends BaseFormatModelTests<Record> {
 
   @Override
   protected Object convertConstantToEngine(Type type, Object value) {
+    if (value instanceof StructLike struct) {
+      Object[] values = new Object[type.asStructType().fields().size()];
+      Arrays.setAll(values, position -> struct.get(position, Object.class));
+      return Tables.record(type.asStructType().asSchema(), values);
+    }
     return value;
   }
 }

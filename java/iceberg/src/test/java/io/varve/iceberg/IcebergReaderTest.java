@@ -97,7 +97,7 @@ class IcebergReaderTest {
     DataFile avro =
         Tables.commit(table, Tables.write(table, EVENTS, FileFormat.AVRO, Tables.events(20, 40)))
             .get(0);
-    Tables.commit(table, Tables.write(table, EVENTS, FileFormat.ORC, Tables.events(40, 60)));
+    Tables.appendArrow(table, Tables.events(40, 60));
     table.updateProperties().set(TableProperties.PARQUET_SHRED_VARIANTS, "true").commit();
     Engine.STOCK.run(() -> Tables.append(table, Tables.events(60, 80)));
     Tables.appendArrow(table, Tables.events(80, 100));

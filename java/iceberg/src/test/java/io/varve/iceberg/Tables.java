@@ -9,6 +9,7 @@ import io.varve.iceberg.internal.FileInput;
 import io.varve.iceberg.internal.rows.ArrowRecords;
 import io.varve.internal.FileLayout;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -41,6 +43,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FanoutDataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
 
 /** Tables for tests, written and read through Iceberg's own API. */
@@ -163,8 +166,16 @@ final class Tables {
 
   static List<Record> read(IcebergGenerics.ScanBuilder scan) throws IOException {
     try (CloseableIterable<Record> records = scan.build()) {
-      return StreamSupport.stream(records.spliterator(), false).toList();
+      return StreamSupport.stream(records.spliterator(), false).map(Tables::withoutPosition).toList();
     }
+  }
+
+  /** Iceberg leaves in the column that it added to apply deletes. */
+  private static Record withoutPosition(Record record) {
+    List<NestedField> fields = new ArrayList<>(record.struct().fields());
+    return fields.remove(MetadataColumns.ROW_POSITION)
+        ? record(new Schema(fields), fields.stream().map(field -> record.getField(field.name())).toArray())
+        : record;
   }
 
   /** The table's rows as Iceberg alone reads them, as sorted text. */

@@ -29,7 +29,7 @@ public final class Schemas {
   }
 
   /** Whether a field is in the schema, and in no list or map. */
-  static boolean isOnePerRow(Schema schema, int fieldId) {
+  public static boolean isOnePerRow(Schema schema, int fieldId) {
     return schema.accessorForField(fieldId) != null;
   }
 

@@ -16,6 +16,7 @@ import org.apache.iceberg.encryption.NativeEncryptionInputFile;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.CloseableIterable;
@@ -32,7 +33,7 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
   private final Map<String, String> properties = new HashMap<>();
   private FileTask task;
   private Schema schema;
-  private Expression filter;
+  private Expression filter = Expressions.alwaysTrue();
   private boolean caseSensitive = true;
   private boolean reuse;
   private Map<Integer, ?> constants = Map.of();
@@ -76,7 +77,7 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
   @Override
   public ReadBuilder<D, S> filter(Expression expression) {
     stock.filter(expression);
-    filter = expression;
+    filter = expression == null ? Expressions.alwaysTrue() : expression;
     return this;
   }
 
@@ -119,31 +120,19 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
     if (!model.isNative(schema, properties, this::obstacle)) {
       return stock.build();
     }
+    // Callers apply the filter again, so the parts that have no native form can be left out.
+    Expression bound = Binder.bind(schema.asStruct(), filter, caseSensitive);
     RowPlan<D> plan = new RowPlan<>(adapter, schema, constants, reuse);
     return new Rows(
         plan,
         task.withColumns(IcebergColumns.forRead(plan.stored(), mapping, Map.of())),
-        plan.request().withFilter(nativeFilter(plan)));
+        plan.request().withFilter(RowFilter.of(bound, plan.filterable()).filter()));
   }
 
   private Optional<String> obstacle() {
     return file instanceof NativeEncryptionInputFile
         ? Optional.of("the table is encrypted")
         : Optional.empty();
-  }
-
-  /** Callers apply the filter again, so a part that can't be used is left out. */
-  private FilterSpec nativeFilter(RowPlan<D> plan) {
-    if (filter == null) {
-      return null;
-    }
-    try {
-      Expression bound =
-          Binder.isBound(filter) ? filter : Binder.bind(schema.asStruct(), filter, caseSensitive);
-      return RowFilter.of(bound, plan.filterable()).filter();
-    } catch (ValidationException | IllegalArgumentException notOfTheProjection) {
-      return null;
-    }
   }
 
   private final class Rows extends CloseableGroup implements CloseableIterable<D> {

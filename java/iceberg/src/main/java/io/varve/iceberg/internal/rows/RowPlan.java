@@ -52,7 +52,7 @@ final class RowPlan<D> {
 
   /** The fields whose values in a row are those in the file. */
   Schema filterable() {
-    return TypeUtil.selectNot(stored, Set.of(ROW_ID, SEQUENCE));
+    return new Schema(stored.columns().stream().filter(column -> column.fieldId() != ROW_ID && column.fieldId() != SEQUENCE).toList());
   }
 
   /** Selects the stored columns, and then the position if a field needs it. */
