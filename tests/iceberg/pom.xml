@@ -68,7 +68,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-base</artifactId>
+      <artifactId>flink-connector-files</artifactId>
       <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>

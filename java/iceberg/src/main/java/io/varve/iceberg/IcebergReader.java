@@ -8,6 +8,7 @@ import io.varve.iceberg.internal.IcebergTasks;
 import io.varve.iceberg.internal.PlanFilter;
 import io.varve.iceberg.internal.RowFilter;
 import io.varve.iceberg.internal.ScanFilter;
+import io.varve.iceberg.internal.Schemas;
 import io.varve.internal.FilterSpec;
 import io.varve.internal.RequestSpec;
 import io.varve.internal.Specs;
@@ -116,11 +117,16 @@ public final class IcebergReader {
     Schema current = scan.table().schema();
     Schema scanned = scan.schema();
     Set<Integer> ids = new HashSet<>();
-    scanned.idToName().forEach((id, name) -> {
-      if (scanned.findType(id).isPrimitiveType() && Schemas.isOnePerRow(scanned, id) && name.equals(current.findColumnName(id))) {
-        ids.add(id);
-      }
-    });
+    scanned
+        .idToName()
+        .forEach(
+            (id, name) -> {
+              if (scanned.findType(id).isPrimitiveType()
+                  && Schemas.isOnePerRow(scanned, id)
+                  && name.equals(current.findColumnName(id))) {
+                ids.add(id);
+              }
+            });
     return TypeUtil.select(scanned, ids);
   }
 

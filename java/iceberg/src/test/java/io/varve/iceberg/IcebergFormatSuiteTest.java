@@ -26,8 +26,12 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class IcebergFormatSuiteTest extends BaseFormatModelTests<Record> {
   /** These must pass too, but they touch only delete files or encrypted ones. */
   private static final Set<String> LEFT_TO_STOCK =
-      Set.of("testPositionDeleteWriterMetricsSingleFile", "testPositionDeleteWriterMetricsMultipleFiles",
-      "testEqualityDeleteWriterMetricsCollection", "testDataWriterAesStreamEncryption", "testDataWriterNativeEncryption");
+      Set.of(
+          "testPositionDeleteWriterMetricsSingleFile",
+          "testPositionDeleteWriterMetricsMultipleFiles",
+          "testEqualityDeleteWriterMetricsCollection",
+          "testDataWriterAesStreamEncryption",
+          "testDataWriterNativeEncryption");
 
   private long nativeFilesBefore;
 

@@ -166,7 +166,9 @@ final class Tables {
 
   static List<Record> read(IcebergGenerics.ScanBuilder scan) throws IOException {
     try (CloseableIterable<Record> records = scan.build()) {
-      return StreamSupport.stream(records.spliterator(), false).map(Tables::withoutPosition).toList();
+      return StreamSupport.stream(records.spliterator(), false)
+          .map(Tables::withoutPosition)
+          .toList();
     }
   }
 
@@ -174,7 +176,9 @@ final class Tables {
   private static Record withoutPosition(Record record) {
     List<NestedField> fields = new ArrayList<>(record.struct().fields());
     return fields.remove(MetadataColumns.ROW_POSITION)
-        ? record(new Schema(fields), fields.stream().map(field -> record.getField(field.name())).toArray())
+        ? record(
+            new Schema(fields),
+            fields.stream().map(field -> record.getField(field.name())).toArray())
         : record;
   }
 

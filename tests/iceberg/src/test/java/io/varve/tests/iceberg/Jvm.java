@@ -21,12 +21,7 @@ final class Jvm implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx1g"));
     command.addAll(options);
-    command.addAll(
-        List.of(
-            "-Djava.io.tmpdir=" + folder,
-            "-cp",
-            classPath(),
-            main.getName()));
+    command.addAll(List.of("-Djava.io.tmpdir=" + folder, "-cp", classPath(), main.getName()));
     command.addAll(List.of(arguments));
     this.log = Files.createTempFile(folder, main.getSimpleName(), ".log");
     this.process =
@@ -40,7 +35,8 @@ final class Jvm implements AutoCloseable {
     return bundled.equals(path)
         ? path
         : Stream.of(bundled.split(File.pathSeparator, -1))
-            .filter(entry -> !entry.matches(".*/(varve-core|arrow|jackson|flatbuffers)-[^/]*\\.jar"))
+            .filter(
+                entry -> !entry.matches(".*/(varve-core|arrow|jackson|flatbuffers)-[^/]*\\.jar"))
             .collect(Collectors.joining(File.pathSeparator));
   }
 

@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import org.apache.arrow.vector.BigIntVector;
@@ -16,7 +15,6 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -52,7 +50,10 @@ final class RowPlan<D> {
 
   /** The fields whose values in a row are those in the file. */
   Schema filterable() {
-    return new Schema(stored.columns().stream().filter(column -> column.fieldId() != ROW_ID && column.fieldId() != SEQUENCE).toList());
+    return new Schema(
+        stored.columns().stream()
+            .filter(column -> column.fieldId() != ROW_ID && column.fieldId() != SEQUENCE)
+            .toList());
   }
 
   /** Selects the stored columns, and then the position if a field needs it. */
