@@ -38,7 +38,7 @@ final class FailingFileIO extends LocalFileIO {
   }
 
   private static boolean isWatched(Path path) {
-    return path.getName().endsWith(".parquet") || path.getName().startsWith("index-");
+    return path.getName().endsWith(".parquet") || path.getParent().getName().equals("index");
   }
 
   @Override

@@ -8,11 +8,15 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.utils.ThrowingConsumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each call to the table's storage fails in turn, until a run gets through without a failure. */
 class FaultTest extends PaimonTestBase {
+  // Paimon's asynchronous stream takes ten seconds to notice each failure.
+  private static final String SYNC = "async-file-write=false";
+
   private void failEachCall(TestTable table, ThrowingConsumer<FileStoreTable, Exception> action)
       throws Exception {
     List<Path> files = table.files();
@@ -30,15 +34,10 @@ class FaultTest extends PaimonTestBase {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aFailedAppendLeavesNothing(boolean async) throws Exception {
+  @Test
+  void aFailedAppendLeavesNothing() throws Exception {
     TestTable table =
-        new TestTable(
-            folder,
-            TestTable.events().partitionKeys("day"),
-            TestTable.INFER,
-            "async-file-write=" + async);
+        new TestTable(folder, TestTable.events().partitionKeys("day"), TestTable.INFER, SYNC);
     failEachCall(table, failing -> load(failing, JSON, 0, 100, 1));
 
     assertThat(table.stockRows()).isEqualTo(expected(table, Rows.events(0, 100, 1)));
@@ -47,7 +46,8 @@ class FaultTest extends PaimonTestBase {
   @ParameterizedTest
   @ValueSource(strings = {"changelog-producer=input", "full-compaction.delta-commits=1"})
   void aFailedUpdateLeavesNothing(String option) throws Exception {
-    TestTable table = keyTable(option, TestTable.INFER, "num-sorted-run.compaction-trigger=2");
+    TestTable table =
+        keyTable(option, SYNC, TestTable.INFER, "num-sorted-run.compaction-trigger=2");
     load(table.varve(), JSON, 0, 100, 1);
     failEachCall(table, failing -> load(failing, JSON, 0, 100, 2));
 
@@ -55,7 +55,8 @@ class FaultTest extends PaimonTestBase {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"write-only=true", "deletion-vectors.enabled=true"})
+  @ValueSource(
+      strings = {"write-only=true", "deletion-vectors.enabled=true", "merge-engine=partial-update"})
   void aFailedReadLeavesNothingOpen(String option) throws Exception {
     TestTable table = keyTable(option, TestTable.INFER);
     load(table.varve(), JSON, 0, 1000, 1);

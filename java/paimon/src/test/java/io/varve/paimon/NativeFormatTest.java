@@ -6,17 +6,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.varve.internal.Activity;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.data.variant.GenericVariant;
+import org.apache.paimon.data.variant.GenericVariantBuilder;
 import org.apache.paimon.data.variant.Variant;
 import org.apache.paimon.data.variant.VariantMetadataUtils;
 import org.apache.paimon.fs.local.LocalFileIO;
@@ -26,6 +33,7 @@ import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.StreamTableScan;
 import org.apache.paimon.types.DataField;
@@ -114,8 +122,12 @@ class NativeFormatTest extends PaimonTestBase {
     Variant more = GenericVariant.fromJson("[1,{\"a\":null}]");
     for (long id = 0; id < 2; id++) {
       List<GenericRow> rows = List.of(GenericRow.of(id, null, more, more));
-      TestTable.write(id == 0 ? mixed.stock() : mixed.varve(), rows);
-      TestTable.write(plain.stock(), rows);
+      Map<String, String> later = Map.of("write-only", "true");
+      for (int file = 0; file < 3; file++) {
+        TestTable.write((id == 0 ? mixed.stock() : mixed.varve()).copy(later), rows);
+        TestTable.write(plain.stock().copy(later), rows);
+      }
+      TestTable.compact(plain.stock());
       long before = Activity.ROWS_WRITTEN.sum();
       TestTable.compact(id == 0 ? mixed.varve() : mixed.stock());
       assertThat(Activity.ROWS_WRITTEN.sum() > before).isEqualTo(id == 0);
@@ -295,5 +307,67 @@ class NativeFormatTest extends PaimonTestBase {
     assertThatThrownBy(table::varveRows).isInstanceOf(FileNotFoundException.class);
     table.alter(SchemaChange.setOption("scan.ignore-lost-files", "true"));
     assertThat(table.varveRows()).isEqualTo(expected(table, Rows.events(10, 20, 1)));
+  }
+
+  @Test
+  void stringsThatAreNotUtf8PassThrough() throws Exception {
+    TestTable table = appendTable();
+    byte[] bytes = {'a', (byte) 0xC3};
+    TestTable.write(table.varve(), List.of(GenericRow.of(1L, BinaryString.fromBytes(bytes), null)));
+
+    for (Table side : List.of(table.stock(), table.varve())) {
+      List<byte[]> days = new ArrayList<>();
+      ReadBuilder read = side.newReadBuilder();
+      read.newRead()
+          .createReader(read.newScan().plan())
+          .forEachRemaining(row -> days.add(row.getString(1).toBytes()));
+      assertThat(days).containsExactly(bytes);
+    }
+  }
+
+  @Test
+  void typedValuesInAVariantKeepTheirTypes() throws Exception {
+    List<Consumer<GenericVariantBuilder>> values =
+        List.of(
+            builder -> builder.appendDate(20_000),
+            builder -> builder.appendTimestamp(1_790_000_000_123_456L),
+            builder -> builder.appendTimestampNtz(-1),
+            builder -> builder.appendBinary(new byte[] {0, -1}),
+            builder -> builder.appendDecimal(new BigDecimal("12345678901234567890.12")),
+            builder -> builder.appendFloat(1.5f),
+            builder -> builder.appendUuid(new UUID(1, 2)),
+            GenericVariantBuilder::appendNull);
+    TestTable table = appendTable(TestTable.INFER, "target-file-row-num=5");
+    List<GenericRow> rows = new ArrayList<>();
+    for (Consumer<GenericVariantBuilder> value : values) {
+      GenericVariantBuilder builder = new GenericVariantBuilder(false);
+      value.accept(builder);
+      rows.addAll(Collections.nCopies(5, GenericRow.of(1L, null, builder.result())));
+    }
+    TestTable.write(table.varve(), rows);
+
+    assertThat(table.stockRows()).isEqualTo(expected(table, rows)).isEqualTo(table.varveRows());
+  }
+
+  @Test
+  void geometriesAreStoredAsByStock() throws Exception {
+    Schema.Builder schema =
+        TestTable.events()
+            .column("shape", DataTypes.GEOMETRY())
+            .column("place", DataTypes.GEOGRAPHY());
+    byte[] point =
+        ByteBuffer.allocate(21).put((byte) 0).putInt(1).putDouble(1.5).putDouble(2.5).array();
+    List<GenericRow> rows =
+        List.of(
+            GenericRow.of(1L, null, null, point, null), GenericRow.of(2L, null, null, null, point));
+    TestTable ours = new TestTable(folder, schema);
+    TestTable theirs = new TestTable(folder, schema);
+    TestTable.write(ours.varve(), rows);
+    TestTable.write(theirs.stock(), rows);
+
+    assertThat(ours.stockRows()).isEqualTo(expected(ours, rows)).isEqualTo(theirs.varveRows());
+    assertThat(Footers.schema(ours.parquetFiles().get(0)))
+        .isEqualTo(Footers.schema(theirs.parquetFiles().get(0)));
+    assertThat(Footers.statistics(ours)).isEqualTo(Footers.statistics(theirs));
   }
 }

@@ -18,18 +18,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.variant.GenericVariant;
 import org.apache.paimon.data.variant.Variant;
+import org.apache.paimon.deletionvectors.BitmapDeletionVector;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.deletionvectors.append.BaseAppendDeleteFileMaintainer;
+import org.apache.paimon.index.IndexFileMeta;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataIncrement;
+import org.apache.paimon.manifest.IndexManifestEntry;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.table.sink.CommitMessageImpl;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowKind;
@@ -311,5 +321,32 @@ class PaimonReaderTest extends PaimonTestBase {
     assertThatThrownBy(() -> read(table.varve(), select(Term.column("nothing"))))
         .isInstanceOf(VarveException.class)
         .hasMessageContaining("nothing");
+  }
+
+  @Test
+  void anAppendTablesDeletionVectorsApply() throws Exception {
+    TestTable table = appendTable("deletion-vectors.enabled=true", TestTable.INFER);
+    load(table.varve(), JSON, 0, 100, 1);
+    FileStoreTable stock = table.stock();
+    BaseAppendDeleteFileMaintainer deletes =
+        BaseAppendDeleteFileMaintainer.forUnawareAppend(
+            stock.store().newIndexFileHandler(),
+            stock.snapshotManager().latestSnapshot(),
+            BinaryRow.EMPTY_ROW);
+    DeletionVector vector = new BitmapDeletionVector();
+    LongStream.range(2, 99).forEach(vector::delete);
+    deletes.notifyNewDeletionVector(table.dataFiles().get(0).fileName(), vector);
+    List<IndexFileMeta> index =
+        deletes.persist().stream().map(IndexManifestEntry::indexFile).toList();
+    DataIncrement increment = new DataIncrement(List.of(), List.of(), List.of(), index, List.of());
+    TestTable.commit(
+        stock,
+        List.of(
+            new CommitMessageImpl(
+                BinaryRow.EMPTY_ROW, 0, null, increment, CompactIncrement.emptyIncrement())));
+
+    assertThat(read(table.varve(), select(ID, Term.rowPosition())))
+        .containsExactly("0 0", "1 1", "99 99");
+    assertThat(table.varveRows()).hasSize(3).isEqualTo(table.stockRows());
   }
 }

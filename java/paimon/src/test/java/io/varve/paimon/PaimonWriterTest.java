@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BigIntVector;
@@ -29,6 +30,9 @@ import org.apache.arrow.vector.types.Types.MinorType;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.BinaryVector;
+import org.apache.paimon.data.Blob;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.variant.GenericVariant;
@@ -347,5 +351,55 @@ class PaimonWriterTest extends PaimonTestBase {
     copy(theirs.varve(), ours.varve());
 
     assertThat(ours.stockRows()).isEqualTo(expected(ours, rows));
+  }
+
+  @Test
+  void aRowKindFieldDeletes() throws Exception {
+    TestTable source = appendTable();
+    TestTable table = keyTable("rowkind.field=day");
+    TestTable.write(
+        source.stock(),
+        Stream.of("1 +I", "2 +I", "1 -D")
+            .map(it -> it.split(" "))
+            .map(it -> GenericRow.of(Long.valueOf(it[0]), BinaryString.fromString(it[1]), null))
+            .toList());
+    copy(source.varve(), table.varve());
+
+    assertThat(table.stockRows()).containsExactly("+I(2, +I, null)");
+  }
+
+  @Test
+  void vectorsAndBlobsPassThroughPaimon() throws Exception {
+    Schema.Builder schema =
+        TestTable.events()
+            .column("embedding", DataTypes.VECTOR(2, DataTypes.FLOAT()))
+            .column("image", DataTypes.BLOB());
+    String[] options = {"row-tracking.enabled=true", "data-evolution.enabled=true"};
+    TestTable source = new TestTable(folder, schema, options);
+    TestTable table = new TestTable(folder, schema, options);
+    List<GenericRow> rows =
+        List.of(
+            GenericRow.of(
+                1L,
+                null,
+                GenericVariant.fromJson("[1]"),
+                BinaryVector.fromPrimitiveArray(new float[] {1, 2}),
+                Blob.fromData(new byte[] {3, 4})));
+    TestTable.write(source.stock(), rows);
+    copy(source.stock(), table.stock());
+
+    assertThat(table.stockRows()).isEqualTo(expected(table, rows));
+  }
+
+  @Test
+  void partitionsOfEachTypeAreThoseOfStock() throws Exception {
+    String[] keys = {"c0", "c1", "c8", "c12", "c15", "c16", "c18", "c20"};
+    TestTable theirs = new TestTable(folder, EveryType.schema().partitionKeys(keys));
+    TestTable ours = new TestTable(folder, EveryType.schema().partitionKeys(keys));
+    List<InternalRow> rows = EveryType.rows(theirs.stock().rowType(), 8);
+    TestTable.write(theirs.stock(), rows);
+    copy(theirs.varve(), ours.varve());
+
+    assertThat(rowsByBucket(ours)).hasSize(8).isEqualTo(rowsByBucket(theirs));
   }
 }

@@ -14,6 +14,7 @@ import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.Blob;
 import org.apache.paimon.data.DataGetters;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalArray;
@@ -108,8 +109,18 @@ final class Rows {
           type instanceof MultisetType set
               ? DataTypes.MAP(set.getElementType(), DataTypes.INT())
               : (MapType) type;
-      return fields(map.keyArray(), map.size(), i -> mapType.getKeyType())
-          + fields(map.valueArray(), map.size(), i -> mapType.getValueType());
+      // Sorted, because stock reorders entries when it copies a row.
+      return IntStream.range(0, map.size())
+          .mapToObj(
+              i ->
+                  field(map.keyArray(), i, mapType.getKeyType())
+                      + "="
+                      + field(map.valueArray(), i, mapType.getValueType()))
+          .sorted()
+          .toList()
+          .toString();
+    } else if (value instanceof Blob blob) {
+      return Arrays.toString(blob.toData());
     } else if (value instanceof GenericVariant variant) {
       return variant(variant);
     }
@@ -118,8 +129,12 @@ final class Rows {
 
   private static String fields(DataGetters from, int count, IntFunction<DataType> types) {
     return IntStream.range(0, count)
-        .mapToObj(i -> value(InternalRowUtils.get(from, i, types.apply(i)), types.apply(i)))
+        .mapToObj(i -> field(from, i, types.apply(i)))
         .collect(Collectors.joining(", ", "(", ")"));
+  }
+
+  private static String field(DataGetters from, int position, DataType type) {
+    return value(InternalRowUtils.get(from, position, type), type);
   }
 
   /** Integers and decimals are one type, as in the specification. */

@@ -8,8 +8,6 @@ import java.util.Iterator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.data.columnar.ColumnarRow;
-import org.apache.paimon.data.columnar.VectorizedColumnBatch;
 import org.apache.paimon.io.BundleRecords;
 
 /**
@@ -18,7 +16,7 @@ import org.apache.paimon.io.BundleRecords;
  * @param rows positions in the batch, or null for all
  * @param cursor the whole batch as rows, for where Paimon wants to see each, as a file index does
  */
-record ArrowBundle(NativeBatch batch, int[] rows, Supplier<VectorizedColumnBatch> cursor)
+record ArrowBundle(NativeBatch batch, int[] rows, Supplier<RowCursor> cursor)
     implements BundleRecords {
 
   void writeTo(NativeWriter writer) throws IOException {
@@ -32,13 +30,9 @@ record ArrowBundle(NativeBatch batch, int[] rows, Supplier<VectorizedColumnBatch
 
   @Override
   public Iterator<InternalRow> iterator() {
-    ColumnarRow row = new ColumnarRow(cursor.get());
+
     return (rows == null ? IntStream.range(0, batch.rows()) : Arrays.stream(rows))
-        .<InternalRow>mapToObj(
-            position -> {
-              row.setRowId(position);
-              return row;
-            })
+        .mapToObj(cursor.get()::at)
         .iterator();
   }
 }

@@ -72,19 +72,19 @@ final class BatchRouter {
       writeBundles(batch);
       return;
     }
-    ColumnarRow cursor = new ColumnarRow(asRows(batch));
+    RowCursor cursor = asRows(batch);
     for (int i = 0; i < batch.rows(); i++) {
-      cursor.setRowId(i);
+      InternalRow row = cursor.at(i);
       if (dynamicBucket == null) {
-        write.write(cursor);
+        write.write(row);
       } else {
-        write.write(cursor, dynamicBucket.applyAsInt(cursor));
+        write.write(row, dynamicBucket.applyAsInt(row));
       }
     }
   }
 
   private void writeBundles(NativeBatch batch) throws Exception {
-    Supplier<VectorizedColumnBatch> cursor = new LazyField<>(() -> asRows(batch))::get;
+    Supplier<RowCursor> cursor = new LazyField<>(() -> asRows(batch))::get;
     for (Map.Entry<Destination, IntArrayList> group : route(batch).entrySet()) {
       Destination to = group.getKey();
       int[] rows = group.getValue().toArray();
@@ -134,9 +134,9 @@ final class BatchRouter {
     return new VectorizedColumnBatch(columns);
   }
 
-  private VectorizedColumnBatch asRows(NativeBatch batch) {
+  private RowCursor asRows(NativeBatch batch) {
     try (VectorSchemaRoot values = Kernels.conform(batch, spec, ArrowMemory.ALLOCATOR)) {
-      return HeapColumns.copy(values, type.getFieldTypes());
+      return new RowCursor(HeapColumns.copy(values, type.getFieldTypes()), type);
     }
   }
 

@@ -23,7 +23,7 @@ final class PaimonValues {
 
   private PaimonValues() {}
 
-  /** The literal of a value that is not null. */
+  /** The literal of a value, or null for null. */
   static Object toLiteral(DataType type, Object value) {
     if (value instanceof BinaryString text) {
       return text.toString();

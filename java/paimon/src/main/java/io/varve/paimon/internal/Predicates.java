@@ -3,6 +3,7 @@ package io.varve.paimon.internal;
 import io.varve.internal.FilterSpec;
 import io.varve.internal.FilterSpec.Op;
 import io.varve.internal.TermSpec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -109,10 +110,16 @@ public final class Predicates {
     if (index < 0 || !type.getTypeAt(index).equalsIgnoreNullable(field.type())) {
       return Optional.empty();
     }
-    List<Object> literals =
-        leaf.literals().stream().map(value -> PaimonValues.toLiteral(field.type(), value)).toList();
-    if (literals.stream().anyMatch(it -> PaimonValues.fromLiteral(field.type(), it).isEmpty())) {
-      return Optional.empty();
+    List<Object> literals = new ArrayList<>();
+    for (Object value : leaf.literals()) {
+      Object literal = PaimonValues.toLiteral(field.type(), value);
+      // A null doesn't come back, nor does a string that isn't UTF-8.
+      if (PaimonValues.fromLiteral(field.type(), literal)
+          .filter(it -> it.equals(value))
+          .isEmpty()) {
+        return Optional.empty();
+      }
+      literals.add(literal);
     }
     return Optional.ofNullable(
         test(leaf.function(), TermSpec.column(field.name(), null), literals));

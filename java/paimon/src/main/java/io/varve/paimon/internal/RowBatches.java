@@ -32,6 +32,10 @@ final class RowBatches extends ArrowReader {
   public boolean loadNextBatch() throws IOException {
     // The last answer may share the last batch's buffers, so they aren't written to again.
     batcher.release();
+    return Failures.unwrapping(this::fill);
+  }
+
+  private boolean fill() throws IOException {
     int count = 0;
     while (!ended && count < maxRows && batcher.bytes() < maxBytes && !batcher.isFull()) {
       InternalRow row = rows == null ? null : rows.next();

@@ -66,6 +66,6 @@ final class SplitFiles {
     }
     DataType type = table.rowType().getField(column.name()).type();
     Object value = InternalRowUtils.get(split.partition(), index, type);
-    return column.withConstant(value == null ? null : PaimonValues.toLiteral(type, value));
+    return column.withConstant(PaimonValues.toLiteral(type, value));
   }
 }

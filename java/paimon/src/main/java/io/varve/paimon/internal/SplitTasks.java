@@ -23,6 +23,7 @@ import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.Split;
+import org.apache.paimon.table.source.TableRead;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.RowType;
 
@@ -143,9 +144,7 @@ public final class SplitTasks {
           "Rows that Paimon merges or converts have no position in a file: " + table.name());
     }
     RowType readType = RequestColumns.readType(request, table.rowType());
-    return new RowBatches(
-        table.newReadBuilder().withReadType(readType).newRead().createReader(split),
-        readType,
-        request);
+    TableRead read = table.newReadBuilder().withReadType(readType).newRead();
+    return new RowBatches(Failures.unwrapping(() -> read.createReader(split)), readType, request);
   }
 }

@@ -1,6 +1,7 @@
 package io.varve.paimon.internal;
 
 import io.varve.internal.RequestSpec;
+import java.io.IOException;
 import java.util.List;
 import org.apache.paimon.metrics.Gauge;
 import org.apache.paimon.metrics.Metric;
@@ -18,7 +19,7 @@ import org.apache.paimon.table.source.TableScan;
  * @param skippedFiles the files that it left out, in the manifests that it read
  */
 public record TablePlan(List<Split> splits, long skippedFiles) {
-  public static TablePlan of(Table table, RequestSpec request) {
+  public static TablePlan of(Table table, RequestSpec request) throws IOException {
     ReadBuilder builder = table.newReadBuilder().dropStats();
     if (!Boolean.FALSE.equals(request.pruning())) {
       Predicates.implied(request.filter(), table.rowType()).ifPresent(builder::withFilter);
@@ -26,7 +27,7 @@ public record TablePlan(List<Split> splits, long skippedFiles) {
     TableScan scan = builder.newScan();
     MetricGroup metrics = new MetricGroupImpl(ScanMetrics.GROUP_NAME);
     scan.withMetricRegistry((name, variables) -> metrics);
-    List<Split> splits = scan.plan().splits();
+    List<Split> splits = Failures.unwrapping(() -> scan.plan().splits());
     Metric skipped = metrics.getMetrics().get(ScanMetrics.LAST_SCAN_SKIPPED_TABLE_FILES);
     return new TablePlan(
         splits, skipped instanceof Gauge<?> gauge ? ((Number) gauge.getValue()).longValue() : 0);

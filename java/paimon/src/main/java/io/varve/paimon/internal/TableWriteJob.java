@@ -83,18 +83,13 @@ public final class TableWriteJob {
     try {
       router.write(batch);
     } catch (Exception e) {
-      throw unwrapped(e);
+      throw Failures.original(e);
     }
   }
 
   /** Finishes the files and frees everything else. */
   public List<CommitMessage> finish() throws IOException {
-    List<CommitMessage> messages;
-    try {
-      messages = List.copyOf(write.prepareCommit());
-    } catch (Exception e) {
-      throw unwrapped(e);
-    }
+    List<CommitMessage> messages = List.copyOf(Failures.unwrapping(write::prepareCommit));
     release();
     return messages;
   }
@@ -125,29 +120,7 @@ public final class TableWriteJob {
     try {
       IOUtils.closeAll(open);
     } catch (Exception e) {
-      throw unwrapped(e);
+      throw Failures.original(e);
     }
-  }
-
-  /** Paimon wraps a failure once for each layer and thread that it passes. */
-  private static IOException unwrapped(Exception failure) {
-    IOException innermost = null;
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof VarveException own) {
-        throw own;
-      } else if (cause instanceof IOException io && (innermost == null || isWrapper(innermost))) {
-        innermost = io;
-      }
-    }
-    if (failure instanceof InterruptedException) {
-      Thread.currentThread().interrupt();
-    } else if (innermost == null && failure instanceof RuntimeException unchecked) {
-      throw unchecked;
-    }
-    return innermost == null ? new IOException(failure) : innermost;
-  }
-
-  private static boolean isWrapper(IOException failure) {
-    return failure.getClass() == IOException.class && failure.getCause() != null;
   }
 }
