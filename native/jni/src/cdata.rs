@@ -107,18 +107,28 @@ pub fn export_batch(columns: Vec<ArrayRef>, rows: usize, address: i64) -> Result
     Ok(())
 }
 
-/// Arrow Java ignores an array's offset.
+/// Arrow Java ignores an array's offset, and takes its first value to start at zero.
 fn without_offsets(data: ArrayData) -> Result<ArrayData> {
-    fn has_offset(data: &ArrayData) -> bool {
-        data.offset() != 0 || data.child_data().iter().any(has_offset)
+    fn is_shifted(data: &ArrayData) -> bool {
+        let has_offsets = matches!(
+            data.data_type(),
+            DataType::Utf8 | DataType::Binary | DataType::List(_) | DataType::Map(..)
+        );
+        data.offset() != 0
+            || (has_offsets && data.buffer::<i32>(0).first().is_some_and(|first| *first != 0))
     }
-    if !has_offset(&data) {
-        return Ok(data);
+    fn has_shifted_part(data: &ArrayData) -> bool {
+        is_shifted(data) || data.child_data().iter().any(has_shifted_part)
     }
-    if data.offset() != 0 {
+    let data = if is_shifted(&data) {
         let mut copy = MutableArrayData::new(vec![&data], false, data.len());
         copy.try_extend(0, 0, data.len())?;
-        return Ok(copy.freeze());
+        copy.freeze()
+    } else {
+        data
+    };
+    if !has_shifted_part(&data) {
+        return Ok(data);
     }
     let children = data.child_data().iter().cloned().map(without_offsets).collect::<Result<_>>()?;
     Ok(data.into_builder().child_data(children).build()?)

@@ -1,6 +1,7 @@
 //! Turns errors and panics into Java exceptions.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 
 use jni::errors::ThrowRuntimeExAndDefault;
 use jni::objects::JThrowable;
@@ -43,12 +44,15 @@ pub fn bad_argument(message: impl Into<String>) -> Failure {
 }
 
 pub fn catch_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    // The exception carries the message, so the host's standard error needn't.
+    static QUIET: Once = Once::new();
+    QUIET.call_once(|| {
+        if std::env::var_os("RUST_BACKTRACE").is_none() {
+            std::panic::set_hook(Box::new(|_| {}));
+        }
+    });
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(panic.downcast_ref::<&str>().copied());
-        Err(Failure::Panic(text.unwrap_or("no message").to_owned()))
+        Err(Failure::Panic(varve_parquet::panic_message(&*panic).to_owned()))
     })
 }
 

@@ -1,3 +1,5 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use arrow::error::ArrowError;
 use parquet::errors::ParquetError;
 
@@ -63,4 +65,23 @@ impl From<varve_variant::Malformed> for Error {
     fn from(malformed: varve_variant::Malformed) -> Self {
         Self::Variant(malformed.into())
     }
+}
+
+/// The `parquet` crate panics on some damaged headers. Here that becomes an error, which can
+/// still be given its place.
+pub(crate) fn without_panics<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|panic| {
+        Err(Error::Damaged(format!(
+            "it can't be decoded, and is probably damaged: {}",
+            panic_message(&*panic)
+        )))
+    })
+}
+
+pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or(panic.downcast_ref::<&str>().copied())
+        .unwrap_or("no message")
 }

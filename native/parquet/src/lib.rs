@@ -8,4 +8,4 @@ pub mod read;
 pub mod schema;
 pub mod write;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, panic_message};

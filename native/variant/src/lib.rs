@@ -7,6 +7,7 @@
 pub mod binary;
 pub mod cast;
 pub mod column;
+mod copy;
 pub mod document;
 mod error;
 pub mod extract;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, DictionaryArray, Int32Array};
+use arrow::array::{Array, ArrayRef, AsArray, BinaryArray, DictionaryArray, Int32Array};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, Int32Type};
 use varve_variant::column::{ByteColumn, BytesBuilder, ListColumn, as_text};
@@ -81,7 +81,24 @@ pub fn present(array: &ArrayRef, wanted: &DataType) -> Result<ArrayRef> {
 }
 
 fn unpack(dictionary: &DictionaryArray<Int32Type>) -> Result<ArrayRef> {
-    Ok(arrow::compute::take(dictionary.values(), dictionary.keys(), None)?)
+    let values: BinaryArray = dictionary
+        .values()
+        .as_string_opt::<i32>()
+        .map_or_else(|| dictionary.values().as_binary().clone(), |text| text.clone().into());
+    let (offsets, keys) = (values.value_offsets(), dictionary.keys());
+    let nulls = dictionary.logical_nulls();
+    let mut text = BytesBuilder::with_capacity(keys.len(), 16 * keys.len());
+    let mut push = |key: i32| {
+        text.push_part(
+            values.value_data(),
+            offsets[key as usize] as usize..offsets[key as usize + 1] as usize,
+        )
+    };
+    match &nulls {
+        Some(nulls) => nulls.valid_indices().for_each(|row| push(keys.value(row))),
+        None => keys.values().iter().for_each(|key| push(*key)),
+    }
+    Ok(as_text(text.spread(nulls)?))
 }
 
 fn copy(array: &ArrayRef) -> Result<ArrayRef> {

@@ -8,6 +8,7 @@ use varve_variant::path::{Path, Step};
 
 use super::file::{File, Node, Shape, Source};
 use crate::Result;
+use crate::error::without_panics;
 use crate::schema::{Column, dotted};
 
 #[derive(Debug, Serialize)]
@@ -35,7 +36,7 @@ pub struct PathLayout {
 }
 
 pub fn describe(source: Box<dyn Source>, length: u64) -> Result<FileLayout> {
-    let file = File::open(source, length)?;
+    let file = without_panics(|| File::open(source, length))?;
     let footer = file.metadata.file_metadata();
     let entries = footer.key_value_metadata().into_iter().flatten();
     let mut paths = Vec::new();

@@ -11,6 +11,7 @@ use super::profile::Profile;
 use super::prune::candidates;
 use super::request::Scan;
 use super::route::{Group, Route};
+use crate::error::without_panics;
 use crate::{Error, Result};
 
 /// Answers a request from one file.
@@ -37,7 +38,7 @@ impl Reader {
         deleted: Vec<u64>,
     ) -> Result<Self> {
         let name = scan.name.clone();
-        Self::new(source, length, scan, deleted).map_err(|error| error.at(name))
+        without_panics(|| Self::new(source, length, scan, deleted)).map_err(|error| error.at(name))
     }
 
     fn new(
@@ -131,8 +132,8 @@ impl Reader {
                     error.at(format!("row group {index}"))
                 }
             };
-            if let Some(batch) =
-                self.step(index, limit).map_err(|error| place(error).at(&self.name))?
+            if let Some(batch) = without_panics(|| self.step(index, limit))
+                .map_err(|error| place(error).at(&self.name))?
             {
                 self.profile.rows_returned += batch.rows as u64;
                 return Ok(Some(batch));

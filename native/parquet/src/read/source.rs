@@ -6,7 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, StructArray};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{Field, Fields};
 use varve_variant::column::METADATA;
-use varve_variant::extract::{Extraction, Mode};
+use varve_variant::extract::{Extraction, Mode, Target};
 
 use super::decode::{Cursor, LeafData, assemble, at_least};
 use super::file::Node;
@@ -137,7 +137,9 @@ impl Source {
             Cost::Whole => &mut profile.columns_whole,
         } += 1;
         let value = route.needed_value(extraction, group);
-        let needs_metadata = route.rebuilds(extraction)
+        let is_whole = extraction.path.0.is_empty() && extraction.target == Target::Variant;
+        let needs_metadata = is_whole
+            || route.rebuilds(extraction)
             || (value.is_some()
                 && (!route.is_complete || route.typed.is_none() && extraction.reads_containers()));
         let may_need_metadata =

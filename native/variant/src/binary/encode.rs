@@ -2,6 +2,7 @@
 
 use super::{basic, primitive as p};
 use crate::Scalar;
+use crate::copy::append_first;
 
 const MAX_SHORT_STRING: usize = 63;
 
@@ -12,14 +13,15 @@ fn put<const N: usize>(out: &mut Vec<u8>, id: u8, payload: [u8; N]) {
     out.extend_from_slice(&bytes[..=N]);
 }
 
+/// Writes the string that is the first `len` of `bytes`.
 #[inline(always)]
-pub fn string(out: &mut Vec<u8>, text: &[u8]) {
-    if text.len() <= MAX_SHORT_STRING {
-        out.push((text.len() as u8) << 2 | basic::SHORT_STRING);
+pub fn string_at_start(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
+    if len <= MAX_SHORT_STRING {
+        out.push((len as u8) << 2 | basic::SHORT_STRING);
     } else {
-        put(out, p::STRING, (text.len() as u32).to_le_bytes());
+        put(out, p::STRING, (len as u32).to_le_bytes());
     }
-    out.extend_from_slice(text);
+    append_first(out, bytes, len);
 }
 
 #[inline(always)]
@@ -56,7 +58,7 @@ pub fn scalar(out: &mut Vec<u8>, scalar: Scalar<'_>) {
             };
             put(out, id, timestamp.ticks.to_le_bytes());
         }
-        Scalar::String(text) => string(out, text),
+        Scalar::String(text) => string_at_start(out, text, text.len()),
         Scalar::Binary(bytes) => {
             put(out, p::BINARY, (bytes.len() as u32).to_le_bytes());
             out.extend_from_slice(bytes);

@@ -66,7 +66,11 @@ impl<'a> Metadata<'a> {
         self.names.is_ascii()
     }
 
-    pub(super) fn has_all_offsets(&self) -> bool {
-        self.offsets.len() >= self.width
+    /// Whether the names start at zero and end with the bytes, as some readers insist.
+    pub(super) fn is_tight(&self) -> bool {
+        let offset = |index| unsigned(self.offsets, index, self.width);
+        offset(0) == Some(0)
+            && offset(self.len).map(|end| (self.len + 1) * self.width + end)
+                == Some(self.offsets.len())
     }
 }

@@ -1,6 +1,6 @@
 use std::cmp::Ordering;
 
-use super::{Metadata, Object, Visitor, encoded, walk};
+use super::{Array, Metadata, Object, Visitor, encoded, walk};
 use crate::limits::MAX_VALUE_BYTES;
 use crate::{Error, Malformed, Result, Scalar};
 
@@ -47,12 +47,13 @@ pub fn validate(metadata: &[u8], value: &[u8]) -> Result<Facts> {
         metadata,
         ranks: None,
         facts: Facts {
-            canonical: metadata.has_all_offsets() && encoded(value)?.len() == value.len(),
+            canonical: metadata.is_tight() && encoded(value)?.len() == value.len(),
             has_time_or_nanos: false,
         },
     };
     validator.check_dictionary()?;
-    walk(value, &mut validator)?;
+    let unused = walk(value, &mut validator)?;
+    validator.facts.canonical &= unused == 0;
     Ok(validator.facts)
 }
 
@@ -144,7 +145,11 @@ impl<'a> Visitor<'a> for Validator<'a> {
         Ok(())
     }
 
-    fn open_array(&mut self) -> Result<()> {
+    fn open_array(&mut self, array: &Array<'a>) -> Result<()> {
+        // Stock readers take an element to end where the next one starts.
+        for index in 1..array.len() {
+            self.facts.canonical &= array.element(index)?.len() < array.element(index - 1)?.len();
+        }
         Ok(())
     }
 

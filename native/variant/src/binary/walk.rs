@@ -7,7 +7,7 @@ pub trait Visitor<'a> {
     /// `bytes` is the scalar's encoding.
     fn scalar(&mut self, scalar: Scalar<'a>, bytes: &'a [u8]) -> Result<()>;
     fn open_object(&mut self, object: &Object<'a>) -> Result<()>;
-    fn open_array(&mut self) -> Result<()>;
+    fn open_array(&mut self, array: &Array<'a>) -> Result<()>;
     /// Comes before each field and element. Only a field has an id.
     fn member(&mut self, index: usize, id: Option<usize>) -> Result<()>;
     fn close(&mut self, is_object: bool) -> Result<()>;
@@ -21,7 +21,8 @@ struct Open<'a> {
 
 /// Visits a value without recursion. It takes time linear in the value's size, because it
 /// stops once it has met more bytes than there are, which only shared offsets can cause.
-pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<()> {
+/// Returns the number of bytes that nothing points to.
+pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<usize> {
     let mut unread = encoded(value)?.len();
     let mut stack: Vec<Open<'a>> = Vec::new();
     let mut bytes = value;
@@ -38,7 +39,7 @@ pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<()> {
                 (Some(object), Some(object.values))
             }
             Value::Array(array) => {
-                visitor.open_array()?;
+                visitor.open_array(&array)?;
                 (None, Some(array))
             }
         };
@@ -51,7 +52,7 @@ pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<()> {
         }
         bytes = loop {
             let Some(open) = stack.last_mut() else {
-                return Ok(());
+                return Ok(unread);
             };
             let index = open.next;
             if index < open.values.len() {

@@ -51,7 +51,7 @@ fn convert<'a>(
         (ScalarType::Boolean, _) => numeric::to_boolean(scalar).map(Scalar::Boolean),
         (ScalarType::Int8 | ScalarType::Int16 | ScalarType::Int32 | ScalarType::Int64, _) => {
             let bits = target.integer_bits()?;
-            let value = numeric::to_integer(scalar)
+            let value = numeric::to_integer(scalar, bits)
                 .filter(|value| matches!(value >> (bits - 1), 0 | -1))?;
             Some(Scalar::Int { value, bytes: (bits / 8) as u8 })
         }

@@ -12,10 +12,12 @@ pub fn to_boolean(scalar: Scalar<'_>) -> Option<bool> {
 }
 
 /// Fractions are dropped, and an instant counts its seconds.
-pub fn to_integer(scalar: Scalar<'_>) -> Option<i64> {
+pub fn to_integer(scalar: Scalar<'_>, bits: u32) -> Option<i64> {
     match scalar {
         Scalar::Int { value, .. } => Some(value),
         Scalar::Boolean(value) => Some(value.into()),
+        // Spark narrows a decimal through a double, so 0.999... with enough nines is 1.
+        Scalar::Decimal { .. } if bits < 64 => truncate(to_double(scalar)?),
         Scalar::Decimal { value, .. } => value.truncate().try_into().ok(),
         Scalar::Float(value) => truncate(value.into()),
         Scalar::Double(value) => truncate(value),
@@ -79,6 +81,9 @@ pub fn to_decimal(
         (_, Some(exact)) => exact.round(scale)?,
         (Scalar::Boolean(value), _) => Decimal::new(value.into(), 0).rescale(scale)?,
         (Scalar::String(text), _) => parse_number::decimal(text, scale)?,
+        (Scalar::Timestamp(instant), _) if instant.utc => {
+            Decimal::new(instant.as_nanos(), 9).round(scale)?
+        }
         // Java takes the digits that it prints for a double, not its exact value.
         _ => {
             print::scalar(scratch, Scalar::Double(to_double(scalar)?), &Zone::default());

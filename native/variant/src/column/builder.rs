@@ -4,6 +4,7 @@ use arrow::array::{ArrayRef, BinaryArray, NullBufferBuilder, StringArray, Struct
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 
 use super::variant_fields;
+use crate::copy::append_first;
 use crate::{Error, Result};
 
 /// Builds a binary array whose values are written in place.
@@ -38,18 +39,11 @@ impl BytesBuilder {
         self.end_value();
     }
 
-    /// Adds a part of `bytes`. A short one is copied at a fixed size, which needs no call.
+    /// Adds a part of `bytes`, which is quicker than [`Self::push`] if it is short.
     #[inline(always)]
     pub fn push_part(&mut self, bytes: &[u8], part: std::ops::Range<usize>) {
-        match bytes[part.start..].first_chunk::<32>().filter(|_| part.len() <= 32) {
-            Some(padded) => {
-                let end = self.data.len() + part.len();
-                self.data.extend_from_slice(padded);
-                self.data.truncate(end);
-                self.end_value();
-            }
-            None => self.push(&bytes[part]),
-        }
+        append_first(&mut self.data, &bytes[part.start..], part.len());
+        self.end_value();
     }
 
     /// Finishes with the values in the slots that `nulls` has as valid.
@@ -75,11 +69,19 @@ impl BytesBuilder {
 
 /// A string array, or the same bytes as binary if they aren't UTF-8. Spark stores any bytes in a
 /// string column, and the two have one layout, so the host gets back what it stored.
+#[allow(unsafe_code)]
 pub fn as_text(bytes: BinaryArray) -> ArrayRef {
-    match StringArray::try_from_binary(bytes.clone()) {
-        Ok(text) => Arc::new(text),
-        Err(_) => Arc::new(bytes),
+    // Arrow's own check is several times slower on text that is not ASCII.
+    let is_text = bytes.value_data().is_ascii()
+        || simdutf8::basic::from_utf8(bytes.value_data()).is_ok_and(|text| {
+            bytes.value_offsets().iter().all(|offset| text.is_char_boundary(*offset as usize))
+        });
+    if !is_text {
+        return Arc::new(bytes);
     }
+    let (offsets, data, nulls) = bytes.into_parts();
+    // SAFETY: the parts made a valid binary array, and each of its values is UTF-8.
+    Arc::new(unsafe { StringArray::new_unchecked(offsets, data, nulls) })
 }
 
 /// Builds an unshredded Variant column.

@@ -81,6 +81,7 @@ impl Encoder {
             self.order.compare(document.key_name(a.key), document.key_name(b.key))
         };
         match self.order {
+            KeyOrder::Utf8 if rank_by_prefix(&mut self.fields) => {}
             KeyOrder::Utf8 => self
                 .fields
                 .sort_unstable_by(|a, b| a.prefix.cmp(&b.prefix).then_with(|| by_name(a, b))),
@@ -92,6 +93,28 @@ impl Encoder {
             self.fields.iter().map(|field| field.offset as usize),
         );
     }
+}
+
+/// Sorts a small object by counting, which has no branch to mispredict. Returns false, with
+/// nothing changed, if it is large or two of its keys start alike.
+#[inline(always)]
+fn rank_by_prefix(fields: &mut [Field]) -> bool {
+    const SMALL: usize = 16;
+    if fields.len() > SMALL {
+        return false;
+    }
+    let mut sorted = [(0, 0); SMALL];
+    let mut taken = 0u32;
+    for field in fields.iter() {
+        let rank = fields.iter().filter(|other| other.prefix < field.prefix).count();
+        sorted[rank % SMALL] = (field.id, field.offset);
+        taken |= 1 << rank;
+    }
+    let distinct = taken.count_ones() as usize == fields.len();
+    if distinct {
+        fields.iter_mut().zip(sorted).for_each(|(field, place)| (field.id, field.offset) = place);
+    }
+    distinct
 }
 
 fn array_header<'a>(children: impl Iterator<Item = &'a Node> + Clone, out: &mut Vec<u8>) {

@@ -1,5 +1,5 @@
 use super::{Document, KeyId, Kind};
-use crate::binary::{Metadata, Object, Visitor, walk};
+use crate::binary::{Array, Metadata, Object, Visitor, walk};
 use crate::text::utf8;
 use crate::{Malformed, Result, Scalar};
 
@@ -12,7 +12,7 @@ impl Document {
         let metadata = Metadata::new(metadata)?;
         self.keys_by_field_id.clear();
         self.keys_by_field_id.resize(metadata.len(), UNSEEN);
-        walk(value, &mut Loader { document: self, metadata })
+        walk(value, &mut Loader { document: self, metadata }).map(drop)
     }
 }
 
@@ -42,7 +42,7 @@ impl<'a> Visitor<'a> for Loader<'a, '_> {
     }
 
     #[inline(always)]
-    fn open_array(&mut self) -> Result<()> {
+    fn open_array(&mut self, _: &Array<'a>) -> Result<()> {
         self.document.open(Kind::Array)
     }
 

@@ -3,6 +3,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::copy::append_first;
+
 /// A key's number in a [`Keys`] table. It lasts at least as long as the row.
 pub type KeyId = u32;
 
@@ -18,6 +20,8 @@ struct Key {
     /// The last object that was found to hold the key, and the node it was in.
     object: u64,
     node: u32,
+    /// The keys that last came after this one in JSON text, the latest first.
+    followers: [KeyId; 2],
 }
 
 /// Interns keys across rows, and builds each row's dictionary in the order of first use. That
@@ -31,11 +35,14 @@ pub struct Keys {
     names: Vec<u8>,
     pinned: usize,
     row: u64,
+    /// The last key that was added, to this row or, at its start, the one before.
+    last: KeyId,
     row_names: Vec<u8>,
     row_ends: Vec<u32>,
 }
 
 const SLACK: usize = 16;
+const NONE: KeyId = KeyId::MAX;
 
 #[inline(always)]
 fn prefix(name: &[u8]) -> u64 {
@@ -76,6 +83,8 @@ impl Keys {
             let pinned = self.pinned;
             self.table.retain(|id| (*id as usize) < pinned);
             self.keys.truncate(pinned);
+            self.keys.iter_mut().for_each(|key| key.followers = [NONE; 2]);
+            self.last = NONE;
             self.names.truncate(pinned_bytes + SLACK);
         }
     }
@@ -84,21 +93,56 @@ impl Keys {
     #[inline(always)]
     pub fn add_to_row(&mut self, name: &[u8]) -> KeyId {
         let id = self.intern(name);
+        self.use_in_row(id);
+        id
+    }
+
+    /// If JSON text goes on with an expected key and its closing quote, adds that key to the row,
+    /// and returns it with its length.
+    #[inline(always)]
+    pub fn add_expected_to_row(&mut self, text: &[u8]) -> Option<(KeyId, usize)> {
+        let [first, second] = self.keys.get(self.last as usize)?.followers;
+        let (id, len) = self.expected(first, text).or_else(|| self.expected(second, text))?;
+        self.use_in_row(id);
+        Some((id, len))
+    }
+
+    #[inline(always)]
+    fn expected(&self, id: KeyId, text: &[u8]) -> Option<(KeyId, usize)> {
+        let key = self.keys.get(id as usize)?;
+        let name = &self.names[key.start..];
+        let is_same = match (text.first_chunk(), name.first_chunk()) {
+            (Some(found), Some(known)) if key.len <= SLACK => {
+                (u128::from_le_bytes(*found) ^ u128::from_le_bytes(*known)).trailing_zeros()
+                    as usize
+                    >= 8 * key.len
+            }
+            _ => text.starts_with(&name[..key.len]),
+        };
+        (is_same && text.get(key.len) == Some(&b'"')).then_some((id, key.len))
+    }
+
+    pub fn last_added(&self) -> KeyId {
+        self.last
+    }
+
+    /// `next` must be a key that JSON can spell with no escape.
+    pub fn expect_after(&mut self, before: KeyId, next: KeyId) {
+        if let Some(key) = self.keys.get_mut(before as usize) {
+            key.followers = [next, key.followers[0]];
+        }
+    }
+
+    #[inline(always)]
+    fn use_in_row(&mut self, id: KeyId) {
+        self.last = id;
         let key = &mut self.keys[id as usize];
         if key.row != self.row {
             key.row = self.row;
             key.field_id = self.row_ends.len() as u32;
-            let end = self.row_names.len() + key.len;
-            if key.len <= SLACK {
-                // A copy of fixed size is one instruction, where any other is a call.
-                self.row_names.extend_from_slice(&self.names[key.start..key.start + SLACK]);
-                self.row_names.truncate(end);
-            } else {
-                self.row_names.extend_from_slice(name);
-            }
-            self.row_ends.push(end as u32);
+            append_first(&mut self.row_names, &self.names[key.start..], key.len);
+            self.row_ends.push(self.row_names.len() as u32);
         }
-        id
     }
 
     #[inline(always)]
@@ -142,6 +186,7 @@ impl Keys {
             field_id: 0,
             object: 0,
             node: 0,
+            followers: [NONE; 2],
         });
         self.table.insert_unique(name_hash, id, |id| {
             let key = &self.keys[*id as usize];

@@ -1,52 +1,67 @@
 use crate::{Decimal, Scalar};
 
-/// Types a valid JSON number as Spark does: an integer if it fits 64 bits, else a decimal if it
-/// has no exponent and fits 38 digits, else a double.
+/// Adds the digits from `at` to `sum`, which wraps if there are too many, and returns their end.
 #[inline(always)]
-pub fn parse(text: &[u8]) -> Scalar<'static> {
-    let negative = text.first() == Some(&b'-');
-    let digits = &text[usize::from(negative)..];
-    if digits.len() > 18 {
-        return parse_long(text, digits, negative);
+fn digits(text: &[u8], mut at: usize, sum: &mut u64) -> usize {
+    while let Some(digit @ 0..=9) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+        *sum = sum.wrapping_mul(10).wrapping_add(digit.into());
+        at += 1;
     }
-    let (mut unscaled, mut scale) = (0i64, 0);
-    for (index, byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => unscaled = unscaled * 10 + i64::from(byte - b'0'),
-            b'.' => scale = (digits.len() - index - 1) as u8,
-            _ => return parse_double(text),
-        }
-    }
-    let precision = if unscaled < 1_000_000_000 { 9 } else { 18 };
-    let unscaled = if negative { -unscaled } else { unscaled };
-    match scale {
-        0 => Scalar::int(unscaled),
-        _ => Scalar::decimal(Decimal::new(unscaled.into(), scale), precision),
-    }
+    at
 }
 
-fn parse_long(text: &[u8], digits: &[u8], negative: bool) -> Scalar<'static> {
-    let (mut unscaled, mut scale) = (0i128, 0);
-    for (index, byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' if Decimal::fits(unscaled, Decimal::MAX_DIGITS - 1) => {
-                unscaled = unscaled * 10 + i128::from(byte - b'0');
-            }
-            b'.' => scale = digits.len() - index - 1,
-            _ => return parse_double(text),
-        }
+/// The JSON number that `text` starts with, and its length. It is typed as Spark does: an integer
+/// if it fits 64 bits, else a decimal if it has no exponent and fits 38 digits, else a double.
+#[inline(always)]
+pub fn parse(text: &[u8]) -> Option<(Scalar<'static>, usize)> {
+    let negative = text.first() == Some(&b'-');
+    let (start, mut magnitude) = (usize::from(negative), 0);
+    let point = digits(text, start, &mut magnitude);
+    let end = if text.get(point) == Some(&b'.') {
+        digits(text, point + 1, &mut magnitude)
+    } else {
+        point
+    };
+    if point == start || end == point + 1 || (text[start] == b'0' && point > start + 1) {
+        return None;
     }
-    if scale > usize::from(Decimal::MAX_DIGITS) {
-        return parse_double(text);
+    if matches!(text.get(end), Some(b'e' | b'E')) {
+        let exponent = end + 1 + usize::from(matches!(text.get(end + 1), Some(b'+' | b'-')));
+        let end = digits(text, exponent, &mut 0);
+        return Some((double(&text[..end]).filter(|_| end > exponent)?, end));
     }
-    let value = Decimal::new(if negative { -unscaled } else { unscaled }, scale as u8);
-    match i64::try_from(value.unscaled) {
+    let scale = (end - point).saturating_sub(1);
+    if point - start + scale > 18 {
+        return Some((
+            long_exact(&text[start..end], negative, scale).or_else(|| double(&text[..end]))?,
+            end,
+        ));
+    }
+    let unscaled = if negative { -(magnitude as i64) } else { magnitude as i64 };
+    let precision = if magnitude < 1_000_000_000 { 9 } else { 18 };
+    Some((
+        if scale == 0 {
+            Scalar::int(unscaled)
+        } else {
+            Scalar::decimal(Decimal::new(unscaled.into(), scale as u8), precision)
+        },
+        end,
+    ))
+}
+
+fn long_exact(unsigned: &[u8], negative: bool, scale: usize) -> Option<Scalar<'static>> {
+    let append = |sum: i128, digit: &u8| {
+        Decimal::fits(sum, Decimal::MAX_DIGITS - 1).then(|| sum * 10 + i128::from(digit - b'0'))
+    };
+    let magnitude = unsigned.iter().filter(|byte| **byte != b'.').try_fold(0, append)?;
+    let scale = u8::try_from(scale).ok().filter(|scale| *scale <= Decimal::MAX_DIGITS)?;
+    let value = Decimal::new(if negative { -magnitude } else { magnitude }, scale);
+    Some(match i64::try_from(value.unscaled) {
         Ok(integer) if scale == 0 => Scalar::int(integer),
         _ => Scalar::decimal(value, value.digits()),
-    }
+    })
 }
 
-fn parse_double(text: &[u8]) -> Scalar<'static> {
-    // The tokenizer has checked the syntax.
-    Scalar::Double(fast_float2::parse(text).unwrap_or(f64::NAN))
+fn double(text: &[u8]) -> Option<Scalar<'static>> {
+    fast_float2::parse(text).ok().map(Scalar::Double)
 }

@@ -68,6 +68,9 @@ impl Sources<'_> {
         let typed = self.typed.map(|typed| ScalarColumn::new(typed, true)).transpose()?;
         match (extraction.scalar_result(), extraction.target) {
             (Some(target), _) => self.scalars(typed.as_ref(), extraction, target, settings),
+            (None, Target::Variant) if typed.is_none() && extraction.path.0.is_empty() => {
+                self.whole_values(settings)
+            }
             (None, Target::Variant) => self.variants(typed.as_ref(), settings, |_| true),
             (None, Target::Scalar(target)) => {
                 let mut scratch = Vec::new();
@@ -172,6 +175,30 @@ impl Sources<'_> {
         }
     }
 
+    /// A whole value keeps its row's metadata, even if it is a scalar.
+    fn whole_values(&self, settings: &Settings) -> Result<ArrayRef> {
+        let names = |row| self.names(row).unwrap_or(EMPTY_METADATA);
+        let metadata_bytes = (0..self.rows).map(|row| names(row).len()).sum();
+        let mut builder = VariantBuilder::with_capacity(
+            self.rows,
+            metadata_bytes,
+            self.found.iter().map(|value| value.len()).sum(),
+        );
+        let mut sorter = (Document::new(DuplicateKeys::Error), Encoder::new(settings.key_order));
+        for (row, bytes) in self.found.iter().enumerate() {
+            if bytes.is_empty() {
+                builder.push_null();
+            } else {
+                builder
+                    .push_with(|metadata, value| {
+                        copy_value(names(row), bytes, &mut sorter, metadata, value)
+                    })
+                    .map_err(|error| error.at_row(row))?;
+            }
+        }
+        Ok(Arc::new(builder.finish()?))
+    }
+
     fn variants(
         &self,
         typed: Option<&ScalarColumn>,
@@ -188,7 +215,7 @@ impl Sources<'_> {
             }
             let written = builder.push_with(|metadata, value| match cell {
                 Cell::Container(bytes) => {
-                    copy_container(self.names(row)?, bytes, &mut sorter, metadata, value)
+                    copy_value(self.names(row)?, bytes, &mut sorter, metadata, value)
                 }
                 Cell::Scalar(scalar) => {
                     metadata.extend_from_slice(EMPTY_METADATA);
@@ -205,7 +232,7 @@ impl Sources<'_> {
 
 /// A file may have either key order, so a row in which they can differ is sorted again.
 #[inline]
-fn copy_container(
+fn copy_value(
     names: &[u8],
     bytes: &[u8],
     (document, encoder): &mut (Document, Encoder),

@@ -1,3 +1,4 @@
+use crate::copy::append_first;
 use crate::{Decimal, Scalar, ScalarType};
 
 /// Values back to back, with no nulls, as Parquet's PLAIN encoding has them, except that a
@@ -39,8 +40,14 @@ impl Packed {
 
     #[inline(always)]
     pub fn push_sized(&mut self, bytes: &[u8]) {
-        self.data.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
-        self.push_fixed(bytes);
+        self.push_first(bytes, bytes.len());
+    }
+
+    /// Adds the first `len` of `bytes`, with that length before them.
+    #[inline(always)]
+    pub fn push_first(&mut self, bytes: &[u8], len: usize) {
+        self.push_fixed(&(len as u32).to_le_bytes());
+        append_first(&mut self.data, bytes, len);
     }
 
     /// Adds the bytes that `write` appends, with their length before them.

@@ -112,10 +112,18 @@ impl Shredded {
     ) {
         if let (TypedValues::Scalar(scalar_type, values), Kind::Scalar) =
             (&mut self.typed, node.kind)
-            && let Ok(Value::Scalar(scalar)) = Value::decode(document.scalar_bytes(node))
-            && values.try_push(*scalar_type, scalar)
         {
-            return self.typed_slots.push(slot);
+            if let (ScalarType::String, Some((text, len))) =
+                (*scalar_type, document.short_string(node))
+            {
+                values.push_first(text, len);
+                return self.typed_slots.push(slot);
+            }
+            if let Ok(Value::Scalar(scalar)) = Value::decode(document.scalar_bytes(node))
+                && values.try_push(*scalar_type, scalar)
+            {
+                return self.typed_slots.push(slot);
+            }
         }
         self.push_other(slot, document, index, node.kind, residuals);
     }

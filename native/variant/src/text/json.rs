@@ -3,7 +3,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::print::{self, append};
 use super::{Zone, utf8};
-use crate::binary::{Metadata, Object, Visitor, walk};
+use crate::binary::{Array, Metadata, Object, Visitor, walk};
 use crate::{Error, Result, Scalar};
 
 /// Long keys in many objects can make a small value print without end.
@@ -11,7 +11,7 @@ const MAX_TEXT_BYTES: usize = i32::MAX as usize;
 
 /// Appends a value as Spark's `to_json` prints it.
 pub fn write_json(out: &mut Vec<u8>, metadata: &[u8], value: &[u8], zone: &Zone) -> Result<()> {
-    walk(value, &mut Printer { out, metadata: Metadata::new(metadata)?, zone })
+    walk(value, &mut Printer { out, metadata: Metadata::new(metadata)?, zone }).map(drop)
 }
 
 struct Printer<'a> {
@@ -89,7 +89,7 @@ impl<'a> Visitor<'a> for Printer<'_> {
         Ok(())
     }
 
-    fn open_array(&mut self) -> Result<()> {
+    fn open_array(&mut self, _: &Array<'a>) -> Result<()> {
         self.out.push(b'[');
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Numbers from strings, in the forms that Java's parsers take.
 
+use std::borrow::Cow;
 use std::str::FromStr;
 
 use super::trim;
@@ -63,7 +64,8 @@ fn hexadecimal(text: &str) -> Option<f64> {
 
 /// The unscaled value at `scale`, with halves rounded away from zero.
 pub fn decimal(text: &[u8], scale: u8) -> Option<i128> {
-    let (negative, unsigned) = split_sign(java_trim(text)?);
+    let text = with_ascii_digits(java_trim(text)?);
+    let (negative, unsigned) = split_sign(&text);
     let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let mut digits = whole.bytes().chain(fraction.bytes()).map(|byte| byte.wrapping_sub(b'0'));
@@ -84,6 +86,23 @@ pub fn decimal(text: &[u8], scale: u8) -> Option<i128> {
         .checked_add(up.into())
         .filter(|unscaled| Decimal::fits(*unscaled, Decimal::MAX_DIGITS))?;
     Some(if negative { -unscaled } else { unscaled })
+}
+
+/// Java's decimals take the digits of every script in the basic plane.
+fn with_ascii_digits(text: &str) -> Cow<'_, str> {
+    const ZEROS: [u32; 36] = [
+        0x660, 0x6f0, 0x7c0, 0x966, 0x9e6, 0xa66, 0xae6, 0xb66, 0xbe6, 0xc66, 0xce6, 0xd66, 0xde6,
+        0xe50, 0xed0, 0xf20, 0x1040, 0x1090, 0x17e0, 0x1810, 0x1946, 0x19d0, 0x1a80, 0x1a90,
+        0x1b50, 0x1bb0, 0x1c40, 0x1c50, 0xa620, 0xa8d0, 0xa900, 0xa9d0, 0xa9f0, 0xaa50, 0xabf0,
+        0xff10,
+    ];
+    let ascii = |c: char| {
+        ZEROS
+            .iter()
+            .find_map(|zero| char::from_digit(u32::from(c).checked_sub(*zero)?, 10))
+            .unwrap_or(c)
+    };
+    if text.is_ascii() { text.into() } else { text.chars().map(ascii).collect::<String>().into() }
 }
 
 /// The number with all its digits, if 38 hold them.

@@ -7,8 +7,8 @@ use arrow::array::{Array, ArrayRef, ListArray, StructArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::{Field, Fields};
 
-use super::cursor::{LeafData, at_least};
-use super::page::damaged;
+use super::cursor::LeafData;
+use super::page::{at_least, damaged};
 use crate::Result;
 use crate::read::file::{Node, Shape};
 

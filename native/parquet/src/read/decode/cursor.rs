@@ -2,13 +2,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
-use arrow::buffer::{BooleanBuffer, NullBuffer};
 use parquet::column::page::{Page, PageReader};
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::page::{DataPage, PageValues, count, damaged};
+use super::page::{DataPage, PageValues, at_least, count, damaged};
 use super::values::{Dictionary, Pick, Values};
 use crate::read::file::{Chunk, FileLeaf, Node};
 use crate::read::rows::Rows;
@@ -243,26 +242,6 @@ fn zero_positions(levels: &[u8]) -> Vec<u32> {
     }
     positions.truncate(found);
     positions
-}
-
-/// Valid where the level is at least `least`, or `None` if that is everywhere.
-pub fn at_least(levels: &[u8], least: u8) -> Option<NullBuffer> {
-    if levels.iter().fold(u8::MAX, |lowest, level| lowest.min(*level)) >= least {
-        return None;
-    }
-    let word = |chunk: &[u8]| {
-        let mut flags = [0u8; 64];
-        flags.iter_mut().zip(chunk).for_each(|(flag, level)| *flag = u8::from(*level >= least));
-        // The multiplication gathers the low bit of eight bytes into the top one.
-        let bytes = flags
-            .as_chunks::<8>()
-            .0
-            .iter()
-            .map(|eight| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
-        bytes.rfold(0, |word, byte| word << 8 | byte)
-    };
-    let words: Vec<u64> = levels.chunks(64).map(word).collect();
-    Some(NullBuffer::new(BooleanBuffer::new(words.into(), 0, levels.len())))
 }
 
 impl Current {

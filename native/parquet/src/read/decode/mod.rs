@@ -10,4 +10,5 @@ mod page;
 mod values;
 
 pub use assemble::assemble;
-pub use cursor::{Cursor, LeafData, at_least};
+pub use cursor::{Cursor, LeafData};
+pub use page::at_least;

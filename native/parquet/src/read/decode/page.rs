@@ -1,3 +1,4 @@
+use arrow::buffer::{BooleanBuffer, NullBuffer};
 use bytes::Bytes;
 use parquet::basic::{Encoding, Type as Physical};
 use parquet::column::page::Page;
@@ -117,6 +118,33 @@ pub fn count(levels: &[u8], level: u8) -> usize {
         .sum()
 }
 
+/// Valid where the level is at least `least`, or `None` if that is everywhere.
+pub fn at_least(levels: &[u8], least: u8) -> Option<NullBuffer> {
+    (levels.iter().fold(u8::MAX, |lowest, level| lowest.min(*level)) < least)
+        .then(|| NullBuffer::new(bits(levels, least)))
+}
+
+/// Set where the byte is at least `least`.
+pub fn bits(bytes: &[u8], least: u8) -> BooleanBuffer {
+    let word = |chunk: &[u8; 64]| {
+        let flags = chunk.map(|byte| u8::from(byte >= least));
+        // The multiplication gathers the low bit of eight bytes into the top one.
+        let packed = flags
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .map(|eight| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
+        packed.rfold(0, |word, byte| word << 8 | byte)
+    };
+    let (chunks, rest) = bytes.as_chunks();
+    let last = std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0));
+    BooleanBuffer::new(
+        chunks.iter().chain([&last]).map(word).collect::<Vec<u64>>().into(),
+        0,
+        bytes.len(),
+    )
+}
+
 fn split(rest: &mut Bytes, len: Option<usize>) -> Result<Bytes> {
     let mut take = |len: usize| {
         (len <= rest.len()).then(|| rest.split_to(len)).ok_or_else(|| damaged("it is cut short"))
@@ -180,8 +208,10 @@ fn values(
         }
         (Encoding::PLAIN, Physical::BOOLEAN) => bytes
             .iter()
-            .flat_map(|byte| std::array::from_fn::<_, 8, _>(|bit| byte >> bit & 1))
-            .collect(),
+            .map(|byte| std::array::from_fn::<_, 8, _>(|bit| byte >> bit & 1))
+            .collect::<Vec<_>>()
+            .into_flattened()
+            .into(),
         (Encoding::RLE, Physical::BOOLEAN) => {
             unpack::<u8>(split(&mut bytes, None)?, 1, count)?.into()
         }

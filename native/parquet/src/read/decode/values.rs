@@ -7,14 +7,14 @@ use arrow::array::{
     ArrayData, ArrayRef, BinaryViewArray, BooleanArray, Decimal128Array, DictionaryArray,
     Int32Array, make_array, make_view, new_null_array,
 };
-use arrow::buffer::{BooleanBuffer, Buffer, MutableBuffer, NullBuffer};
+use arrow::buffer::{Buffer, MutableBuffer, NullBuffer};
 use arrow::datatypes::ArrowNativeType;
 use parquet::basic::Type as Physical;
 use varve_variant::cast::ScalarBuilder;
 use varve_variant::column::{BytesBuilder, as_text};
 use varve_variant::{Decimal, Scalar, ScalarType};
 
-use super::page::{PageValues, Plain, damaged};
+use super::page::{PageValues, Plain, bits, damaged};
 use crate::read::file::FileLeaf;
 use crate::schema::LeafType;
 use crate::{Error, Result};
@@ -33,6 +33,8 @@ impl Dictionary {
         let text = is_text(leaf).then(|| {
             let mut text = BytesBuilder::with_capacity(len, plain.bytes.len());
             (0..len).for_each(|index| text.push(&plain.bytes[plain.range(index)]));
+            // With room after the last value, every short one can be copied at a fixed size.
+            text.data.extend_from_slice(&[0; 16]);
             text.finish(None).map(as_text)
         });
         Ok(Self { text: text.transpose()?, plain, len })
@@ -255,11 +257,8 @@ fn finish_fixed(
     );
     let buffer: Buffer = match (leaf_type.scalar_type(), leaf.width, nulls.as_ref()) {
         (ScalarType::Boolean, ..) => {
-            let values = map(&bytes, nulls.as_ref(), |byte: u8| byte != 0);
-            return Ok(Arc::new(BooleanArray::new(
-                BooleanBuffer::collect_bool(slots, |slot| values[slot]),
-                nulls,
-            )));
+            let values = map(&bytes, nulls.as_ref(), |byte: u8| byte);
+            return Ok(Arc::new(BooleanArray::new(bits(&values, 1), nulls)));
         }
         (ScalarType::Decimal { .. }, Some(width), _) if is_number && !leaf.unsigned => {
             let values = if width == 4 {
