@@ -34,7 +34,6 @@ public final class Main {
       names = {"-h", "--help"},
       usageHelp = true,
       scope = ScopeType.INHERIT,
-      order = Integer.MAX_VALUE,
       description = "Show this help.")
   boolean help;
 
@@ -62,6 +61,7 @@ public final class Main {
             .addSubcommand(new InspectCommand(console))
             .addSubcommand(new CopyCommand(console))
             .setExpandAtFiles(false)
+            .setUsageHelpWidth(Math.max(80, Math.min(console.outWidth(), 110)))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setColorScheme(
                 CommandLine.Help.defaultColorScheme(console.outWidth() > 0 ? Ansi.AUTO : Ansi.OFF))
