@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -155,7 +154,8 @@ class ReadTest extends CommandTest {
   void oddKeysAreShreddedSelectedAndPrinted(String kind) {
     String record = "{\"A\":1,\"a\":2,\"a b\":3,\"a.b\":4,\"it's\":5,\"q\\\"\":6,\"x:y,z\":7}";
 
-    assertThat(load(record, target(kind)).succeeded()).contains("7 paths shredded");
+    assertThat(load(record, target(kind)).succeeded())
+        .contains("$.A, ", "$['a b'], $['a.b'], $['it''s'], $['q\"'], $['x:y,z']");
     assertThat(read(target(kind), "--select", "payload"))
         .containsExactly("{\"payload\":" + record + "}");
     assertThat(
@@ -176,6 +176,15 @@ class ReadTest extends CommandTest {
             {"$.A:int":1,"$.a:int":2,"$['a b']":3,"$['a.b']:int":4,"$[\\"it's\\"]":5,\
             "$['q\\"']":6,"$['x:y,z']:int":7}\
             """);
+  }
+
+  @ParameterizedTest
+  @MethodSource(KINDS)
+  void keysThatDifferOnlyInCaseCanBothBeShredded(String kind) {
+    assertThat(load("{\"A\":1,\"a\":2}", target(kind), "--shred", "A int, a int").succeeded())
+        .contains("$.A, $.a");
+    assertThat(read(target(kind), "--select", "$.a:int", "$.A:int", "$"))
+        .containsExactly("{\"$.a:int\":2,\"$.A:int\":1,\"$\":{\"A\":1,\"a\":2}}");
   }
 
   @Test
@@ -200,10 +209,8 @@ class ReadTest extends CommandTest {
     load("{\"a\":\"2\"}", target("parquet", "parts.parquet/1"), "--shred=none").succeeded();
     Files.createFile(folder.resolve("parts.parquet/_SUCCESS"));
 
-    assertThat(
-            read(target("parquet", "parts"), "--select", "$.a:int").stream()
-                .collect(Collectors.joining()))
-        .isEqualTo("{\"$.a:int\":1}{\"$.a:int\":2}");
+    assertThat(read(target("parquet", "parts"), "--select", "$.a:int"))
+        .containsExactly("{\"$.a:int\":1}", "{\"$.a:int\":2}");
   }
 
   @ParameterizedTest

@@ -93,7 +93,7 @@ class SavedFilesTest extends CommandTest {
         Arguments.of("a comma is missing", utf8("[" + FIRST + " " + SECOND + "]")),
         Arguments.of("compressed file is cut off", Arrays.copyOf(gzip, gzip.length - 12)),
         Arguments.of("compressed file is cut off", Arrays.copyOf(zstd, zstd.length - 4)),
-        Arguments.of("Garbage after", join(gzip, utf8("more"))),
+        Arguments.of("after a valid .gz stream", join(gzip, utf8("more"))),
         Arguments.of("not the UTF-16", join(LINES.getBytes(UTF_16), new byte[] {'x'})),
         Arguments.of("varve copy", utf8("PAR1....PAR1")));
   }

@@ -5,6 +5,7 @@ import io.varve.Term;
 import io.varve.ValueType;
 import io.varve.cli.console.CommandException;
 import io.varve.cli.target.Shape;
+import io.varve.internal.Column;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class Conditions {
   private Filter test(Operand operand) {
     for (Comparison comparison : COMPARISONS) {
       if (tokens.take(comparison.symbol())) {
-        Object value = tokens.literal();
+        Object value = literal(operand);
         return comparison.filter().apply(term(operand, List.of(value)), value);
       }
     }
@@ -101,20 +102,29 @@ public final class Conditions {
       List<Object> values = new ArrayList<>();
       tokens.expect("(");
       do {
-        values.add(tokens.literal());
+        values.add(literal(operand));
       } while (tokens.take(","));
       tokens.expect(")");
       return Filter.in(term(operand, values), values);
     } else if (tokens.take("BETWEEN")) {
-      Object low = tokens.literal();
+      Object low = literal(operand);
       tokens.expect("AND");
-      Object high = tokens.literal();
+      Object high = literal(operand);
       Term term = term(operand, List.of(low, high));
       return Filter.atLeast(term, low).and(Filter.atMost(term, high));
     } else if (tokens.take("LIKE")) {
       return Filter.startsWith(operand.term(ValueType.STRING, strict), prefix());
     }
     throw tokens.expected("a comparison, IN, BETWEEN, LIKE or IS NULL");
+  }
+
+  private Object literal(Operand operand) {
+    Object value = tokens.literal();
+    String type =
+        operand.path() == null
+            ? shape.column(operand.column()).map(Column::type).orElse("")
+            : String.valueOf(operand.type());
+    return value instanceof String text ? Moments.parse(text, type) : value;
   }
 
   private String prefix() {
