@@ -18,6 +18,10 @@ record Extraction(Location at, Kind kind, DataType type) {
     PRESENT
   }
 
+  static Extraction present(Location at) {
+    return new Extraction(at, Kind.PRESENT, DataTypes.BooleanType);
+  }
+
   Extraction under(Location origin) {
     return new Extraction(at.under(origin), kind, type);
   }

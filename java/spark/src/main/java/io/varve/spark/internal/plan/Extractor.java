@@ -91,8 +91,7 @@ final class Extractor {
   }
 
   private Expression present(Expression variant) {
-    Location place = Location.of(variant).orElseThrow();
-    return column(new Extraction(place, Extraction.Kind.PRESENT, DataTypes.BooleanType));
+    return column(Extraction.present(Location.of(variant).orElseThrow()));
   }
 
   private Expression value(Location place, DataType type) {

@@ -147,7 +147,13 @@ final class FilterTranslator {
         .filter(this::isNative)
         // A UUID that Spark shows as a string, say, doesn't compare as one.
         .filter(place -> NativeTypes.name(type).equals(Optional.of(leaf.source(place).type())))
-        .map(place -> leaf.term(new Extraction(place, Extraction.Kind.VALUE, type)));
+        .map(
+            place ->
+                // A subtree can only be tested for null, which needs none of its bytes.
+                place.steps().isEmpty()
+                    ? new Extraction(place, Extraction.Kind.VALUE, type)
+                    : Extraction.present(place))
+        .map(leaf::term);
   }
 
   private boolean isNative(Location place) {

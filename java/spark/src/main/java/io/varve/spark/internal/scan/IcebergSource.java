@@ -14,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.apache.iceberg.BaseMetadataTable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -90,7 +91,7 @@ public final class IcebergSource implements TableSource {
     return new Files(projection);
   }
 
-  private static Schema fields(Schema schema, java.util.function.IntPredicate keep) {
+  private static Schema fields(Schema schema, IntPredicate keep) {
     return new Schema(
         schema.columns().stream().filter(field -> keep.test(field.fieldId())).toList());
   }
@@ -109,7 +110,7 @@ public final class IcebergSource implements TableSource {
           method.setAccessible(true);
           return method.invoke(target);
         } catch (NoSuchMethodException e) {
-          continue;
+          // A superclass may have it, or it may go by the next name.
         } catch (InvocationTargetException e) {
           throw Tasks.rethrow(e.getCause());
         } catch (IllegalAccessException e) {

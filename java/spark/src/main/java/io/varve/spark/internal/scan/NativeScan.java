@@ -73,7 +73,8 @@ public final class NativeScan extends WrappedScan {
       return estimate;
     }
     long narrowed =
-        (long) Math.min(bytes.getAsLong(), (double) rows.getAsLong() * schema.defaultSize());
+        (long)
+            Math.min((double) bytes.getAsLong(), (double) rows.getAsLong() * schema.defaultSize());
     return new Estimate(OptionalLong.of(narrowed), rows, estimate.columnStats());
   }
 

@@ -4,6 +4,7 @@ import io.varve.internal.FilterSpec;
 import io.varve.internal.RequestSpec;
 import io.varve.internal.TermSpec;
 import java.io.Serializable;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
@@ -71,7 +72,7 @@ public record Pushdown(Map<String, TermSpec> paths, FilterSpec filter, String zo
 
   private static String sql(Object literal) {
     if (literal instanceof byte[] bytes) {
-      return "X'" + java.util.HexFormat.of().formatHex(bytes) + "'";
+      return "X'" + HexFormat.of().formatHex(bytes) + "'";
     }
     return literal instanceof String ? "'" + literal + "'" : literal.toString();
   }

@@ -1,0 +1,106 @@
+package io.varve.tests.spark;
+
+import static io.varve.tests.spark.Sql.rows;
+import static io.varve.tests.spark.Sql.sql;
+import static io.varve.tests.spark.Sql.stock;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.varve.internal.Activity;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The ten queries on each kind of table, in each layout, from each writer. */
+class WorkloadTest {
+  private static final int ROWS = 2000;
+  private static final String PARSED = "SELECT id, parse_json(json) AS payload FROM event_texts";
+  private static final String FIELDS =
+      "type string, ts_ms bigint, region string, amount bigint, user struct<id: bigint, tier: string>,"
+          + " items array<struct<sku: string, qty: bigint>>, llm struct<model: string>";
+
+  private static final List<List<String>> ANSWERS = new ArrayList<>();
+  private static List<String> everything;
+
+  enum Layout {
+    UNSHREDDED,
+    SHREDDED,
+    MIXED
+  }
+
+  @BeforeAll
+  static void askStock() throws Exception {
+    Sql.texts("event_texts", Files.readAllLines(Workload.events(ROWS)));
+    sql("CREATE TEMPORARY VIEW parsed_events AS " + PARSED);
+    for (String query : queries("parsed_events")) {
+      ANSWERS.add(stock(() -> rows(query)));
+    }
+    assertThat(ANSWERS).hasSize(10).noneMatch(List::isEmpty);
+    everything = stock(() -> rows(PARSED));
+  }
+
+  static Stream<Arguments> tables() {
+    return Stream.of(Layout.values())
+        .flatMap(
+            layout ->
+                Stream.concat(
+                    Kind.all().map(kind -> Arguments.of(kind, layout, false)),
+                    Kind.formats().map(kind -> Arguments.of(kind, layout, true))));
+  }
+
+  @ParameterizedTest(name = "{0}, {1}, written by Varve: {2}")
+  @MethodSource("tables")
+  void givesStocksAnswers(Kind kind, Layout layout, boolean byVarve) throws IOException {
+    String table = kind.table(("events_" + layout + "_" + byVarve).toLowerCase(Locale.ROOT));
+    long written = Activity.ROWS_WRITTEN.sum();
+    if (byVarve) {
+      load(kind, table, layout);
+      assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(ROWS);
+      assertThat(stock(() -> rows("SELECT * FROM " + table))).isEqualTo(everything);
+    } else {
+      stock(() -> load(kind, table, layout));
+    }
+
+    List<String> queries = queries(table);
+    for (int i = 0; i < queries.size(); i++) {
+      Dataset<Row> query = sql(queries.get(i));
+      assertThat(rows(query)).as(queries.get(i)).isEqualTo(ANSWERS.get(i));
+      assertThat(Plans.metric(query, "varve_rows_returned")).isPositive();
+      assertThat(Plans.wholeValues(query)).hasSize(queries.get(i).contains("to_json") ? 1 : 0);
+      if (i == 1) {
+        assertThat(Plans.metric(query, "varve_rows_from_leaf") > 0)
+            .isEqualTo(layout != Layout.UNSHREDDED);
+        assertThat(Plans.metric(query, "varve_rows_sought") > 0)
+            .isEqualTo(layout != Layout.SHREDDED);
+      }
+    }
+  }
+
+  private static Dataset<Row> load(Kind kind, String table, Layout layout) {
+    boolean shredded = layout != Layout.UNSHREDDED;
+    sql("CREATE TABLE %s (id BIGINT, payload VARIANT) %s", table, kind.storage(shredded));
+    if (layout != Layout.MIXED) {
+      return Sql.insert(table, shredded ? FIELDS : null, PARSED);
+    }
+    Sql.insert(table, FIELDS, PARSED + " WHERE id % 2 = 0");
+    sql("ALTER TABLE %s SET TBLPROPERTIES ('%s'='false')", table, kind.shredding());
+    return Sql.insert(table, null, PARSED + " WHERE id % 2 = 1");
+  }
+
+  /** With the range of times moved to where so few rows are. */
+  private static List<String> queries(String table) throws IOException {
+    return Workload.queries(table).stream()
+        .map(
+            query ->
+                query.replace("1790000500000 AND 1790000600000", "1790000005000 AND 1790000006000"))
+        .toList();
+  }
+}
