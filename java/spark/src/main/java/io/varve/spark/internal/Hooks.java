@@ -18,7 +18,7 @@ public final class Hooks {
       Settings.fallBack(Library.failure().get(), Map.of());
       return;
     }
-    // Settings.setHostSwitch(Switch::isOn);
+    Settings.setHostSwitch(Switch::isOn);
     context
         .metricRegistry()
         .gauge("nativeMemoryBytes", () -> (Gauge<Long>) Varve::nativeMemoryBytes);

@@ -39,7 +39,7 @@ record Extraction(Location at, Kind kind, DataType type) {
     return switch (kind) {
       case VALUE, CAST -> path;
       case FAILURES -> path.withMode(TermSpec.FAILURES);
-      case PRESENT -> path.withMode("present");
+      case PRESENT -> path.withMode(TermSpec.PRESENT);
     };
   }
 
