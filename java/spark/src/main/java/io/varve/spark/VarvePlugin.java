@@ -2,6 +2,7 @@ package io.varve.spark;
 
 import io.varve.spark.internal.Extensions;
 import io.varve.spark.internal.Hooks;
+import io.varve.spark.internal.Switch;
 import java.util.Map;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
@@ -42,6 +43,11 @@ public final class VarvePlugin implements SparkPlugin {
       @Override
       public void init(PluginContext context, Map<String, String> fromDriver) {
         Hooks.install(context);
+      }
+
+      @Override
+      public void onTaskStart() {
+        Switch.startTask();
       }
     };
   }

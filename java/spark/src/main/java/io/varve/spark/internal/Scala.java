@@ -18,6 +18,14 @@ public final class Scala {
     return CollectionConverters.asScala(Collections.<T>unmodifiableList(list)).toList();
   }
 
+  public static <K, V> scala.collection.immutable.Map<K, V> with(
+      scala.collection.immutable.Map<K, V> map, K key, V value) {
+    @SuppressWarnings(
+        "unchecked") // Java sees a raw type, but a map keeps its kind when it is updated.
+    var updated = (scala.collection.immutable.Map<K, V>) map.updated(key, value);
+    return updated;
+  }
+
   public static <K, V> scala.collection.immutable.Map<K, V> map(Map<K, V> map) {
     return scala.collection.immutable.Map.from(CollectionConverters.asScala(map));
   }

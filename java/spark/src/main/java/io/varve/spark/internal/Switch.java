@@ -2,23 +2,35 @@ package io.varve.spark.internal;
 
 import io.varve.VarveException;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** The setting that turns Varve on and off for a session. */
 public final class Switch {
   private static final String KEY = "spark.varve.enabled";
+  private static final InheritableThreadLocal<String> OF_TASK = new InheritableThreadLocal<>();
 
   private Switch() {}
 
-  /** For the session that this thread plans for, or runs a task of. */
+  /** For the session that this thread plans for, or works for. */
   public static boolean isOn() {
-    // A task of a plain RDD job has no session, only the application's settings.
-    SparkEnv application = SparkEnv.get();
-    String unset = application == null ? "true" : application.conf().get(KEY, "true");
-    String value = SQLConf.get().getConfString(KEY, unset).strip();
+    String inherited = TaskContext.get() == null ? OF_TASK.get() : null;
+    String value = inherited != null ? inherited : setting();
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
       throw new VarveException(KEY + " must be true or false, not '" + value + "'");
     }
     return Boolean.parseBoolean(value);
+  }
+
+  /** Hands this task's setting to the threads that it starts, as Paimon does to compact. */
+  public static void startTask() {
+    OF_TASK.set(setting());
+  }
+
+  private static String setting() {
+    // A task of a plain RDD job has no session, only the application's settings.
+    SparkEnv application = SparkEnv.get();
+    String unset = application == null ? "true" : application.conf().get(KEY, "true");
+    return SQLConf.get().getConfString(KEY, unset).strip();
   }
 }

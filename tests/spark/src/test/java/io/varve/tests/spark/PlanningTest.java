@@ -107,7 +107,7 @@ class PlanningTest {
             "SELECT IF(id % 10 = 9, 0, <n>) FROM <t>",
             "SELECT <n> FROM <t> WHERE id % 10 <> 9",
             "SELECT id FROM <t> WHERE id % 10 <> 9 AND <n> > 50",
-            "SELECT id FROM <t> WHERE <n> IS NOT NULL AND id % 10 <> 9",
+            "SELECT count(*) FROM <t> WHERE CAST(v AS INT) IS NOT NULL AND id % 1000 > 198",
             "SELECT <n> FROM <t> JOIN range(9) r USING (id)")) {
       assertNativeAndStock(fill(query, kind));
     }

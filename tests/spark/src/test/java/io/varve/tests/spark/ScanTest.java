@@ -53,7 +53,9 @@ class ScanTest {
         """;
     String table = kind.table("types");
     long written = Activity.ROWS_WRITTEN.sum();
-    sql("CREATE TABLE %s %s AS %s", table, kind.storage(false), values);
+    sql(
+        "CREATE TABLE %s %s AS %s",
+        table, kind.storage(false, "read.parquet.vectorization.enabled=false"), values);
     assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(kind == Kind.PARQUET ? 0 : 5);
 
     assertThat(rows(assertNativeAndStock("SELECT * FROM " + table)))
@@ -222,11 +224,11 @@ class ScanTest {
         .read()
         .schema("n BIGINT, d DATE, v VARIANT, absent INT")
         .parquet(folder)
+        .select("*", "_metadata.row_index")
         .createOrReplaceTempView("odd");
 
     Dataset<Row> query =
-        assertNativeAndStock(
-            "SELECT *, _metadata.row_index FROM odd WHERE variant_get(v, '$.a', 'bigint') > 0");
+        assertNativeAndStock("SELECT * FROM odd WHERE variant_get(v, '$.a', 'bigint') > 0");
     assertThat(rows(query)).hasSize(3);
     assertThat(Plans.metric(query, "varve_files_read")).isEqualTo(1);
   }

@@ -6,6 +6,7 @@ import io.varve.spark.internal.Scala;
 import io.varve.spark.internal.scan.NativeParquet;
 import io.varve.spark.internal.scan.NativeTypes;
 import io.varve.spark.internal.scan.Pushdown;
+import io.varve.spark.internal.scan.StockParquet;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -59,7 +60,10 @@ final class ParquetLeaf extends Leaf {
             dataSchema,
             files.bucketSpec(),
             format,
-            files.options(),
+            // Spark's format equals any subclass of it, and Spark drops a change to an equal plan.
+            format instanceof StockParquet
+                ? Scala.with(files.options(), "varve.stock", "true")
+                : files.options(),
             files.sparkSession()),
         Scala.seq(output),
         relation.catalogTable(),

@@ -142,7 +142,8 @@ final class Rewriter {
   }
 
   private boolean isNullTestOfFallibleCast(Expression conjunct) {
-    return conjunct instanceof IsNotNull
+    return conjunct instanceof IsNotNull test
+        && !Trees.contains(test.child(), part -> !part.nullIntolerant())
         && Trees.contains(
             conjunct,
             part -> VariantCast.of(part, zone).flatMap(VariantCast::failures).isPresent());

@@ -31,7 +31,6 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Function1;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Decides for each plain Parquet file how it is read: natively, or by Spark's reader with the paths
@@ -60,8 +59,7 @@ record ParquetPieces(
       Configuration hadoop) {
     SQLConf conf = session.sessionState().conf();
     ParquetOptions parquet = new ParquetOptions(options, conf);
-    Map<String, String> forRows = new HashMap<>(CollectionConverters.asJava(options));
-    forRows.put(FileFormat.OPTION_RETURNING_BATCH(), "false");
+
     return new ParquetPieces(
         stored,
         partitionSchema,
@@ -72,7 +70,7 @@ record ParquetPieces(
                 partitionSchema,
                 stored,
                 Scala.seq(List.of()),
-                Scala.map(forRows),
+                Scala.with(options, FileFormat.OPTION_RETURNING_BATCH(), "false"),
                 hadoop),
         JavaSparkContext.fromSparkContext(session.sparkContext())
             .broadcast(new SerializableConfiguration(hadoop)),
