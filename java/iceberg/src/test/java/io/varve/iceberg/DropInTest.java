@@ -38,6 +38,7 @@ import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.util.SerializationUtil;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantValue;
 import org.apache.iceberg.variants.Variants;
@@ -170,6 +171,9 @@ class DropInTest {
           (Variant) Engine.VARVE.run(() -> Tables.read(IcebergGenerics.read(table))).get(0).get(1);
 
       assertThat(Values.text(read)).isEqualTo(Values.text(Values.object(fields)));
+      Object sent =
+          SerializationUtil.deserializeFromBytes(SerializationUtil.serializeToBytes(read));
+      assertThat(Values.text(sent)).isEqualTo(Values.text(read));
     }
   }
 

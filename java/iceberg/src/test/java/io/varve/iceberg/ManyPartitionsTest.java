@@ -25,6 +25,9 @@ class ManyPartitionsTest {
   private static final int PARTITIONS = 1000;
   private static final long BUDGET = 32 << 20;
 
+  /** An open writer's fixed state and footers, which the budget doesn't cover. */
+  private static final long WRITER_BYTES = 64 << 10;
+
   private static final List<Record> ROUND = Tables.events(0, 20 * PARTITIONS);
   private static final int ROUNDS = 12;
 
@@ -80,6 +83,7 @@ class ManyPartitionsTest {
     assertThat(files).hasSize(PARTITIONS);
     assertThat(files.stream().mapToLong(DataFile::recordCount).sum())
         .isEqualTo((long) ROUNDS * ROUND.size());
-    assertThat(NativeMemory.usage().peak() - nativeBefore).isLessThan(2 * BUDGET);
+    assertThat(NativeMemory.usage().peak() - nativeBefore)
+        .isLessThan(BUDGET + PARTITIONS * WRITER_BYTES);
   }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 
@@ -73,33 +74,56 @@ public final class FormatsBenchmark {
     report(
         name + "write",
         target,
-        measure(false, afterRow -> api.write(api.rows(variants), source, shredded, afterRow)),
-        measure(true, afterRow -> api.write(api.rows(variants), output, shredded, afterRow)));
+        measureWrite(false, api, source, shredded),
+        measureWrite(true, api, output, shredded));
     Job read = afterRow -> api.read(source, afterRow);
-    report(name + "read", target, measure(false, read), measure(true, read));
+    report(
+        name + "read", target, measure(false, read, () -> read), measure(true, read, () -> read));
     Job compact = afterRow -> api.compact(source, output, shredded, afterRow);
-    report(name + "compaction", target, measure(false, compact), measure(true, compact));
+    report(
+        name + "compaction",
+        target,
+        measure(false, compact, () -> compact),
+        measure(true, compact, () -> compact));
   }
 
-  /** One run for memory, and then the best time of up to five. */
-  private Result measure(boolean varve, Job job) throws IOException {
-    System.setProperty(Settings.ENABLED, String.valueOf(varve));
-    if (!measured) {
-      return new Result(job.run(() -> {}), 0, 0);
-    }
-    PeakMemory memory = new PeakMemory(variants.size());
-    long answer = job.run(memory::afterRow);
-    long bytes = memory.bytes();
+  /** The best time of up to five runs. Making a job is not timed. */
+  private double seconds(Supplier<Job> jobs) throws IOException {
     double best = Double.MAX_VALUE;
     double total = 0;
     for (int run = 0; run < MAX_RUNS && (run < 2 || total < ENOUGH_SECONDS); run++) {
+      Job job = jobs.get();
+      System.gc();
       long start = System.nanoTime();
       job.run(() -> {});
       double seconds = (System.nanoTime() - start) / 1e9;
       best = Math.min(best, seconds);
       total += seconds;
     }
-    return new Result(answer, best, bytes);
+    return best;
+  }
+
+  private Result measure(boolean varve, Job forMemory, Supplier<Job> forTime) throws IOException {
+    System.setProperty(Settings.ENABLED, String.valueOf(varve));
+    if (!measured) {
+      return new Result(forTime.get().run(() -> {}), 0, 0);
+    }
+    PeakMemory memory = new PeakMemory(variants.size());
+    long answer = forMemory.run(memory::afterRow);
+    long bytes = memory.bytes();
+    return new Result(answer, seconds(forTime), bytes);
+  }
+
+  /** Iceberg's Variant objects cache what is read of them, so each run gets new rows. */
+  private <D> Result measureWrite(boolean varve, RowApi<D> api, Path file, boolean shredded)
+      throws IOException {
+    return measure(
+        varve,
+        afterRow -> api.write(() -> api.rows(variants).iterator(), file, shredded, afterRow),
+        () -> {
+          List<D> rows = api.rows(variants).toList();
+          return afterRow -> api.write(rows, file, shredded, afterRow);
+        });
   }
 
   private void report(String name, double target, Result stock, Result varve) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.variant.BinaryVariant;
@@ -70,14 +71,9 @@ record RowApi<D>(
         row -> row.getVariant(1).getField("region").getString().hashCode());
   }
 
-  /**
-   * Makes the rows as they are asked for: Iceberg's Variant objects cache what was read of them.
-   */
-  Iterable<D> rows(List<BinaryVariant> variants) {
-    return () ->
-        IntStream.range(0, variants.size())
-            .mapToObj(id -> row.apply((long) id, variants.get(id)))
-            .iterator();
+  Stream<D> rows(List<BinaryVariant> variants) {
+    return IntStream.range(0, variants.size())
+        .mapToObj(id -> row.apply((long) id, variants.get(id)));
   }
 
   /** Writes a file with a new table's properties, and returns its rows. */

@@ -17,7 +17,7 @@ import org.apache.iceberg.io.FileAppender;
 /** Writes a host's rows to one file, a batch at a time. */
 final class NativeAppender<D> implements FileAppender<D> {
   private static final int MAX_BATCH_ROWS = 8192;
-  private static final long MAX_BATCH_BYTES = 1 << 20;
+  private static final long MAX_BATCH_BYTES = 384 << 10;
   private static final long MIN_BATCH_BYTES = 16 << 10;
 
   /** Shared by all open appenders, of which a fan-out writer has one for each partition. */

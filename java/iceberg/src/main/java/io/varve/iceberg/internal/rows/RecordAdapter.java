@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.varve.iceberg.internal.IcebergLiterals;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -16,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.ObjIntConsumer;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.iceberg.Schema;
@@ -29,11 +27,7 @@ import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
-import org.apache.iceberg.variants.Serialized;
 import org.apache.iceberg.variants.Variant;
-import org.apache.iceberg.variants.VariantMetadata;
-import org.apache.iceberg.variants.VariantValue;
-import org.apache.iceberg.variants.Variants;
 
 /** Iceberg's generic records. */
 public final class RecordAdapter implements RowAdapter<Record, Schema> {
@@ -72,8 +66,8 @@ public final class RecordAdapter implements RowAdapter<Record, Schema> {
       case VARIANT ->
           ValueWriters.variant(
               vector,
-              variant -> bytes(((Variant) variant).value()),
-              variant -> bytes(((Variant) variant).metadata()));
+              variant -> EncodedVariant.valueOf((Variant) variant),
+              variant -> EncodedVariant.metadataOf((Variant) variant));
       default -> ValueWriters.converting(toStored(type), ValueWriters.primitive(vector));
     };
   }
@@ -99,43 +93,16 @@ public final class RecordAdapter implements RowAdapter<Record, Schema> {
     };
   }
 
-  private static byte[] bytes(VariantValue value) {
-    return value instanceof Serialized serialized
-        ? ByteBuffers.toByteArray(serialized.buffer())
-        : serialize(value.sizeInBytes(), value::writeTo);
-  }
-
-  private static byte[] bytes(VariantMetadata metadata) {
-    return metadata instanceof Serialized serialized
-        ? ByteBuffers.toByteArray(serialized.buffer())
-        : serialize(metadata.sizeInBytes(), metadata::writeTo);
-  }
-
-  private static byte[] serialize(int size, ObjIntConsumer<ByteBuffer> writeTo) {
-    byte[] bytes = new byte[size];
-    writeTo.accept(littleEndian(bytes), 0);
-    return bytes;
-  }
-
   @Override
   public ValueReader reader(Type type, FieldVector vector) {
     return switch (type.typeId()) {
-      case VARIANT -> ValueReaders.variant(vector, RecordAdapter::variant);
+      case VARIANT -> ValueReaders.variant(vector, EncodedVariant::new);
       case FIXED -> ValueReaders.bytes(vector);
       case DATE, TIME, TIMESTAMP, TIMESTAMP_NANO ->
           ValueReaders.internal(type, vector)
               .andThen(value -> GenericDataUtil.internalToGeneric(type, value));
       default -> ValueReaders.internal(type, vector);
     };
-  }
-
-  private static Variant variant(byte[] value, byte[] metadata) {
-    VariantMetadata names = Variants.metadata(littleEndian(metadata));
-    return Variant.of(names, Variants.value(names, littleEndian(value)));
-  }
-
-  private static ByteBuffer littleEndian(byte[] bytes) {
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   @Override

@@ -28,6 +28,8 @@ final class RowPlan<D> {
   /** Small enough for a batch to be still in the processor's cache when its rows are made. */
   private static final long BATCH_BYTES = 1 << 20;
 
+  private static final int BATCH_ROWS = 1024;
+
   private final RowAdapter<D, ?> adapter;
   private final Schema projection;
   private final Map<Integer, ?> constants;
@@ -63,7 +65,10 @@ final class RowPlan<D> {
     if (projection.findField(POSITION) != null || stored.findField(ROW_ID) != null) {
       terms.add(TermSpec.ROW_POSITION);
     }
-    return RequestSpec.ALL.withSelect(terms).withBatchSize(null, BATCH_BYTES).withUtf16KeyOrder();
+    return RequestSpec.ALL
+        .withSelect(terms)
+        .withBatchSize(BATCH_ROWS, BATCH_BYTES)
+        .withUtf16KeyOrder();
   }
 
   /** Makes rows from the vectors that answer {@link #request}. */
