@@ -31,12 +31,11 @@ impl Scalar<'_> {
     /// An integer in the fewest bytes that hold it.
     #[inline]
     pub fn int(value: i64) -> Self {
-        let bytes = match value {
-            -0x80..0x80 => 1,
-            -0x8000..0x8000 => 2,
-            -0x8000_0000..0x8000_0000 => 4,
-            _ => 8,
-        };
+        let magnitude = value ^ (value >> 63);
+        let bytes = 1
+            + u8::from(magnitude > 0x7f)
+            + 2 * u8::from(magnitude > 0x7fff)
+            + 4 * u8::from(magnitude > 0x7fff_ffff);
         Self::Int { value, bytes }
     }
 

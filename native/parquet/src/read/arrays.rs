@@ -11,8 +11,8 @@ use crate::Result;
 
 /// The bytes of an array's values, with each use of a dictionary's value counted.
 pub fn logical_bytes(array: &ArrayRef) -> usize {
-    /// A dictionary this small can't make a batch large.
-    const SMALL_DICTIONARY: usize = 256;
+    /// A dictionary that can't make more than this isn't worth counting.
+    const SMALL_BATCH: usize = 1 << 20;
     let rows = array.len();
     match array.data_type() {
         DataType::Struct(_) => array.as_struct().columns().iter().map(logical_bytes).sum(),
@@ -25,19 +25,19 @@ pub fn logical_bytes(array: &ArrayRef) -> usize {
         DataType::Dictionary(..)
             if let Some(dictionary) = array.as_dictionary_opt::<Int32Type>() =>
         {
-            let Some(offsets) = text_offsets(dictionary.values())
-                .filter(|offsets| span(offsets) > SMALL_DICTIONARY)
-            else {
-                return 16 * rows;
-            };
+            let (keys, values) =
+                (dictionary.keys().values().iter().map(|key| *key as usize), dictionary.values());
             4 * rows
-                + dictionary
-                    .keys()
-                    .values()
-                    .iter()
-                    .filter_map(|key| offsets.get(*key as usize..*key as usize + 2))
-                    .map(span)
-                    .sum::<usize>()
+                + match (text_offsets(values), values.as_binary_view_opt()) {
+                    (Some(offsets), _) if span(offsets) * rows > SMALL_BATCH => {
+                        keys.filter_map(|key| offsets.get(key..key + 2)).map(span).sum()
+                    }
+                    (_, Some(binary)) => keys
+                        .filter_map(|key| binary.views().get(key))
+                        .map(|view| *view as u32 as usize)
+                        .sum(),
+                    _ => 12 * rows,
+                }
         }
         other => match ListColumn::new(array).filter(|_| rows > 0) {
             Some(list) => {
@@ -87,16 +87,18 @@ fn unpack(dictionary: &DictionaryArray<Int32Type>) -> Result<ArrayRef> {
         .map_or_else(|| dictionary.values().as_binary().clone(), |text| text.clone().into());
     let (offsets, keys) = (values.value_offsets(), dictionary.keys());
     let nulls = dictionary.logical_nulls();
-    let mut text = BytesBuilder::with_capacity(keys.len(), 16 * keys.len());
-    let mut push = |key: i32| {
-        text.push_part(
-            values.value_data(),
-            offsets[key as usize] as usize..offsets[key as usize + 1] as usize,
-        )
-    };
+    let part = |key: &i32| offsets[*key as usize] as usize..offsets[*key as usize + 1] as usize;
+    // With room after the last value, each of a small dictionary's is copied at a fixed size.
+    let padded =
+        (values.value_data().len() <= keys.len()).then(|| [values.value_data(), &[0; 32]].concat());
+    let bytes = padded.as_deref().unwrap_or(values.value_data());
+    let mut text = BytesBuilder::default();
     match &nulls {
-        Some(nulls) => nulls.valid_indices().for_each(|row| push(keys.value(row))),
-        None => keys.values().iter().for_each(|key| push(*key)),
+        Some(nulls) => text.extend_parts(
+            bytes,
+            nulls.valid_indices().map(|row| keys.value(row)).collect::<Vec<_>>().iter().map(part),
+        ),
+        None => text.extend_parts(bytes, keys.values().iter().map(part)),
     }
     Ok(as_text(text.spread(nulls)?))
 }

@@ -80,7 +80,7 @@ impl ChunkEncoder {
 
     pub fn append(&mut self, settings: &LeafSettings, batch: &LeafBatch, rows: usize) {
         if self.open.rows + rows > settings.page_rows {
-            self.end_page(settings);
+            self.end_page(settings, false);
         }
         if settings.descriptor.max_def_level() > 0 {
             self.open.definitions.extend_from_slice(&batch.definitions);
@@ -103,7 +103,7 @@ impl ChunkEncoder {
             .as_ref()
             .map_or(0, |dictionary| self.open.indexes.len() * bit_width(dictionary.len()) / 8);
         if self.open.plain.len() + index_bytes + self.open.entries / 4 >= settings.page_bytes {
-            self.end_page(settings);
+            self.end_page(settings, false);
         }
     }
 
@@ -156,7 +156,7 @@ impl ChunkEncoder {
         {
             self.abandon_dictionary();
         } else if dictionary.plain.len() > settings.dictionary_bytes || !pays {
-            self.end_page(settings);
+            self.end_page(settings, true);
             self.end_dictionary();
         }
     }
@@ -184,7 +184,8 @@ impl ChunkEncoder {
         self.open.indexes = Vec::new();
     }
 
-    fn end_page(&mut self, settings: &LeafSettings) {
+    /// `is_last` says that no later page will use the dictionary.
+    fn end_page(&mut self, settings: &LeafSettings, is_last: bool) {
         if self.open.rows == 0 {
             return;
         }
@@ -192,9 +193,19 @@ impl ChunkEncoder {
         let saves_nothing = |dictionary: &Dictionary| {
             dictionary.plain.len() + self.open.values * width / 8 >= self.bytes_replaced
         };
+        // Values drawn from n repeat about values² / 2n times at first, which tells whether all
+        // n would fit, and pay in the pages to come.
+        let will_fit = |dictionary: &Dictionary| {
+            let (values, repeats) = (self.open.values, self.open.values - dictionary.len());
+            values.saturating_mul(dictionary.plain.len())
+                <= repeats.saturating_mul(settings.dictionary_bytes)
+        };
+        let is_wasted = |dictionary: &Dictionary| {
+            saves_nothing(dictionary) && (is_last || !will_fit(dictionary))
+        };
         if self.is_on_trial()
             && self.open.values > 0
-            && self.dictionary.as_ref().is_some_and(saves_nothing)
+            && self.dictionary.as_ref().is_some_and(is_wasted)
         {
             self.abandon_dictionary();
         }
@@ -242,7 +253,7 @@ impl ChunkEncoder {
 
     /// Ends the last page and the dictionary. The pages still have to be sealed.
     pub fn end_chunk(&mut self, settings: &LeafSettings) {
-        self.end_page(settings);
+        self.end_page(settings, true);
         self.end_dictionary();
         self.open = OpenPage::default();
         if let (Some(filter), Some((_, fpp))) = (&mut self.bloom_filter, settings.bloom_filter) {

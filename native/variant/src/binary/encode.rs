@@ -29,10 +29,12 @@ pub fn scalar(out: &mut Vec<u8>, scalar: Scalar<'_>) {
     match scalar {
         Scalar::Null => put(out, p::NULL, []),
         Scalar::Boolean(value) => put(out, if value { p::TRUE } else { p::FALSE }, []),
-        Scalar::Int { value, bytes: 1 } => put(out, p::INT8, [value as u8]),
-        Scalar::Int { value, bytes: 2 } => put(out, p::INT16, (value as i16).to_le_bytes()),
-        Scalar::Int { value, bytes: 4 } => put(out, p::INT32, (value as i32).to_le_bytes()),
-        Scalar::Int { value, .. } => put(out, p::INT64, value.to_le_bytes()),
+        Scalar::Int { value, bytes } => {
+            // The four widths have consecutive ids, so none needs a branch.
+            let end = out.len() + 1 + usize::from(bytes);
+            put(out, p::INT8 + bytes.trailing_zeros() as u8, value.to_le_bytes());
+            out.truncate(end);
+        }
         Scalar::Decimal { value, bytes } => {
             let digits = value.unscaled.to_le_bytes();
             let id = match bytes {

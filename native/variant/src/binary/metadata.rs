@@ -74,3 +74,9 @@ impl<'a> Metadata<'a> {
                 == Some(self.offsets.len())
     }
 }
+
+/// Most names differ in their length or first byte, which saves a call.
+#[inline(always)]
+pub fn is_same_name(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && a.first() == b.first() && a == b
+}

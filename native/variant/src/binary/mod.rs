@@ -3,11 +3,12 @@
 
 pub mod encode;
 mod metadata;
+pub mod peek;
 mod validate;
 mod value;
 mod walk;
 
-pub use metadata::Metadata;
+pub use metadata::{Metadata, is_same_name};
 pub use validate::{Facts, KeyOrder, validate};
 pub use value::{Array, Object, Value, encoded};
 pub use walk::{Visitor, walk};

@@ -1,4 +1,4 @@
-use super::{Metadata, basic, primitive as p, unsigned};
+use super::{Metadata, basic, is_same_name, primitive as p, unsigned};
 use crate::{Decimal, Malformed, Scalar, Timestamp};
 
 /// One level of a value, decoded from the start of a slice that may run on past it.
@@ -203,21 +203,36 @@ impl<'a> Object<'a> {
         unsigned(self.ids, index, self.id_width).unwrap_or(usize::MAX)
     }
 
-    /// The index of the field with this id.
-    #[inline]
-    pub fn position_of_id(&self, id: usize) -> Option<usize> {
-        if self.id_width > 1 {
-            return (0..self.len()).find(|index| self.id(*index) == id);
-        }
-        let id = u8::try_from(id).ok()?;
-        if let (..=16, Some(ids)) = (self.len(), self.ids.first_chunk::<16>()) {
-            // Finds the first zero byte of the difference without a branch for each field.
+    /// A slice that starts with a field of the object that `bytes` starts with, if it is one.
+    #[inline(always)]
+    pub fn field_by_id(bytes: &'a [u8], id: usize) -> Result<Option<&'a [u8]>, Malformed> {
+        // Most objects have a few fields with one-byte ids, and need no branch for each.
+        if let (Some(&[header, count @ ..=16, ref ids @ ..]), Ok(id)) =
+            (bytes.first_chunk::<18>(), u8::try_from(id))
+            && header & 0x73 == basic::OBJECT
+        {
             let ones = u128::MAX / 255;
             let difference = u128::from_le_bytes(*ids) ^ (ones * u128::from(id));
-            let zeros = difference.wrapping_sub(ones) & !difference & (ones << 7);
-            return Some(zeros.trailing_zeros() as usize / 8).filter(|index| *index < self.len());
+            let position = (difference.wrapping_sub(ones) & !difference & (ones << 7))
+                .trailing_zeros() as usize
+                / 8;
+            let (count, width) = (usize::from(count), usize::from(header >> 2 & 3) + 1);
+            if position >= count {
+                return Ok(None);
+            }
+            let offsets = &bytes[2 + count..];
+            let field = unsigned(offsets, position, width)
+                .and_then(|offset| offsets.get((count + 1) * width + offset..));
+            return field.ok_or(Malformed::Truncated).map(Some);
         }
-        memchr::memchr(id, &self.ids[..self.len()])
+        let Some(object) = Self::decode(bytes)? else {
+            return Ok(None);
+        };
+        let position = match (object.id_width, u8::try_from(id)) {
+            (1, Ok(id)) => memchr::memchr(id, &object.ids[..object.len()]),
+            _ => (0..object.len()).find(|index| object.id(*index) == id),
+        };
+        position.map(|position| object.values.element(position)).transpose()
     }
 
     /// The index of the field with this name, in an object in UTF-8 or UTF-16 order.
@@ -230,8 +245,7 @@ impl<'a> Object<'a> {
         // The two orders agree about any name that has nothing from U+E000 up.
         if self.len() < Self::BINARY_SEARCH_FROM || name.iter().any(|byte| *byte >= 0xee) {
             for index in 0..self.len() {
-                let found = metadata.name(self.id(index))?;
-                if found.len() == name.len() && found.first() == name.first() && found == name {
+                if is_same_name(metadata.name(self.id(index))?, name) {
                     return Ok(Some(index));
                 }
             }

@@ -1,10 +1,10 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BinaryArray, NullBufferBuilder, StringArray, StructArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 
 use super::variant_fields;
-use crate::copy::append_first;
 use crate::{Error, Result};
 
 /// Builds a binary array whose values are written in place.
@@ -39,22 +39,50 @@ impl BytesBuilder {
         self.end_value();
     }
 
-    /// Adds a part of `bytes`, which is quicker than [`Self::push`] if it is short.
-    #[inline(always)]
-    pub fn push_part(&mut self, bytes: &[u8], part: std::ops::Range<usize>) {
-        append_first(&mut self.data, &bytes[part.start..], part.len());
-        self.end_value();
+    /// Adds a value for each part of `bytes`.
+    #[inline]
+    pub fn extend_parts(
+        &mut self,
+        bytes: &[u8],
+        parts: impl Iterator<Item = Range<usize>> + Clone,
+    ) {
+        const SHORT: usize = 32;
+        let mut end = self.data.len();
+        let (count, total) =
+            parts.clone().fold((0, 0), |(count, total), part| (count + 1, total + part.len()));
+        if total > count * SHORT {
+            self.data.reserve(total);
+            return parts.for_each(|part| self.push(&bytes[part]));
+        }
+        // Short values are copied at a fixed size, each over the spare end of the one before.
+        let first = self.offsets.len();
+        self.offsets.resize(first + count, 0);
+        self.data.resize(end + total + SHORT, 0);
+        let data = &mut self.data[..];
+        self.offsets[first..].iter_mut().zip(parts).for_each(|(offset, part)| {
+            match bytes.get(part.start..part.start + SHORT).filter(|_| part.len() <= SHORT) {
+                Some(padded) => data[end..end + SHORT].copy_from_slice(padded),
+                None => data[end..end + part.len()].copy_from_slice(&bytes[part.clone()]),
+            }
+            end += part.len();
+            *offset = end as i32;
+        });
+        self.data.truncate(end);
     }
 
     /// Finishes with the values in the slots that `nulls` has as valid.
     pub fn spread(mut self, nulls: Option<NullBuffer>) -> Result<BinaryArray> {
         if let Some(nulls) = &nulls {
-            let mut values = 0;
-            let ends = nulls.iter().map(|valid| {
-                values += usize::from(valid);
-                self.offsets[values]
-            });
-            self.offsets = std::iter::once(0).chain(ends).collect();
+            let (mut spread, mut values) = (vec![0; nulls.len() + 1], 0);
+            for (ends, bits) in
+                spread[1..].chunks_mut(64).zip(nulls.inner().bit_chunks().iter_padded())
+            {
+                for (slot, end) in ends.iter_mut().enumerate() {
+                    values += (bits >> slot & 1) as usize;
+                    *end = self.offsets[values];
+                }
+            }
+            self.offsets = spread;
         }
         self.finish(nulls)
     }

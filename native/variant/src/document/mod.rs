@@ -10,7 +10,6 @@ pub use encode::Encoder;
 pub use keys::KeyId;
 use keys::Keys;
 
-use crate::binary::basic;
 use crate::binary::encode::{self as write, Header};
 use crate::limits::{MAX_DEPTH, MAX_VALUE_BYTES};
 use crate::{Error, Result, Scalar};
@@ -221,11 +220,10 @@ impl Document {
         &self.scalars[node.start as usize..][..node.size as usize]
     }
 
-    /// A scalar node's text, if it is a short string, and then whatever follows it, with the length.
+    /// The encoding of a scalar node and whatever follows it, which lets it be read at a fixed size.
     #[inline(always)]
-    pub fn short_string(&self, node: &Node) -> Option<(&[u8], usize)> {
-        let (header, rest) = self.scalars[node.start as usize..].split_first()?;
-        (header & 3 == basic::SHORT_STRING).then_some((rest, usize::from(header >> 2)))
+    pub fn scalar_onward(&self, node: &Node) -> &[u8] {
+        &self.scalars[node.start as usize..]
     }
 
     pub fn key_name(&self, key: KeyId) -> &[u8] {

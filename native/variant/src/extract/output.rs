@@ -6,7 +6,7 @@ use arrow::array::{ArrayRef, BooleanArray, new_null_array};
 use arrow::buffer::BooleanBuffer;
 
 use super::{Extraction, Mode, Settings, Target};
-use crate::binary::{EMPTY_METADATA, Metadata, Value, encode, encoded};
+use crate::binary::{EMPTY_METADATA, Metadata, Value, encode, encoded, peek};
 use crate::cast::{ScalarBuilder, cast, never_fails};
 use crate::column::{ByteColumn, ScalarColumn, VariantBuilder};
 use crate::document::{Document, DuplicateKeys, Encoder};
@@ -116,6 +116,9 @@ impl Sources<'_> {
         let mut builder = ScalarBuilder::new(target, self.rows);
         let mut scratch = Vec::new();
         for row in 0..self.rows {
+            if typed.is_none() && push_unchanged(&mut builder, self.found[row], target) {
+                continue;
+            }
             let cell = self.cell(typed, row).map_err(|error| Error::from(error).at_row(row))?;
             let result = match cell {
                 Cell::Missing | Cell::Scalar(Scalar::Null) => Some(Scalar::Null),
@@ -249,4 +252,23 @@ fn copy_value(
         value.extend_from_slice(encoded(bytes)?);
     }
     Ok(())
+}
+
+/// Adds a missing value, or one of the commonest that need no cast. Returns false for any other.
+#[inline(always)]
+fn push_unchanged(builder: &mut ScalarBuilder, bytes: &[u8], target: ScalarType) -> bool {
+    match target {
+        _ if bytes.is_empty() => builder.push_null(),
+        ScalarType::Int64 if let Some(value) = peek::integer(bytes) => {
+            builder.push(Scalar::Int { value, bytes: 8 })
+        }
+        ScalarType::String if let Some(text) = peek::short_ascii(bytes) => {
+            builder.push(Scalar::String(text))
+        }
+        ScalarType::Boolean if let Some(value) = peek::boolean(bytes) => {
+            builder.push(Scalar::Boolean(value))
+        }
+        _ => return false,
+    }
+    true
 }

@@ -1,5 +1,5 @@
 use super::{Counters, MetadataCache};
-use crate::binary::{Array, Metadata, Object};
+use crate::binary::{Array, Metadata, Object, is_same_name};
 use crate::column::ByteColumn;
 use crate::path::Step;
 use crate::{Error, Malformed, Result};
@@ -7,6 +7,9 @@ use crate::{Error, Malformed, Result};
 /// Any other number in the cache is the key's only field id.
 const ABSENT: u32 = u32::MAX;
 const BY_NAME: u32 = u32::MAX - 1;
+
+/// Finding the ids costs as much as a few searches by name.
+const SIGHTINGS_TO_RESOLVE: u32 = 3;
 
 /// Finds several paths in Variant bytes. They form a tree, so a shared prefix is walked once.
 pub struct Seeker<'p> {
@@ -48,6 +51,7 @@ impl<'p> Seeker<'p> {
         let mut found: Vec<Vec<&[u8]>> = self.ends.iter().map(|_| vec![&[][..]; rows]).collect();
         let mut nodes = vec![&[][..]; self.steps.len() + 1];
         let mut cache = MetadataCache::new(self.steps.len());
+        let mut hints = vec![0; self.steps.len()];
         let mut sought = 0;
         values.try_for_each_valid(rows, |row, value| {
             sought += 1;
@@ -59,7 +63,7 @@ impl<'p> Seeker<'p> {
                 let names =
                     metadata.and_then(|metadata| metadata.get(row)).ok_or(Malformed::NullPart);
                 names
-                    .and_then(|names| self.walk(names, &mut cache, &mut nodes))
+                    .and_then(|names| self.walk(names, &mut cache, &mut hints, &mut nodes))
                     .map_err(|error| Error::from(error).at_row(row))?;
             }
             found.iter_mut().zip(&self.ends).for_each(|(column, end)| column[row] = nodes[*end]);
@@ -75,36 +79,27 @@ impl<'p> Seeker<'p> {
         &self,
         names: &'a [u8],
         cache: &mut MetadataCache<'a>,
+        hints: &mut [usize],
         nodes: &mut [&'a [u8]],
     ) -> Result<(), Malformed> {
-        // Ids are worth finding only for metadata that comes again.
         let (ids, sightings) = cache.entry(names);
         match sightings {
             0 => ids.fill(BY_NAME),
-            1 => self.find_ids(&Metadata::new(names)?, ids)?,
+            SIGHTINGS_TO_RESOLVE => self.find_ids(&Metadata::new(names)?, ids)?,
             _ => {}
         }
-        for (index, ((from, step), id)) in self.steps.iter().zip(ids).enumerate() {
+        for (index, (((from, step), id), hint)) in self.steps.iter().zip(ids).zip(hints).enumerate()
+        {
             let parent = nodes[*from];
-            let child = match step {
-                _ if parent.is_empty() || *id == ABSENT => None,
-                Step::Key(key) => match Object::decode(parent)? {
-                    Some(object) => {
-                        let position = match *id {
-                            BY_NAME => {
-                                object.position_of(&Metadata::new(names)?, key.as_bytes())?
-                            }
-                            id => object.position_of_id(id as usize),
-                        };
-                        position.map(|position| object.values.element(position)).transpose()?
-                    }
-                    None => None,
-                },
-                Step::Index(index) => Array::decode(parent)?
+            let child = match (step, *id) {
+                _ if parent.is_empty() => None,
+                (_, ABSENT) | (Step::Elements, _) => None,
+                (Step::Key(key), BY_NAME) => field_by_name(parent, names, key.as_bytes(), hint)?,
+                (Step::Key(_), id) => Object::field_by_id(parent, id as usize)?,
+                (Step::Index(index), _) => Array::decode(parent)?
                     .filter(|array| *index < array.len())
                     .map(|array| array.element(*index))
                     .transpose()?,
-                Step::Elements => None,
             };
             if child.is_some_and(<[u8]>::is_empty) {
                 return Err(Malformed::Truncated);
@@ -115,17 +110,38 @@ impl<'p> Seeker<'p> {
     }
 
     fn find_ids(&self, metadata: &Metadata<'_>, ids: &mut [u32]) -> Result<(), Malformed> {
-        for ((_, step), found) in self.steps.iter().zip(ids) {
-            if let Step::Key(key) = step {
-                *found = ABSENT;
-                for id in 0..metadata.len() {
-                    if metadata.name(id)? == key.as_bytes() {
-                        // An unsorted dictionary may have a name twice.
-                        *found = if *found == ABSENT { id as u32 } else { BY_NAME };
-                    }
+        for ((_, step), found) in self.steps.iter().zip(&mut *ids) {
+            *found = if matches!(step, Step::Key(_)) { ABSENT } else { BY_NAME };
+        }
+        for id in 0..metadata.len() {
+            let name = metadata.name(id)?;
+            for ((_, step), found) in self.steps.iter().zip(&mut *ids) {
+                if matches!(step, Step::Key(key) if is_same_name(key.as_bytes(), name)) {
+                    // An unsorted dictionary may have a name twice.
+                    *found = if *found == ABSENT { id as u32 } else { BY_NAME };
                 }
             }
         }
         Ok(())
     }
+}
+
+/// `hint` is where the field was in the last object that had it, and usually is again.
+fn field_by_name<'a>(
+    parent: &'a [u8],
+    names: &[u8],
+    key: &[u8],
+    hint: &mut usize,
+) -> Result<Option<&'a [u8]>, Malformed> {
+    let Some(object) = Object::decode(parent)? else {
+        return Ok(None);
+    };
+    let metadata = Metadata::new(names)?;
+    if *hint >= object.len() || !is_same_name(metadata.name(object.id(*hint))?, key) {
+        match object.position_of(&metadata, key)? {
+            Some(position) => *hint = position,
+            None => return Ok(None),
+        }
+    }
+    object.values.element(*hint).map(Some)
 }

@@ -1,3 +1,4 @@
+use crate::binary::{Value, basic, peek};
 use crate::copy::append_first;
 use crate::{Decimal, Scalar, ScalarType};
 
@@ -45,7 +46,7 @@ impl Packed {
 
     /// Adds the first `len` of `bytes`, with that length before them.
     #[inline(always)]
-    pub fn push_first(&mut self, bytes: &[u8], len: usize) {
+    fn push_first(&mut self, bytes: &[u8], len: usize) {
         self.push_fixed(&(len as u32).to_le_bytes());
         append_first(&mut self.data, bytes, len);
     }
@@ -59,6 +60,23 @@ impl Packed {
         let len = (self.data.len() - start) as u32;
         self.data[start - 4..start].copy_from_slice(&len.to_le_bytes());
         result
+    }
+
+    /// As [`Self::try_push`], for the Variant value that `bytes` starts with.
+    #[inline(always)]
+    pub fn try_push_encoded(&mut self, scalar_type: ScalarType, bytes: &[u8]) -> bool {
+        match (scalar_type, bytes) {
+            (ScalarType::String, [header, text @ ..]) if header & 3 == basic::SHORT_STRING => {
+                self.push_first(text, usize::from(header >> 2))
+            }
+            (ScalarType::Int64, _) if let Some(value) = peek::integer(bytes) => {
+                self.push_fixed(&value.to_le_bytes())
+            }
+            _ => {
+                return matches!(Value::decode(bytes), Ok(Value::Scalar(scalar)) if self.try_push(scalar_type, scalar));
+            }
+        }
+        true
     }
 
     /// Adds a scalar if it is in the type's class and nothing of it would be lost. This is no cast.

@@ -1,6 +1,5 @@
 use super::{Packed, Shape};
 use crate::ScalarType;
-use crate::binary::Value;
 use crate::document::{Document, Encoder, Kind, Node};
 
 /// The columns of one node of a [`Shape`].
@@ -112,18 +111,9 @@ impl Shredded {
     ) {
         if let (TypedValues::Scalar(scalar_type, values), Kind::Scalar) =
             (&mut self.typed, node.kind)
+            && values.try_push_encoded(*scalar_type, document.scalar_onward(node))
         {
-            if let (ScalarType::String, Some((text, len))) =
-                (*scalar_type, document.short_string(node))
-            {
-                values.push_first(text, len);
-                return self.typed_slots.push(slot);
-            }
-            if let Ok(Value::Scalar(scalar)) = Value::decode(document.scalar_bytes(node))
-                && values.try_push(*scalar_type, scalar)
-            {
-                return self.typed_slots.push(slot);
-            }
+            return self.typed_slots.push(slot);
         }
         self.push_other(slot, document, index, node.kind, residuals);
     }

@@ -146,13 +146,13 @@ fn a_limit_stops_the_read_and_bytes_bound_a_batch() {
     assert_eq!((profile.rows_returned, profile.pages_read), (5, 1));
 
     let (file, _) = write_json_with(
-        &vec![format!("\"{}\"", "x".repeat(10_000)); 300],
+        &vec![format!("\"{}\"", "x".repeat(100_000)); 300],
         json_options("$ string"),
     );
     let mut sizes = Vec::new();
-    scan(&file, Request { batch_bytes: 100_000, ..select([path("$", "string")]) }, |batch| {
+    scan(&file, Request { batch_bytes: 2_000_000, ..select([path("$", "string")]) }, |batch| {
         sizes.push(batch.rows)
     })
     .unwrap();
-    assert_eq!((sizes.iter().sum::<usize>(), sizes.iter().max()), (300, Some(&9)));
+    assert_eq!((sizes.iter().sum::<usize>(), sizes.iter().max()), (300, Some(&19)));
 }

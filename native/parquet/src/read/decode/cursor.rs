@@ -110,7 +110,7 @@ impl Cursor {
             repetitions: Vec::new(),
             values: Values::new(&self.leaf, rows.len()),
         };
-        let (max, width) = (self.column.max_def_level() as u8, self.leaf.width);
+        let max = self.column.max_def_level() as u8;
         let mut done = 0;
         while done < rows.len() {
             let first = rows.get(done);
@@ -120,13 +120,13 @@ impl Cursor {
                     first..range.end.min(current.rows.end),
                     max,
                     self.dictionary.as_ref(),
-                    width,
+                    &self.leaf,
                     &mut out,
                 ),
                 Rows::List(list) => {
                     let here = &list
                         [done..done + list[done..].partition_point(|row| *row < current.rows.end)];
-                    current.pick_rows(here, max, self.dictionary.as_ref(), width, &mut out)
+                    current.pick_rows(here, max, self.dictionary.as_ref(), &self.leaf, &mut out)
                 }
             };
             // Without an offset index, a page's last row may go on in the next ones.
@@ -137,7 +137,7 @@ impl Cursor {
                     0..current.row_starts[0] as usize,
                     max,
                     self.dictionary.as_ref(),
-                    width,
+                    &self.leaf,
                     &mut out,
                 );
             }
@@ -255,16 +255,10 @@ impl Current {
         rows: Range<u32>,
         max: u8,
         dictionary: Option<&Dictionary>,
-        width: Option<usize>,
+        leaf: &FileLeaf,
         out: &mut Gathered,
     ) -> usize {
-        self.take_entries(
-            self.entry(rows.start)..self.entry(rows.end),
-            max,
-            dictionary,
-            width,
-            out,
-        );
+        self.take_entries(self.entry(rows.start)..self.entry(rows.end), max, dictionary, leaf, out);
         rows.len()
     }
 
@@ -273,7 +267,7 @@ impl Current {
         entries: Range<usize>,
         max: u8,
         dictionary: Option<&Dictionary>,
-        width: Option<usize>,
+        leaf: &FileLeaf,
         out: &mut Gathered,
     ) {
         let page = &self.page;
@@ -287,7 +281,7 @@ impl Current {
         out.definitions
             .extend_from_slice(page.definitions.get(entries.clone()).unwrap_or_default());
         out.repetitions.extend_from_slice(page.repetitions.get(entries).unwrap_or_default());
-        out.values.add(&page.values, Pick::Range(values), dictionary, width);
+        out.values.add(&page.values, Pick::Range(values), dictionary, leaf);
     }
 
     fn pick_rows(
@@ -295,7 +289,7 @@ impl Current {
         rows: &[u32],
         max: u8,
         dictionary: Option<&Dictionary>,
-        width: Option<usize>,
+        leaf: &FileLeaf,
         out: &mut Gathered,
     ) -> usize {
         let mut entries: Vec<u32> = if self.row_starts.is_empty() {
@@ -329,7 +323,7 @@ impl Current {
             }
             entries.truncate(kept);
         }
-        out.values.add(&page.values, Pick::List(&entries), dictionary, width);
+        out.values.add(&page.values, Pick::List(&entries), dictionary, leaf);
         rows.len()
     }
 }

@@ -23,26 +23,20 @@ use crate::{Error, Result};
 pub struct Dictionary {
     plain: Plain,
     pub len: usize,
-    /// For strings, the values as the array that batches share.
-    text: Option<ArrayRef>,
+    /// For strings and binary, the values as the array that batches share.
+    shared: Option<ArrayRef>,
 }
 
 impl Dictionary {
     pub fn new(bytes: bytes::Bytes, len: usize, leaf: &FileLeaf) -> Result<Self> {
-        let plain = Plain::new(bytes, len, leaf.width)?;
-        let text = is_text(leaf).then(|| {
-            let mut text = BytesBuilder::with_capacity(len, plain.bytes.len());
-            (0..len).for_each(|index| text.push(&plain.bytes[plain.range(index)]));
-            // With room after the last value, every short one can be copied at a fixed size.
-            text.data.extend_from_slice(&[0; 16]);
-            text.finish(None).map(as_text)
-        });
-        Ok(Self { text: text.transpose()?, plain, len })
+        let mut dictionary = Self { plain: Plain::new(bytes, len, leaf.width)?, len, shared: None };
+        dictionary.shared = leaf.width.is_none().then(|| dictionary.to_array(leaf)).transpose()?;
+        Ok(dictionary)
     }
 
     pub fn to_array(&self, leaf: &FileLeaf) -> Result<ArrayRef> {
-        let mut values = Values::new(leaf, self.len);
-        values.add_plain(&self.plain, 0..self.len, None, leaf.width);
+        let mut values = Values::without_keys(leaf, self.len);
+        values.add_plain(&self.plain, 0..self.len, leaf.width);
         values.finish(leaf, None, self.len, None)
     }
 }
@@ -54,7 +48,7 @@ fn is_text(leaf: &FileLeaf) -> bool {
 /// The values that are not null, of the rows that were read.
 pub enum Values {
     Fixed(MutableBuffer),
-    /// Strings, for as long as they all come from the dictionary.
+    /// Strings and binary, for as long as they all come from the dictionary.
     Keys(Vec<i32>),
     Text(BytesBuilder),
     /// Binary values stay in their pages.
@@ -69,9 +63,18 @@ pub enum Pick<'a> {
 
 impl Values {
     pub fn new(leaf: &FileLeaf, rows: usize) -> Self {
+        let is_bytes = leaf.leaf_type.as_ref().is_some_and(|leaf_type| leaf_type.width().is_none());
+        if is_bytes && leaf.width.is_none() {
+            Self::Keys(Vec::with_capacity(rows))
+        } else {
+            Self::without_keys(leaf, rows)
+        }
+    }
+
+    fn without_keys(leaf: &FileLeaf, rows: usize) -> Self {
         match leaf.width {
             Some(width) => Self::Fixed(MutableBuffer::with_capacity(rows * width.min(16))),
-            None if is_text(leaf) => Self::Keys(Vec::with_capacity(rows)),
+            None if is_text(leaf) => Self::Text(BytesBuilder::with_capacity(rows, 16 * rows)),
             None => Self::Views(Vec::with_capacity(rows), Vec::new()),
         }
     }
@@ -82,49 +85,56 @@ impl Values {
         page: &PageValues,
         pick: Pick<'_>,
         dictionary: Option<&Dictionary>,
-        width: Option<usize>,
+        leaf: &FileLeaf,
     ) {
+        let width = leaf.width;
+        if let (Self::Keys(keys), PageValues::Plain(plain)) = (&mut *self, page)
+            && !plain.bytes.is_empty()
+        {
+            let keys = std::mem::take(keys);
+            *self = Self::without_keys(leaf, keys.capacity());
+            dictionary.inspect(|dictionary| {
+                self.add_plain(&dictionary.plain, keys.iter().map(|key| *key as usize), width)
+            });
+        }
         match (page, pick, dictionary) {
             (PageValues::Plain(plain), Pick::Range(range), _) => match (&mut *self, width) {
                 (Self::Fixed(out), Some(width)) => {
                     out.extend_from_slice(&plain.bytes[range.start * width..range.end * width])
                 }
-                _ => self.add_plain(plain, range, dictionary, width),
+                _ => self.add_plain(plain, range, width),
             },
             (PageValues::Plain(plain), Pick::List(list), _) => {
-                self.add_plain(plain, list.iter().map(|index| *index as usize), dictionary, width)
+                self.add_plain(plain, list.iter().map(|index| *index as usize), width)
             }
             (PageValues::Keys(keys), Pick::Range(range), Some(dictionary)) => {
                 self.add_keys(keys[range].iter().map(|key| *key as usize), dictionary, width)
             }
-            (PageValues::Keys(keys), Pick::List(list), Some(dictionary)) => {
-                self.add_keys(
-                    list.iter().map(|index| keys[*index as usize] as usize),
-                    dictionary,
-                    width,
-                );
-            }
+            (PageValues::Keys(keys), Pick::List(list), Some(dictionary)) => self.add_keys(
+                list.iter().map(|index| keys[*index as usize] as usize),
+                dictionary,
+                width,
+            ),
             (PageValues::Keys(_), _, None) => {}
         }
     }
 
     fn add_keys(
         &mut self,
-        keys: impl ExactSizeIterator<Item = usize>,
+        keys: impl ExactSizeIterator<Item = usize> + Clone,
         dictionary: &Dictionary,
         width: Option<usize>,
     ) {
         match self {
             Self::Keys(out) => out.extend(keys.map(|key| key as i32)),
-            _ => self.add_plain(&dictionary.plain, keys, None, width),
+            _ => self.add_plain(&dictionary.plain, keys, width),
         }
     }
 
     fn add_plain(
         &mut self,
         plain: &Plain,
-        indexes: impl ExactSizeIterator<Item = usize>,
-        dictionary: Option<&Dictionary>,
+        indexes: impl ExactSizeIterator<Item = usize> + Clone,
         width: Option<usize>,
     ) {
         let bytes = &plain.bytes[..];
@@ -137,17 +147,9 @@ impl Values {
                 let width = width.unwrap_or(0);
                 indexes.for_each(|index| out.extend_from_slice(&bytes[index * width..][..width]));
             }
-            (Self::Keys(keys), _) => {
-                let mut text = BytesBuilder::with_capacity(keys.capacity(), 16 * keys.capacity());
-                if let Some(Dictionary { plain: known, .. }) = dictionary {
-                    keys.iter()
-                        .for_each(|key| text.push_part(&known.bytes, known.range(*key as usize)));
-                }
-                indexes.for_each(|index| text.push_part(bytes, plain.range(index)));
-                *self = Self::Text(text);
-            }
+            (Self::Keys(_), _) => {}
             (Self::Text(out), _) => {
-                indexes.for_each(|index| out.push_part(bytes, plain.range(index)))
+                out.extend_parts(bytes, indexes.map(|index| plain.range(index)))
             }
             (Self::Views(views, buffers), _) => {
                 let buffer = buffers
@@ -157,9 +159,11 @@ impl Values {
                         buffers.push(plain.bytes.clone().into());
                         buffers.len() - 1
                     });
-                views.extend(indexes.map(|index| plain.range(index)).map(|range| {
-                    make_view(&bytes[range.clone()], buffer as u32, range.start as u32)
-                }));
+                views.extend(
+                    indexes.map(|index| plain.range(index)).map(|range| {
+                        view(&bytes[range.clone()], buffer as u32, range.start as u32)
+                    }),
+                );
             }
         }
     }
@@ -178,12 +182,12 @@ impl Values {
             .ok_or_else(|| Error::Argument("its Parquet type is not supported".to_owned()))?;
         Ok(match self {
             Self::Keys(keys) => match dictionary
-                .and_then(|dictionary| dictionary.text.clone())
+                .and_then(|dictionary| dictionary.shared.clone())
                 .filter(|_| !keys.is_empty())
             {
-                Some(text) => Arc::new(DictionaryArray::try_new(
+                Some(shared) => Arc::new(DictionaryArray::try_new(
                     Int32Array::new(spread(keys, nulls.as_ref()).into(), nulls),
-                    text,
+                    shared,
                 )?),
                 None => new_null_array(&leaf_type.to_arrow(), slots),
             },
@@ -198,6 +202,17 @@ impl Values {
             }
             Self::Fixed(bytes) => finish_fixed(bytes, leaf, leaf_type, slots, nulls)?,
         })
+    }
+}
+
+/// Arrow's own is not inlined.
+#[inline(always)]
+fn view(value: &[u8], buffer: u32, offset: u32) -> u128 {
+    match value.first_chunk().filter(|_| value.len() > 12) {
+        Some(prefix) => [value.len() as u32, u32::from_le_bytes(*prefix), buffer, offset]
+            .iter()
+            .rfold(0, |view, word| view << 32 | u128::from(*word)),
+        None => make_view(value, buffer, offset),
     }
 }
 

@@ -1,0 +1,34 @@
+//! Reads the commonest scalars with fewer branches than [`super::Value::decode`] takes. `None`
+//! only means that the value has to be decoded in full.
+
+use super::{basic, primitive};
+
+#[inline(always)]
+pub fn integer(bytes: &[u8]) -> Option<i64> {
+    let [header, payload @ ..] = *bytes.first_chunk::<9>()?;
+    // The four widths have consecutive ids, and rotating puts any other basic type out of range.
+    let size = header.rotate_right(2).wrapping_sub(primitive::INT8);
+    let spare_bits = 64 - (8u32 << (size & 3));
+    (size < 4).then(|| i64::from_le_bytes(payload) << spare_bits >> spare_bits)
+}
+
+#[inline(always)]
+pub fn boolean(bytes: &[u8]) -> Option<bool> {
+    let id = bytes.first()?.rotate_right(2);
+    matches!(id, primitive::TRUE | primitive::FALSE).then_some(id == primitive::TRUE)
+}
+
+#[inline(always)]
+pub fn short_ascii(bytes: &[u8]) -> Option<&[u8]> {
+    let (header, rest) =
+        bytes.split_first().filter(|(header, _)| *header & 3 == basic::SHORT_STRING)?;
+    let text = rest.get(..usize::from(header >> 2))?;
+    let is_ascii = match rest.first_chunk().filter(|_| text.len() < 16) {
+        Some(padded) => {
+            (u128::from_le_bytes(*padded) & ((u128::MAX / 255) << 7)).trailing_zeros() as usize
+                >= 8 * text.len()
+        }
+        None => text.is_ascii(),
+    };
+    is_ascii.then_some(text)
+}
