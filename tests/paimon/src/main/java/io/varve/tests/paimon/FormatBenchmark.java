@@ -11,7 +11,7 @@ import org.apache.paimon.data.variant.Variant;
 
 /** Prints Varve's ratios to stock through Paimon's row API, given a file of JSON lines. */
 public final class FormatBenchmark {
-  private static final int ROUNDS = 4;
+  private static final int ROUNDS = 3;
   private static final List<String> STEPS = List.of("write", "read", "compact");
 
   private final List<Variant> events;

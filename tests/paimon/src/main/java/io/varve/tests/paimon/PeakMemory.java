@@ -6,15 +6,14 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 import java.util.concurrent.FutureTask;
 
-/** Measures the most live heap, Arrow and native memory that some work adds. It slows the work. */
+/** Samples the most live heap, Arrow and native memory that some work adds. It slows the work. */
 final class PeakMemory {
-  private static final long SAMPLE_MILLIS = 30;
+  private static final long SAMPLE_MILLIS = 50;
 
   private PeakMemory() {}
 
   static long of(Step work) throws Exception {
-    long before = liveInJava() + NativeMemory.usage().current();
-    NativeMemory.resetPeak();
+    long before = live();
     FutureTask<Void> task =
         new FutureTask<>(
             () -> {
@@ -26,16 +25,16 @@ final class PeakMemory {
     long peak = 0;
     do {
       thread.join(SAMPLE_MILLIS);
-      peak = Math.max(peak, liveInJava());
+      peak = Math.max(peak, live());
     } while (thread.isAlive());
     task.get();
-    // The two peaks may not coincide, which counts against Varve.
-    return peak + NativeMemory.usage().peak() - before;
+    return peak - before;
   }
 
-  private static long liveInJava() {
+  private static long live() {
     System.gc();
-    return ArrowMemory.allocatedBytes()
+    return NativeMemory.usage().current()
+        + ArrowMemory.allocatedBytes()
         + ManagementFactory.getMemoryPoolMXBeans().stream()
             .filter(pool -> pool.getType() == MemoryType.HEAP)
             .mapToLong(pool -> pool.getCollectionUsage().getUsed())

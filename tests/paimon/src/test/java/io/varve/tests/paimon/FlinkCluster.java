@@ -46,7 +46,8 @@ final class FlinkCluster {
     settings.put("taskmanager.numberOfTaskSlots", "2");
     settings.put("heartbeat.interval", "500 ms");
     settings.put("heartbeat.rpc-failure-threshold", "1");
-    settings.put("pekko.ask.timeout", "2 min");
+    settings.put("heartbeat.timeout", "20 s");
+    settings.put("pekko.ask.timeout", "20 s");
     // They would look for the credentials of Hadoop and of cloud storage.
     settings.put("security.delegation.tokens.enabled", "false");
     jobManager = new StandaloneSessionClusterEntrypoint(configuration());
