@@ -155,7 +155,7 @@ public final class Report {
             List.of(
                 new Heading("path", false),
                 new Heading("type", false),
-                new Heading("in rows", true)));
+                new Heading("frequency", true)));
     paths.stream()
         .limit(LISTED_UNSHREDDED)
         .forEach(path -> table.add(List.of(path.path(), path.type(), frequency(path, sample))));
@@ -168,9 +168,9 @@ public final class Report {
 
   /** Under an array, elements are counted, and a row can have many. */
   private static String frequency(PathCount path, Sample sample) {
-    return path.count() <= sample.rows()
+    return !path.path().contains("[]")
         ? Text.share(path.count(), sample.rows())
-        : String.format(Locale.ROOT, "%.1f a row", (double) path.count() / sample.rows());
+        : String.format(Locale.ROOT, "%.2f a row", (double) path.count() / sample.rows());
   }
 
   private void suggest(List<PathCount> paths) throws IOException {

@@ -58,7 +58,8 @@ class VarveReadsStockTest {
         "CREATE TABLE ice.db.%s USING iceberg TBLPROPERTIES ('format-version'='3', 'write.parquet.shred-variants'='%s') AS %s"
             .formatted(name, shredded, parsed(lines)));
 
-    assertReads("iceberg:" + lake.iceberg(name), lines, shredded);
+    // Iceberg finds no key in that set that is frequent enough to shred.
+    assertReads("iceberg:" + lake.iceberg(name), lines, shredded && !dataSet.equals("mdn_compat"));
   }
 
   @ParameterizedTest
