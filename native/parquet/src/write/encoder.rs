@@ -119,7 +119,16 @@ impl ChunkEncoder {
             values.iter(width).for_each(|value| filter.insert(value));
         }
         let Some(dictionary) = &mut self.dictionary else {
-            self.open.plain.extend_from_slice(&values.data);
+            // Doubling would hold nearly two pages for each leaf.
+            let plain = &mut self.open.plain;
+            if 2 * plain.capacity() > settings.page_bytes
+                && plain.capacity() - plain.len() < values.data.len()
+            {
+                plain.reserve_exact(
+                    settings.page_bytes.saturating_sub(plain.len()) + values.data.len(),
+                );
+            }
+            plain.extend_from_slice(&values.data);
             return settings
                 .order
                 .into_iter()

@@ -74,6 +74,9 @@ impl File {
         options: &Options,
         threads: &Threads,
     ) -> Result<()> {
+        if threads.is_single() {
+            return self.append_alone(groups.into_iter().map(flatten), options);
+        }
         let tasks = unsealed_pages(&mut self.chunks)
             .into_iter()
             .map(Task::Seal)
@@ -105,7 +108,28 @@ impl File {
             },
         )?;
         self.open_rows += shredded.iter().map(|(rows, _)| rows).sum::<usize>();
-        if threads.is_single() { self.seal_pages(threads) } else { Ok(()) }
+        Ok(())
+    }
+
+    /// One thread takes each group to its pages while it is still in the cache.
+    fn append_alone(
+        &mut self,
+        groups: impl Iterator<Item = Result<Flat>>,
+        options: &Options,
+    ) -> Result<()> {
+        let mut worker = VariantWorker::new(&self.shapes, options);
+        for flat in groups {
+            let flat = flat?;
+            let rows = flat.rows.len();
+            for ((chunk, settings), leaf) in
+                self.chunks.iter_mut().zip(&self.leaves).zip(worker.leaves(flat)?)
+            {
+                chunk.append(settings, &leaf, rows);
+                chunk.unsealed_pages().try_for_each(|page| page.seal(self.compression))?;
+            }
+            self.open_rows += rows;
+        }
+        Ok(())
     }
 
     fn seal_pages(&mut self, threads: &Threads) -> Result<()> {

@@ -61,6 +61,7 @@ impl<'a> VariantWorker<'a> {
     pub fn new(shapes: &'a [(String, Shape)], options: &Options) -> Self {
         let columns = shapes.iter().map(|(name, shape)| {
             let mut loader = row_loader(options);
+            loader.trusts_bytes = options.trust_variants;
             let shredder =
                 (*shape != Shape::Untyped).then(|| Shredder::new(shape, &mut loader.document));
             (name.as_str(), loader, shredder)

@@ -12,6 +12,16 @@ pub fn integer(bytes: &[u8]) -> Option<i64> {
     (size < 4).then(|| i64::from_le_bytes(payload) << spare_bits >> spare_bits)
 }
 
+/// Whether a scalar, given by exactly its bytes, is surely valid and fit for every host.
+#[inline(always)]
+pub fn is_plain(scalar: &[u8]) -> bool {
+    match scalar.split_first() {
+        Some((header, text)) if header & 3 == basic::SHORT_STRING => text.is_ascii(),
+        Some((header, _)) => header >> 2 <= primitive::DOUBLE,
+        None => false,
+    }
+}
+
 #[inline(always)]
 pub fn boolean(bytes: &[u8]) -> Option<bool> {
     let id = bytes.first()?.rotate_right(2);

@@ -1,6 +1,6 @@
 use std::cmp::Ordering;
 
-use super::{Array, Metadata, Object, Visitor, encoded, walk};
+use super::{Array, Metadata, Object, Value, Visitor, encoded, peek, walk};
 use crate::limits::MAX_VALUE_BYTES;
 use crate::{Error, Malformed, Result, Scalar};
 
@@ -121,15 +121,18 @@ impl Validator<'_> {
 }
 
 impl<'a> Visitor<'a> for Validator<'a> {
-    #[inline]
-    fn scalar(&mut self, scalar: Scalar<'a>, _: &'a [u8]) -> Result<()> {
-        match scalar {
+    #[inline(always)]
+    fn scalar(&mut self, bytes: &'a [u8]) -> Result<()> {
+        if peek::is_plain(bytes) {
+            return Ok(());
+        }
+        match Value::scalar(bytes)? {
             Scalar::String(text) => drop(crate::text::utf8(text)?),
             // Spark refuses a decimal with more digits than its width is meant for.
             Scalar::Decimal { value, bytes } if value.needs_more_than(bytes) => {
                 self.facts.canonical = false
             }
-            _ => self.facts.has_time_or_nanos |= scalar.is_time_or_nanos(),
+            scalar => self.facts.has_time_or_nanos |= scalar.is_time_or_nanos(),
         }
         Ok(())
     }

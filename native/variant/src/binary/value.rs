@@ -10,6 +10,15 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// Decodes what is known not to be an object or an array.
+    #[inline(always)]
+    pub fn scalar(bytes: &'a [u8]) -> Result<Scalar<'a>, Malformed> {
+        match Self::decode(bytes)? {
+            Self::Scalar(scalar) => Ok(scalar),
+            _ => Err(Malformed::Truncated),
+        }
+    }
+
     #[inline(always)]
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Malformed> {
         let (&header, rest) = bytes.split_first().ok_or(Malformed::Truncated)?;
@@ -79,7 +88,7 @@ fn decode_primitive(id: u8, rest: &[u8]) -> Result<Scalar<'_>, Malformed> {
 }
 
 /// Exactly the bytes of the value that `bytes` starts with.
-#[inline]
+#[inline(always)]
 pub fn encoded(bytes: &[u8]) -> Result<&[u8], Malformed> {
     const PAYLOAD: [u8; 21] = [0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 0, 0, 8, 8, 8, 16];
     let (&header, rest) = bytes.split_first().ok_or(Malformed::Truncated)?;
@@ -195,6 +204,14 @@ impl<'a> Object<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.values.len == 0
+    }
+
+    pub(super) fn without_ids(values: Array<'a>) -> Self {
+        Self { ids: &[], id_width: 0, values }
+    }
+
+    pub(super) fn has_ids(&self) -> bool {
+        self.id_width > 0
     }
 
     /// The id of the field at `index`, which must be below `len`.

@@ -6,6 +6,7 @@ use super::typed::TypedColumn;
 use super::{ByteColumn, VariantColumn};
 use crate::binary::{KeyOrder, Metadata, validate};
 use crate::document::{Document, DuplicateKeys, Encoder};
+use crate::limits::MAX_VALUE_BYTES;
 use crate::{Error, Result};
 
 /// How an Arrow column becomes Variant values.
@@ -75,6 +76,8 @@ impl Input {
 #[derive(Debug)]
 pub struct RowLoader {
     pub document: Document,
+    /// Whether Variant bytes that need no change are copied without validation.
+    pub trusts_bytes: bool,
     encoder: Encoder,
     order: KeyOrder,
     refuse_time_and_nanos: bool,
@@ -84,6 +87,7 @@ impl RowLoader {
     pub fn new(duplicates: DuplicateKeys, order: KeyOrder, refuse_time_and_nanos: bool) -> Self {
         Self {
             document: Document::new(duplicates),
+            trusts_bytes: false,
             encoder: Encoder::new(order),
             order,
             refuse_time_and_nanos,
@@ -118,11 +122,7 @@ impl RowLoader {
     ) -> Result<()> {
         if let Source::Binary(column) = &input.source {
             let bytes = column.row(row)?;
-            let facts = validate(bytes.0, bytes.1)?;
-            self.check_types(facts.has_time_or_nanos)?;
-            if facts.canonical
-                && (self.order == KeyOrder::Utf8 || !Metadata::new(bytes.0)?.orders_may_differ())
-            {
+            if self.is_fit_to_copy(bytes.0, bytes.1)? {
                 metadata.extend_from_slice(bytes.0);
                 value.extend_from_slice(bytes.1);
                 return Ok(());
@@ -132,6 +132,20 @@ impl RowLoader {
         self.document.write_metadata(metadata);
         self.encoder.write(&self.document, Document::ROOT, value);
         Ok(())
+    }
+
+    fn is_fit_to_copy(&self, metadata: &[u8], value: &[u8]) -> Result<bool> {
+        let has_one_order =
+            || Metadata::new(metadata).map(|metadata| !metadata.orders_may_differ());
+        if self.trusts_bytes
+            && metadata.len().max(value.len()) <= MAX_VALUE_BYTES
+            && has_one_order()?
+        {
+            return Ok(true);
+        }
+        let facts = validate(metadata, value)?;
+        self.check_types(facts.has_time_or_nanos)?;
+        Ok(facts.canonical && (self.order == KeyOrder::Utf8 || has_one_order()?))
     }
 
     fn check_types(&self, has_time_or_nanos: bool) -> Result<()> {

@@ -1,5 +1,5 @@
 use super::{Document, KeyId, Kind};
-use crate::binary::{Array, Metadata, Object, Visitor, walk};
+use crate::binary::{Array, Metadata, Object, Value, Visitor, peek, walk};
 use crate::text::utf8;
 use crate::{Malformed, Result, Scalar};
 
@@ -23,13 +23,15 @@ struct Loader<'a, 'd> {
 
 impl<'a> Visitor<'a> for Loader<'a, '_> {
     #[inline(always)]
-    fn scalar(&mut self, scalar: Scalar<'a>, bytes: &'a [u8]) -> Result<()> {
-        match scalar {
-            Scalar::String(text) => drop(utf8(text)?),
-            Scalar::Decimal { value, bytes } if value.needs_more_than(bytes) => {
-                return self.document.push(Scalar::decimal(value, value.digits()));
+    fn scalar(&mut self, bytes: &'a [u8]) -> Result<()> {
+        if !peek::is_plain(bytes) {
+            match Value::scalar(bytes)? {
+                Scalar::String(text) => drop(utf8(text)?),
+                Scalar::Decimal { value, bytes } if value.needs_more_than(bytes) => {
+                    return self.document.push(Scalar::decimal(value, value.digits()));
+                }
+                scalar => self.document.has_time_or_nanos |= scalar.is_time_or_nanos(),
             }
-            _ => self.document.has_time_or_nanos |= scalar.is_time_or_nanos(),
         }
         let start = self.document.scalars.len();
         self.document.scalars.extend_from_slice(bytes);
@@ -51,7 +53,7 @@ impl<'a> Visitor<'a> for Loader<'a, '_> {
         if let Some(id) = id {
             let key = self.document.keys_by_field_id.get_mut(id).ok_or(Malformed::FieldId)?;
             if *key == UNSEEN {
-                *key = self.document.keys.add_to_row(utf8(self.metadata.name(id)?)?);
+                *key = self.document.keys.add_unchecked_to_row(self.metadata.name(id)?)?;
             }
             self.document.next_key = *key;
         }

@@ -3,7 +3,9 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::Malformed;
 use crate::copy::append_first;
+use crate::text::utf8;
 
 /// A key's number in a [`Keys`] table. It lasts at least as long as the row.
 pub type KeyId = u32;
@@ -97,6 +99,18 @@ impl Keys {
         id
     }
 
+    /// As [`Self::add_to_row`], for a name that may not be UTF-8.
+    #[inline(always)]
+    pub fn add_unchecked_to_row(&mut self, name: &[u8]) -> Result<KeyId, Malformed> {
+        let hash = hash(&self.hasher, name);
+        let id = match self.find(name, hash) {
+            Some(id) => id,
+            None => self.insert(utf8(name)?, hash),
+        };
+        self.use_in_row(id);
+        Ok(id)
+    }
+
     /// If JSON text goes on with an expected key and its closing quote, adds that key to the row,
     /// and returns it with its length.
     #[inline(always)]
@@ -148,17 +162,19 @@ impl Keys {
     #[inline(always)]
     fn intern(&mut self, name: &[u8]) -> KeyId {
         let hash = hash(&self.hasher, name);
+        self.find(name, hash).unwrap_or_else(|| self.insert(name, hash))
+    }
+
+    #[inline(always)]
+    fn find(&self, name: &[u8], hash: u64) -> Option<KeyId> {
         let prefix = prefix(name);
-        let found = self.table.find(hash, |id| {
-            let key = &self.keys[*id as usize];
+        let found = self.table.iter_hash(hash).find(|id| {
+            let key = &self.keys[**id as usize];
             key.prefix == prefix
                 && key.len == name.len()
                 && (key.len <= 8 || self.same_tail(key, name))
         });
-        match found {
-            Some(id) => *id,
-            None => self.insert(name, hash),
-        }
+        found.copied()
     }
 
     #[inline(always)]

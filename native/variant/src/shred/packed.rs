@@ -73,7 +73,7 @@ impl Packed {
                 self.push_fixed(&value.to_le_bytes())
             }
             _ => {
-                return matches!(Value::decode(bytes), Ok(Value::Scalar(scalar)) if self.try_push(scalar_type, scalar));
+                return Value::scalar(bytes).is_ok_and(|scalar| self.try_push(scalar_type, scalar));
             }
         }
         true

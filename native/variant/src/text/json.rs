@@ -3,7 +3,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::print::{self, append};
 use super::{Zone, utf8};
-use crate::binary::{Array, Metadata, Object, Visitor, walk};
+use crate::binary::{Array, Metadata, Object, Value, Visitor, walk};
 use crate::{Error, Result, Scalar};
 
 /// Long keys in many objects can make a small value print without end.
@@ -68,7 +68,8 @@ impl Printer<'_> {
 }
 
 impl<'a> Visitor<'a> for Printer<'_> {
-    fn scalar(&mut self, scalar: Scalar<'a>, _: &'a [u8]) -> Result<()> {
+    fn scalar(&mut self, bytes: &'a [u8]) -> Result<()> {
+        let scalar = Value::scalar(bytes)?;
         let is_bare = match scalar {
             Scalar::String(text) => return self.string(text),
             Scalar::Float(value) => value.is_finite(),

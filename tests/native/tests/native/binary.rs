@@ -4,6 +4,7 @@ use arrow::array::*;
 use arrow::datatypes::{DataType, Field, Int8Type};
 use parquet::variant::Variant;
 use varve_parquet::read::TermSpec;
+use varve_parquet::write::Options;
 use varve_tests::{PAYLOAD, batch, outside_data, shredding, write};
 use varve_variant::binary::{KeyOrder, validate};
 use varve_variant::column::{self, Input, InputKind, RowLoader};
@@ -128,8 +129,10 @@ fn files_get_utf8_order_and_either_order_is_read() {
     .1;
     assert_eq!(found.columns.iter().flat_map(as_texts).collect::<Vec<_>>(), ["38", "39", "7"]);
 
-    for paths in ["", "k01 int", "*"] {
-        let (file, _) = write(std::slice::from_ref(&input), shredding(paths)).unwrap();
+    for (paths, trust_variants) in [("", false), ("", true), ("k01 int", false), ("*", true)] {
+        let (file, _) =
+            write(std::slice::from_ref(&input), Options { trust_variants, ..shredding(paths) })
+                .unwrap();
         let stock = parquet::variant::unshred_variant(
             &parquet::variant::VariantArray::try_new(&read_stock(&file)[PAYLOAD]).unwrap(),
         )

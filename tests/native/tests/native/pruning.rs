@@ -98,7 +98,9 @@ fn a_cast_that_changes_order_is_not_pruned_by() {
 fn the_column_itself_is_not_null_wherever_it_has_a_value() {
     let (file, _) = write_json(&["{}", "NULL", "null", r#"{"b":1}"#], "a int");
     let is_null = test(TermSpec::column(PAYLOAD), Op::IsNull, &[]);
-    assert_eq!(matching(&file, combine(Op::Not, vec![is_null.clone()])).0, ["0", "2", "3"]);
+    let (ids, profile) = matching(&file, combine(Op::Not, vec![is_null.clone()]));
+    assert_eq!(ids, ["0", "2", "3"]);
+    assert_eq!((profile.rows.rows_rebuilt, profile.pages_read), (0, 2));
     assert_eq!(matching(&file, is_null).0, ["1"]);
 }
 

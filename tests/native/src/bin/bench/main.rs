@@ -1,5 +1,5 @@
 //! The benchmarks that need no JVM: `bench write|read FILE.jsonl`, or
-//! `bench write-once FILE.jsonl OUT.parquet [PATHS [THREADS]]`.
+//! `bench write-once FILE.jsonl OUT.parquet [PATHS [THREADS [binary]]]`.
 
 mod read;
 mod write;
@@ -56,11 +56,17 @@ fn main() {
         ["read", _] => read::compare(&text()),
         ["write-once", _, out, ref rest @ ..] => {
             let threads = rest.get(1).map_or(1, |threads| threads.parse().expect("a thread count"));
-            write::alone(&text(), out, rest.first().unwrap_or(&"*"), threads);
+            write::alone(
+                &text(),
+                out,
+                rest.first().unwrap_or(&"*"),
+                threads,
+                rest.get(2) == Some(&"binary"),
+            );
         }
         _ => {
             eprintln!(
-                "usage: bench write|read FILE.jsonl, or bench write-once FILE.jsonl OUT.parquet [PATHS [THREADS]]"
+                "usage: bench write|read FILE.jsonl, or bench write-once FILE.jsonl OUT.parquet [PATHS [THREADS [binary]]]"
             );
             std::process::exit(2);
         }

@@ -7,8 +7,8 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 use parquet::variant::{json_to_variant, shred_variant};
-use varve_parquet::write::{Options, Writer};
-use varve_tests::{PAYLOAD, json_batches, json_options, write};
+use varve_parquet::write::{Options, Writer, conform};
+use varve_tests::{PAYLOAD, json_batches, json_options, shredding, write};
 use varve_variant::shred::{Pins, Shape};
 
 use crate::{Target, best_of, report};
@@ -87,11 +87,17 @@ pub fn compare(text: &str) {
     );
 }
 
-/// Prints the seconds that a write takes without JNI.
-pub fn alone(text: &str, out: &str, paths: &str, threads: i64) {
-    let batches = json_batches(text.lines().map(Some), BATCH_ROWS);
+/// Prints the seconds that a write takes without JNI, from JSON or from Variant bytes.
+pub fn alone(text: &str, out: &str, paths: &str, threads: i64, binary: bool) {
+    let mut batches = json_batches(text.lines().map(Some), BATCH_ROWS);
+    for batch in batches.iter_mut().filter(|_| binary) {
+        let (fields, columns) = conform(&json_options(""), batch).unwrap();
+        let parsed = Field::new(PAYLOAD, columns[1].data_type().clone(), true);
+        *batch = StructArray::new(vec![fields[0].clone(), parsed.into()].into(), columns, None);
+    }
     let (seconds, _) = best_of(3, || {
-        let options = Options { threads, ..json_options(paths) };
+        let options =
+            Options { threads, ..if binary { shredding(paths) } else { json_options(paths) } };
         let mut writer =
             Writer::new(options, batches[0].fields(), Box::new(File::create(out).unwrap()))
                 .unwrap();

@@ -15,6 +15,8 @@ public abstract class Source implements Closeable {
     Source open() throws IOException;
   }
 
+  private static final int SEQUENTIAL_PIECE_BYTES = 128 << 10;
+
   private Source() {}
 
   abstract String name();
@@ -54,11 +56,18 @@ public abstract class Source implements Closeable {
     };
   }
 
-  /** Reads through the heap, so that the host never sees native memory. */
+  /** Reads through the heap, so that the host never sees native memory. A range is one read. */
   public static Source of(RandomAccessInput input) {
-    return new Source() {
-      private byte[] buffer = new byte[0];
+    return of(input, Integer.MAX_VALUE);
+  }
 
+  /** For a stream that goes on where it stopped at no cost, and so can be read in small pieces. */
+  public static Source ofSequential(RandomAccessInput input) {
+    return of(input, SEQUENTIAL_PIECE_BYTES);
+  }
+
+  private static Source of(RandomAccessInput input, int pieceBytes) {
+    return new Source() {
       @Override
       String name() {
         return input.name();
@@ -71,12 +80,12 @@ public abstract class Source implements Closeable {
 
       @Override
       void read(long position, ByteBuffer target) throws IOException {
-        int length = target.remaining();
-        if (buffer.length < length) {
-          buffer = new byte[length];
+        byte[] piece = new byte[Math.min(target.remaining(), pieceBytes)];
+        while (target.hasRemaining()) {
+          int length = Math.min(target.remaining(), piece.length);
+          input.readFully(position + target.position(), piece, length);
+          target.put(piece, 0, length);
         }
-        input.readFully(position, buffer, length);
-        target.put(buffer, 0, length);
       }
 
       @Override

@@ -58,6 +58,12 @@ public final class WriteSpec {
   /** The specification's by default. */
   public Layout layout;
 
+  /**
+   * Copies Variant bytes into an unshredded column without validating them, as stock writers do. It
+   * is for values that the host's own Variant classes, or Varve's parser, have made.
+   */
+  public Boolean trustVariants;
+
   /** {@code error} or {@code last}. */
   public String duplicateKeys;
 
