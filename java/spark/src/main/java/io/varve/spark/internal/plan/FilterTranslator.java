@@ -149,10 +149,10 @@ final class FilterTranslator {
         .filter(place -> NativeTypes.name(type).equals(Optional.of(leaf.source(place).type())))
         .map(
             place ->
-                // A subtree can only be tested for null, which needs none of its bytes.
-                place.steps().isEmpty()
-                    ? new Extraction(place, Extraction.Kind.VALUE, type)
-                    : Extraction.present(place))
+                // A Variant can only be tested for null, which needs none of its bytes.
+                type instanceof VariantType
+                    ? Extraction.present(place)
+                    : new Extraction(place, Extraction.Kind.VALUE, type))
         .map(leaf::term);
   }
 
