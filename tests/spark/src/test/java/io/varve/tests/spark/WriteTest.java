@@ -77,6 +77,8 @@ class WriteTest {
                 + " WHERE id BETWEEN 50 AND 70) s ON t.id = s.id"
                 + " WHEN MATCHED AND variant_get(t.v, '$.k', 'string') = 'k1' THEN DELETE"
                 + " WHEN MATCHED THEN UPDATE SET v = variant_get(s.v, '$.n') WHEN NOT MATCHED THEN INSERT *",
+            // Paimon has compacted by itself by now, so this gives the procedure work.
+            "INSERT INTO <t> " + SOURCE + " WHERE id BETWEEN 71 AND 79",
             kind.isPaimon()
                 ? "CALL pai.sys.compact(table => '<t>')"
                 : "CALL ice.system.rewrite_data_files(table => '<t>', options => map('rewrite-all', 'true'))")) {
