@@ -30,8 +30,12 @@ import org.apache.arrow.vector.FieldVector;
 
 /** {@code scripts/bench read}. */
 final class ReadBenchmark {
-  private static final int DEFAULT_ROWS = 200_000;
+  private static final int DEFAULT_ROWS = 150_000;
   private static final int RUNS = 3;
+
+  // The smaller file of the memory test has a few full row groups, whatever --rows is.
+  private static final int MEMORY_ROWS = 300_000;
+  private static final long ROW_GROUP_BYTES = 8 << 20;
 
   /** A read that takes longer than this gains nothing from being repeated. */
   private static final double LONG_SECONDS = 1;
@@ -123,10 +127,11 @@ final class ReadBenchmark {
 
   private void memory() throws IOException {
     bench.heading("A reader's peak native memory for q05, with a file ten times as large");
+    int times = Math.max(1, MEMORY_ROWS / bench.rows);
     try (JsonBatches batches = new JsonBatches(events)) {
       for (Shredding shredding : List.of(Shredding.auto(), Shredding.none())) {
-        long small = peakMemory(batches, shredding, 1);
-        long large = peakMemory(batches, shredding, 10);
+        long small = peakMemory(batches, shredding, times);
+        long large = peakMemory(batches, shredding, 10 * times);
         bench.atMost(
             "shredding " + shredding + ": the larger file's peak against the smaller's",
             (double) large / small,
@@ -137,11 +142,9 @@ final class ReadBenchmark {
 
   private long peakMemory(JsonBatches batches, Shredding shredding, int times) throws IOException {
     Path file = bench.scratch.resolve("memory.parquet");
-    // About three row groups in the smaller file.
-    long rowGroupBytes = bench.rows * 20L;
     batches.write(
         file,
-        WriteOptions.builder().shredding(shredding).rowGroupBytes(rowGroupBytes).threads(2),
+        WriteOptions.builder().shredding(shredding).rowGroupBytes(ROW_GROUP_BYTES).threads(2),
         times);
     long before = NativeMemory.usage().current();
     NativeMemory.resetPeak();
