@@ -11,6 +11,7 @@ import io.varve.Term;
 import io.varve.ValueType;
 import io.varve.VariantReader;
 import io.varve.VarveException;
+import io.varve.internal.Activity;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -348,5 +349,15 @@ class PaimonReaderTest extends PaimonTestBase {
     assertThat(read(table.varve(), select(ID, Term.rowPosition())))
         .containsExactly("0 0", "1 1", "99 99");
     assertThat(table.varveRows()).hasSize(3).isEqualTo(table.stockRows());
+  }
+
+  @Test
+  void aLookupMergesOnlyItsKey() throws Exception {
+    TestTable table = updatedTable("write-only=true");
+    long before = Activity.ROWS_READ.sum();
+
+    assertThat(read(table.varve(), select(ID, VERSION).where(Filter.in(ID, List.of(160, 195)))))
+        .containsExactly("195 3");
+    assertThat(Activity.ROWS_READ.sum() - before).isLessThan(10);
   }
 }

@@ -19,7 +19,11 @@ public final class FileSources {
     if (io.getClass() == LocalFileIO.class) {
       return () -> Source.of(((LocalFileIO) io).toFile(path).toPath());
     }
-    return () -> Source.of(new StreamInput(io.newInputStream(path), path.toString(), length));
+    return () -> {
+      StreamInput input = new StreamInput(io.newInputStream(path), path.toString(), length);
+      // A positioned read may be a request of its own, so it isn't cut into pieces.
+      return input.in() instanceof VectoredReadable ? Source.of(input) : Source.ofSequential(input);
+    };
   }
 
   private record StreamInput(SeekableInputStream in, String name, long length)

@@ -40,8 +40,9 @@ final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWri
   public void addElement(InternalRow row) throws IOException {
     begin();
     if (rows == null) {
-      // A row's Variants are already binary.
+      // A row's Variants are already binary, and stock too stores unshredded ones unchecked.
       spec.inputs.clear();
+      spec.trustVariants = true;
       rows = new RowBatcher(type);
     }
     rows.add(row);

@@ -53,14 +53,14 @@ public final class SplitTasks {
   }
 
   /**
-   * The tasks of a split, for one request. This reads deletion vectors, and the keys of files that
-   * overlap. Rows come file by file, not in the order of their keys.
+   * The tasks of a split, which must be opened with this request's filter. This reads deletion
+   * vectors, and the keys of files that overlap. Rows come file by file, not in the order of their
+   * keys.
    */
   public List<ScanTask> of(Split split, RequestSpec request) throws IOException {
     // A subclass, such as a split of a fallback branch, means more than its files.
     if (fileTable != null && split.getClass() == DataSplit.class) {
-      Optional<List<ScanTask>> tasks =
-          fileTasks((DataSplit) split, RequestColumns.readType(request, table.rowType()));
+      Optional<List<ScanTask>> tasks = fileTasks((DataSplit) split, request);
       if (tasks.isPresent()) {
         return tasks.get();
       }
@@ -85,14 +85,16 @@ public final class SplitTasks {
         && !options.scanIgnoreLostFile();
   }
 
-  private Optional<List<ScanTask>> fileTasks(DataSplit split, RowType readType) throws IOException {
+  private Optional<List<ScanTask>> fileTasks(DataSplit split, RequestSpec request)
+      throws IOException {
+    RowType readType = RequestColumns.readType(request, table.rowType());
     SplitFiles files = new SplitFiles(fileTable, split, this::fileType);
     if (split.dataFiles().isEmpty()
         || !files.canRead(readType)
         || NativeFormat.storageObstacle(readType, Options.fromMap(table.options())).isPresent()) {
       return Optional.empty();
     }
-    Optional<Map<String, LongStream.Builder>> superseded = superseded(split, files);
+    Optional<Map<String, LongStream.Builder>> superseded = superseded(split, files, request);
     if (superseded.isEmpty()) {
       return Optional.empty();
     }
@@ -106,8 +108,8 @@ public final class SplitTasks {
   }
 
   /** The rows that a merge would drop, by file name. Empty if only Paimon can merge the split. */
-  private Optional<Map<String, LongStream.Builder>> superseded(DataSplit split, SplitFiles files)
-      throws IOException {
+  private Optional<Map<String, LongStream.Builder>> superseded(
+      DataSplit split, SplitFiles files, RequestSpec request) throws IOException {
     if (table.primaryKeys().isEmpty()) {
       return Optional.of(Map.of());
     }
@@ -121,7 +123,9 @@ public final class SplitTasks {
     }
     Optional<SupersededRows> merge =
         SupersededRows.of(fileTable).filter(it -> files.canRead(it.type()));
-    return merge.isEmpty() ? Optional.empty() : merge.get().find(split.dataFiles(), files::task);
+    return merge.isEmpty()
+        ? Optional.empty()
+        : merge.get().find(split.dataFiles(), files::task, request);
   }
 
   private RowType fileType(long schemaId) {

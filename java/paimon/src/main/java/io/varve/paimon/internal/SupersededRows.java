@@ -1,6 +1,7 @@
 package io.varve.paimon.internal;
 
 import io.varve.internal.FileTask;
+import io.varve.internal.FilterSpec;
 import io.varve.internal.RequestSpec;
 import java.io.Closeable;
 import java.io.IOException;
@@ -48,6 +49,7 @@ final class SupersededRows {
   // The key, the sequence fields, the sequence number and the kind.
   private final RowType type;
   private final int sequenceIndex;
+  private final RowType keyType;
 
   private SupersededRows(FileStoreTable table, KeyValueFileStore store) {
     CoreOptions options = table.coreOptions();
@@ -59,6 +61,7 @@ final class SupersededRows {
     fields.add(SpecialFields.SEQUENCE_NUMBER);
     fields.add(SpecialFields.VALUE_KIND);
     type = new RowType(fields);
+    keyType = type.project(table.schema().trimmedPrimaryKeys());
     keyOrder = store.newKeyComparator();
     userOrder = UserDefinedSeqComparator.create(type, options);
     ignoresDeletes = options.ignoreDelete();
@@ -80,18 +83,20 @@ final class SupersededRows {
   }
 
   /** The positions to delete, by file name. Empty if only Paimon's merge can tell. */
-  Optional<Map<String, LongStream.Builder>> find(List<DataFileMeta> files, Tasks tasks)
-      throws IOException {
+  Optional<Map<String, LongStream.Builder>> find(
+      List<DataFileMeta> files, Tasks tasks, RequestSpec request) throws IOException {
     if (ignoresDeletes && files.stream().anyMatch(SupersededRows::mayHaveDeletes)) {
       return Optional.empty();
     }
     Map<String, LongStream.Builder> dropped = new HashMap<>();
+    RequestSpec keys = RequestSpec.ALL.withFilter(keyFilter(request));
     for (List<SortedRun> section : new IntervalPartition(files, keyOrder).partition()) {
       if (section.size() == 1
           && section.get(0).files().stream().noneMatch(SupersededRows::mayHaveDeletes)) {
         continue;
       }
-      List<Cursor> cursors = section.stream().map(run -> new Cursor(run, tasks, dropped)).toList();
+      List<Cursor> cursors =
+          section.stream().map(run -> new Cursor(run, tasks, keys, dropped)).toList();
       try {
         if (!merge(cursors)) {
           return Optional.empty();
@@ -101,6 +106,15 @@ final class SupersededRows {
       }
     }
     return Optional.of(dropped);
+  }
+
+  /** A key that the request rejects needs no merge, since it rejects every version. May be null. */
+  private FilterSpec keyFilter(RequestSpec request) {
+    return Boolean.FALSE.equals(request.pruning())
+        ? null
+        : Predicates.implied(request.filter(), keyType)
+            .flatMap(predicate -> Predicates.implied(List.of(predicate), keyType))
+            .orElse(null);
   }
 
   private static boolean mayHaveDeletes(DataFileMeta file) {
@@ -160,15 +174,18 @@ final class SupersededRows {
   private final class Cursor implements Closeable {
     private final Iterator<DataFileMeta> files;
     private final Tasks tasks;
+    private final RequestSpec request;
     private final Map<String, LongStream.Builder> dropped;
     private LongStream.Builder droppedInFile;
     private NativeFormatReader reader;
     private ColumnarRowIterator batch;
     InternalRow row;
 
-    Cursor(SortedRun run, Tasks tasks, Map<String, LongStream.Builder> dropped) {
+    Cursor(
+        SortedRun run, Tasks tasks, RequestSpec request, Map<String, LongStream.Builder> dropped) {
       this.files = run.files().iterator();
       this.tasks = tasks;
+      this.request = request;
       this.dropped = dropped;
     }
 
@@ -183,7 +200,7 @@ final class SupersededRows {
           DataFileMeta file = files.next();
           reader =
               NativeFormatReader.open(
-                  tasks.of(file, type), new Path(file.fileName()), type, RequestSpec.ALL);
+                  tasks.of(file, type), new Path(file.fileName()), type, request);
           droppedInFile = dropped.computeIfAbsent(file.fileName(), name -> LongStream.builder());
         }
       }

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,5 +89,31 @@ class SwitchOnTest {
     assertThat(probe(Jvm.hostsThenVarve(), "catalog", "-Dvarve.strict=true"))
         .contains("varve.strict is true", Jvm.OPENS)
         .doesNotContain("writers:");
+  }
+
+  @Test
+  void aPaimonWithoutTheHookStaysStock() throws Exception {
+    Path source = folder.resolve("FormatFactoryUtil.java");
+    Files.writeString(
+        source,
+        """
+        package org.apache.paimon.factories;
+
+        import org.apache.paimon.format.FileFormatFactory;
+
+        public class FormatFactoryUtil {
+          public static FileFormatFactory discoverFactory(ClassLoader loader, String identifier) {
+            return FactoryUtil.discoverFactories(loader, FileFormatFactory.class).stream()
+                .filter(factory -> factory.identifier().equals(identifier))
+                .findFirst()
+                .orElseThrow();
+          }
+        }""");
+    String[] javac = {"-proc:none", "-cp", Jvm.hosts(), "-d", folder.toString(), source.toString()};
+    assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, javac)).isZero();
+
+    assertThat(probe(folder + File.pathSeparator + Jvm.hostsThenVarve(), "call", Jvm.OPENS))
+        .contains("active: false", STOCK)
+        .containsOnlyOnce("has no hook");
   }
 }
