@@ -1,5 +1,7 @@
 //! What the native tests and benchmarks share: files in memory, written and read in one call.
 
+pub mod fuzz;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};

@@ -44,6 +44,13 @@ fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {
     bytes.first_chunk().copied().unwrap_or([0; N])
 }
 
+/// The first four bytes, padded with zeros, as a number that sorts as they do.
+#[inline(always)]
+fn leading_bytes(bytes: &[u8]) -> i64 {
+    let padded = || std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0));
+    u32::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded)).into()
+}
+
 /// The least and the greatest of some values, in PLAIN bytes. NaN is only counted, and -0 is
 /// below 0.
 #[derive(Debug, Clone, Default)]
@@ -56,17 +63,17 @@ impl Bounds {
     #[inline]
     pub fn extend<'a>(&mut self, order: Order, values: impl Iterator<Item = &'a [u8]>) {
         match order {
-            Order::Int32 => self.extend_by(values, |bytes| i32::from_le_bytes(array(bytes)).into()),
-            Order::Int64 => self.extend_by(values, |bytes| i64::from_le_bytes(array(bytes))),
+            Order::Int32 => {
+                self.extend_by(values, false, |bytes| i32::from_le_bytes(array(bytes)).into())
+            }
+            Order::Int64 => self.extend_by(values, false, |bytes| i64::from_le_bytes(array(bytes))),
             Order::Float => {
                 self.extend_floats(values, |bytes| f32::from_le_bytes(array(bytes)).into())
             }
             Order::Double => self.extend_floats(values, |bytes| f64::from_le_bytes(array(bytes))),
-            Order::Bytes => {
-                self.extend_by(values, |bytes| bytes.first().map_or(-1, |first| (*first).into()))
-            }
+            Order::Bytes => self.extend_by(values, true, leading_bytes),
             Order::SignedBytes => {
-                self.extend_by(values, |bytes| i8::from_le_bytes(array(bytes)).into())
+                self.extend_by(values, true, |bytes| i8::from_le_bytes(array(bytes)).into())
             }
         }
     }
@@ -81,18 +88,19 @@ impl Bounds {
             nans += u64::from(float(bytes).is_nan());
             !float(bytes).is_nan()
         });
-        self.extend_by(numbers, |bytes| {
+        self.extend_by(numbers, false, |bytes| {
             let bits = float(bytes).to_bits() as i64;
             bits ^ ((bits >> 63) as u64 >> 1) as i64
         });
         self.nans += nans;
     }
 
-    /// Orders by `key`, and then by the bytes.
+    /// Orders by `key`, and if that doesn't tell all values apart, then by the bytes.
     #[inline(always)]
     fn extend_by<'a>(
         &mut self,
         mut values: impl Iterator<Item = &'a [u8]>,
+        breaks_ties: bool,
         key: impl Fn(&[u8]) -> i64,
     ) {
         let Some(first) = values.next() else {
@@ -101,8 +109,11 @@ impl Bounds {
         let (mut min, mut max) = ((key(first), first), (key(first), first));
         for value in values {
             let keyed = (key(value), value);
-            if keyed.0 <= min.0 || keyed.0 >= max.0 {
-                (min, max) = (min.min(keyed), max.max(keyed));
+            if keyed.0 < min.0 || (breaks_ties && keyed.0 == min.0 && value < min.1) {
+                min = keyed;
+            }
+            if keyed.0 > max.0 || (breaks_ties && keyed.0 == max.0 && value > max.1) {
+                max = keyed;
             }
         }
         let (low, high) = self.range.get_or_insert_with(|| (min.1.to_vec(), max.1.to_vec()));

@@ -140,7 +140,7 @@ impl ChunkEncoder {
         self.bytes_replaced += values.data.len();
         match settings.order {
             None => {}
-            Some(order) if order.is_float() => self.open.bounds.extend(order, values.iter(width)),
+            Some(order) if width.is_some() => self.open.bounds.extend(order, values.iter(width)),
             Some(order) => {
                 let page = self.pages.len() as u32;
                 self.last_pages.resize(dictionary.len(), u32::MAX);
@@ -203,11 +203,12 @@ impl ChunkEncoder {
             dictionary.plain.len() + self.open.values * width / 8 >= self.bytes_replaced
         };
         // Values drawn from n repeat about values² / 2n times at first, which tells whether all
-        // n would fit, and pay in the pages to come.
+        // n would fit, and pay in the pages to come. Text compresses well enough without.
         let will_fit = |dictionary: &Dictionary| {
             let (values, repeats) = (self.open.values, self.open.values - dictionary.len());
-            values.saturating_mul(dictionary.plain.len())
-                <= repeats.saturating_mul(settings.dictionary_bytes)
+            settings.leaf.leaf_type.width().is_some()
+                && values.saturating_mul(dictionary.plain.len())
+                    <= repeats.saturating_mul(settings.dictionary_bytes)
         };
         let is_wasted = |dictionary: &Dictionary| {
             saves_nothing(dictionary) && (is_last || !will_fit(dictionary))

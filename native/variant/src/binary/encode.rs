@@ -135,12 +135,55 @@ impl Header {
     }
 }
 
+/// The header of an object with few fields, one-byte ids and under 64 KiB of values, which is
+/// filled in any order.
+#[derive(Debug)]
+pub struct SmallHeader {
+    bytes: [u8; 64],
+    count: usize,
+    offset_width: usize,
+}
+
+impl SmallHeader {
+    pub const MAX_FIELDS: usize = 20;
+
+    #[inline(always)]
+    pub fn new(count: usize, data_len: u16) -> Self {
+        let mut header = Self { bytes: [0; 64], count, offset_width: width(data_len.into()) };
+        header.bytes[0] = ((header.offset_width - 1) << 2) as u8 | basic::OBJECT;
+        header.bytes[1] = count as u8;
+        header.set_offset(count, data_len);
+        header
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, position: usize, id: u8, offset: u16) {
+        self.bytes[(2 + position) % 64] = id;
+        self.set_offset(position, offset);
+    }
+
+    #[inline(always)]
+    fn set_offset(&mut self, position: usize, offset: u16) {
+        let at = 2 + self.count + position * self.offset_width;
+        // With one-byte offsets, the low byte then takes the high one's place.
+        self.bytes[(at + self.offset_width - 1) % 64] = (offset >> 8) as u8;
+        self.bytes[at % 64] = offset as u8;
+    }
+
+    #[inline(always)]
+    pub fn write(&self, out: &mut Vec<u8>) {
+        let end = out.len() + 2 + self.count + (self.count + 1) * self.offset_width;
+        out.extend_from_slice(&self.bytes);
+        out.truncate(end);
+    }
+}
+
 #[inline(always)]
 fn put_all(out: &mut Vec<u8>, numbers: impl Iterator<Item = usize>, width: usize) {
-    if width == 1 {
-        out.extend(numbers.map(|number| number as u8));
-    } else {
-        numbers.for_each(|number| put_unsigned(out, number, width));
+    match width {
+        1 => out.extend(numbers.map(|number| number as u8)),
+        2 => out.extend(numbers.flat_map(|number| (number as u16).to_le_bytes())),
+        _ => numbers.for_each(|number| put_unsigned(out, number, width)),
     }
 }
 

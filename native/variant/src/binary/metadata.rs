@@ -45,12 +45,19 @@ impl<'a> Metadata<'a> {
 
     #[inline(always)]
     pub fn name(&self, id: usize) -> Result<&'a [u8], Malformed> {
+        self.name_onward(id).map(|(bytes, len)| &bytes[..len])
+    }
+
+    /// A name with whatever follows it, which lets it be read at a fixed size, and its length.
+    #[inline(always)]
+    pub fn name_onward(&self, id: usize) -> Result<(&'a [u8], usize), Malformed> {
         if id >= self.len {
             return Err(Malformed::FieldId);
         }
         let start = unsigned(self.offsets, id, self.width).ok_or(Malformed::Metadata)?;
         let end = unsigned(self.offsets, id + 1, self.width).ok_or(Malformed::Metadata)?;
-        self.names.get(start..end).ok_or(Malformed::Metadata)
+        let len = self.names.get(start..end).ok_or(Malformed::Metadata)?.len();
+        Ok((&self.names[start..], len))
     }
 
     /// Whether UTF-8 and UTF-16 could order some of the keys differently.

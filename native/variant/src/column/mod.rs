@@ -69,7 +69,8 @@ pub fn is_variant(data_type: &DataType) -> bool {
 
 /// Encodes a column as unshredded Variant. With `null_on_error`, a bad row becomes null.
 pub fn encode(input: &Input, loader: &mut RowLoader, null_on_error: bool) -> Result<StructArray> {
-    let mut builder = VariantBuilder::default();
+    let room = (0..input.len()).map(|row| input.size(row)).sum::<usize>() / 3 * 2;
+    let mut builder = VariantBuilder::with_capacity(input.len(), room, room);
     for row in 0..input.len() {
         if input.is_null(row) {
             builder.push_null();

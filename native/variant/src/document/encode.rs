@@ -1,6 +1,7 @@
 use super::{Document, KeyId, Kind, Node};
 use crate::binary::KeyOrder;
-use crate::binary::encode::Header;
+use crate::binary::encode::{Header, SmallHeader};
+use crate::copy::append_first;
 
 #[derive(Debug, Clone, Copy)]
 struct Field {
@@ -38,7 +39,7 @@ impl Encoder {
         while at < end {
             let node = document.node(at);
             if node.kind != Kind::Scalar {
-                out.extend_from_slice(&document.scalars[copied..node.start as usize]);
+                append_first(out, &document.scalars[copied..], node.start as usize - copied);
                 copied = node.start as usize;
                 let children = document.children(at).map(|(_, child)| child);
                 match node.kind {
@@ -66,6 +67,18 @@ impl Encoder {
     fn object_header<'a>(
         &mut self,
         document: &Document,
+        children: impl Iterator<Item = &'a Node> + Clone,
+        out: &mut Vec<u8>,
+    ) {
+        if small_object_header(document, children.clone(), self.order, out).is_none() {
+            self.any_object_header(document, children, out);
+        }
+    }
+
+    #[inline(never)]
+    fn any_object_header<'a>(
+        &mut self,
+        document: &Document,
         children: impl Iterator<Item = &'a Node>,
         out: &mut Vec<u8>,
     ) {
@@ -81,7 +94,6 @@ impl Encoder {
             self.order.compare(document.key_name(a.key), document.key_name(b.key))
         };
         match self.order {
-            KeyOrder::Utf8 if rank_by_prefix(&mut self.fields) => {}
             KeyOrder::Utf8 => self
                 .fields
                 .sort_unstable_by(|a, b| a.prefix.cmp(&b.prefix).then_with(|| by_name(a, b))),
@@ -95,26 +107,35 @@ impl Encoder {
     }
 }
 
-/// Sorts a small object by counting, which has no branch to mispredict. Returns false, with
-/// nothing changed, if it is large or two of its keys start alike.
+/// Writes the header of an object with a few fields, sorted by counting, which has no branch to
+/// mispredict. Returns `None`, with nothing written, if it is larger or two keys start alike.
 #[inline(always)]
-fn rank_by_prefix(fields: &mut [Field]) -> bool {
-    const SMALL: usize = 16;
-    if fields.len() > SMALL {
-        return false;
+fn small_object_header<'a>(
+    document: &Document,
+    children: impl Iterator<Item = &'a Node>,
+    order: KeyOrder,
+    out: &mut Vec<u8>,
+) -> Option<()> {
+    const SMALL: usize = SmallHeader::MAX_FIELDS;
+    let (mut prefixes, mut places) = ([0; SMALL], [(0, 0); SMALL]);
+    let (mut count, mut data_len) = (0, 0u16);
+    for child in children {
+        let (prefix, id) = document.keys.prefix_and_field_id(child.key);
+        // The two orders agree about ASCII.
+        let sorts_as_bytes = order == KeyOrder::Utf8 || prefix & 0x8080_8080_8080_8080 == 0;
+        *prefixes.get_mut(count).filter(|_| sorts_as_bytes)? = prefix;
+        places[count] = (u8::try_from(id).ok()?, data_len);
+        data_len = data_len.checked_add(child.size.try_into().ok()?)?;
+        count += 1;
     }
-    let mut sorted = [(0, 0); SMALL];
+    let mut header = SmallHeader::new(count, data_len);
     let mut taken = 0u32;
-    for field in fields.iter() {
-        let rank = fields.iter().filter(|other| other.prefix < field.prefix).count();
-        sorted[rank % SMALL] = (field.id, field.offset);
+    for (prefix, (id, offset)) in prefixes[..count].iter().zip(places) {
+        let rank = prefixes[..count].iter().filter(|other| *other < prefix).count();
+        header.set(rank, id, offset);
         taken |= 1 << rank;
     }
-    let distinct = taken.count_ones() as usize == fields.len();
-    if distinct {
-        fields.iter_mut().zip(sorted).for_each(|(field, place)| (field.id, field.offset) = place);
-    }
-    distinct
+    (taken + 1 == 1 << count).then(|| header.write(out))
 }
 
 fn array_header<'a>(children: impl Iterator<Item = &'a Node> + Clone, out: &mut Vec<u8>) {

@@ -1,5 +1,6 @@
 use super::{Document, KeyId, Kind};
 use crate::binary::{Array, Metadata, Object, Value, Visitor, peek, walk};
+use crate::copy::append_first;
 use crate::text::utf8;
 use crate::{Malformed, Result, Scalar};
 
@@ -12,13 +13,14 @@ impl Document {
         let metadata = Metadata::new(metadata)?;
         self.keys_by_field_id.clear();
         self.keys_by_field_id.resize(metadata.len(), UNSEEN);
-        walk(value, &mut Loader { document: self, metadata }).map(drop)
+        walk(value, &mut Loader { document: self, metadata, value }).map(drop)
     }
 }
 
 struct Loader<'a, 'd> {
     document: &'d mut Document,
     metadata: Metadata<'a>,
+    value: &'a [u8],
 }
 
 impl<'a> Visitor<'a> for Loader<'a, '_> {
@@ -34,7 +36,8 @@ impl<'a> Visitor<'a> for Loader<'a, '_> {
             }
         }
         let start = self.document.scalars.len();
-        self.document.scalars.extend_from_slice(bytes);
+        let onward = &self.value[bytes.as_ptr().addr() - self.value.as_ptr().addr()..];
+        append_first(&mut self.document.scalars, onward, bytes.len());
         self.document.end_scalar(start)
     }
 
@@ -53,7 +56,8 @@ impl<'a> Visitor<'a> for Loader<'a, '_> {
         if let Some(id) = id {
             let key = self.document.keys_by_field_id.get_mut(id).ok_or(Malformed::FieldId)?;
             if *key == UNSEEN {
-                *key = self.document.keys.add_unchecked_to_row(self.metadata.name(id)?)?;
+                let (name, len) = self.metadata.name_onward(id)?;
+                *key = self.document.keys.add_unchecked_to_row(name, len)?;
             }
             self.document.next_key = *key;
         }

@@ -22,7 +22,7 @@ struct Key {
     /// The last object that was found to hold the key, and the node it was in.
     object: u64,
     node: u32,
-    /// The keys that last came after this one in JSON text, the latest first.
+    /// The keys that last came after this one, the latest first. JSON needs no escape for them.
     followers: [KeyId; 2],
 }
 
@@ -99,15 +99,26 @@ impl Keys {
         id
     }
 
-    /// As [`Self::add_to_row`], for a name that may not be UTF-8.
+    /// As [`Self::add_to_row`], for a name that may not be UTF-8, and is the first `len` of `bytes`.
     #[inline(always)]
-    pub fn add_unchecked_to_row(&mut self, name: &[u8]) -> Result<KeyId, Malformed> {
-        let hash = hash(&self.hasher, name);
-        let id = match self.find(name, hash) {
+    pub fn add_unchecked_to_row(&mut self, bytes: &[u8], len: usize) -> Result<KeyId, Malformed> {
+        let followers = self.keys.get(self.last as usize).map_or([NONE; 2], |key| key.followers);
+        let is_it = |id: &KeyId| {
+            self.keys.get(*id as usize).is_some_and(|key| key.len == len && self.starts(key, bytes))
+        };
+        let id = match followers.into_iter().find(is_it) {
             Some(id) => id,
-            None => self.insert(utf8(name)?, hash),
+            None => self.intern_unexpected(&bytes[..len])?,
         };
         self.use_in_row(id);
+        Ok(id)
+    }
+
+    fn intern_unexpected(&mut self, name: &[u8]) -> Result<KeyId, Malformed> {
+        let id = self.intern(utf8(name)?);
+        if !name.iter().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+            self.expect_after(self.last, id);
+        }
         Ok(id)
     }
 
@@ -124,16 +135,21 @@ impl Keys {
     #[inline(always)]
     fn expected(&self, id: KeyId, text: &[u8]) -> Option<(KeyId, usize)> {
         let key = self.keys.get(id as usize)?;
+        (self.starts(key, text) && text.get(key.len) == Some(&b'"')).then_some((id, key.len))
+    }
+
+    /// Whether `bytes` start with a key's name.
+    #[inline(always)]
+    fn starts(&self, key: &Key, bytes: &[u8]) -> bool {
         let name = &self.names[key.start..];
-        let is_same = match (text.first_chunk(), name.first_chunk()) {
+        match (bytes.first_chunk(), name.first_chunk()) {
             (Some(found), Some(known)) if key.len <= SLACK => {
                 (u128::from_le_bytes(*found) ^ u128::from_le_bytes(*known)).trailing_zeros()
                     as usize
                     >= 8 * key.len
             }
-            _ => text.starts_with(&name[..key.len]),
-        };
-        (is_same && text.get(key.len) == Some(&b'"')).then_some((id, key.len))
+            _ => bytes.starts_with(&name[..key.len]),
+        }
     }
 
     pub fn last_added(&self) -> KeyId {

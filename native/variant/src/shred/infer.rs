@@ -61,8 +61,9 @@ impl Survey {
 
     fn frequent_fields(&self, object: &Seen, min_frequency: f64) -> Vec<usize> {
         let count = |index: &usize| self.paths[*index].count;
-        let is_frequent =
-            |index: &usize| count(index) as f64 >= min_frequency * object.objects as f64;
+        // Shares multiply with depth, and a path in next to no rows doesn't earn its two columns.
+        let least = min_frequency * (object.objects as f64).max(self.paths[0].count as f64 / 5.0);
+        let is_frequent = |index: &usize| count(index) as f64 >= least;
         let recurring: usize = object
             .fields
             .values()
