@@ -16,7 +16,7 @@ import org.apache.flink.types.variant.BinaryVariantInternalBuilder;
 public final class FormatsBenchmark {
   private static final int WARM_UP_ROWS = 30_000;
   private static final int MAX_RUNS = 5;
-  private static final double ENOUGH_SECONDS = 2;
+  private static final double ENOUGH_SECONDS = 4;
   private static final double MIB = 1 << 20;
 
   /** Returns a number that must not depend on who did the work. */
@@ -24,7 +24,34 @@ public final class FormatsBenchmark {
     long run(Runnable afterRow) throws IOException;
   }
 
-  private record Result(long answer, double seconds, long bytes) {}
+  private static final class Side {
+    private final boolean varve;
+    private double seconds = Double.MAX_VALUE;
+    private long bytes;
+
+    Side(boolean varve) {
+      this.varve = varve;
+    }
+
+    /** Returns the job's answer. */
+    long weigh(Job job, long rows) throws IOException {
+      System.setProperty(Settings.ENABLED, String.valueOf(varve));
+      PeakMemory memory = new PeakMemory(rows);
+      long answer = job.run(memory::afterRow);
+      bytes = memory.bytes();
+      return answer;
+    }
+
+    /** Returns this run's seconds, and keeps the least. */
+    double time(Job job) throws IOException {
+      System.setProperty(Settings.ENABLED, String.valueOf(varve));
+      long start = System.nanoTime();
+      job.run(() -> {});
+      double taken = (System.nanoTime() - start) / 1e9;
+      seconds = Math.min(seconds, taken);
+      return taken;
+    }
+  }
 
   private final List<BinaryVariant> variants;
   private final Path folder;
@@ -71,79 +98,52 @@ public final class FormatsBenchmark {
     // Both sides read the file that stock wrote.
     Path source = folder.resolve("stock.parquet");
     Path output = folder.resolve("output.parquet");
-    report(
+    Supplier<Path> written = () -> VarveIceberg.isActive() ? output : source;
+    compare(
         name + "write",
         target,
-        measureWrite(false, api, source, shredded),
-        measureWrite(true, api, output, shredded));
-    Job read = afterRow -> api.read(source, afterRow);
-    report(
-        name + "read", target, measure(false, read, () -> read), measure(true, read, () -> read));
-    Job compact = afterRow -> api.compact(source, output, shredded, afterRow);
-    report(
-        name + "compaction",
-        target,
-        measure(false, compact, () -> compact),
-        measure(true, compact, () -> compact));
-  }
-
-  /** The best time of up to five runs. Making a job is not timed. */
-  private double seconds(Supplier<Job> jobs) throws IOException {
-    double best = Double.MAX_VALUE;
-    double total = 0;
-    for (int run = 0; run < MAX_RUNS && (run < 2 || total < ENOUGH_SECONDS); run++) {
-      Job job = jobs.get();
-      System.gc();
-      long start = System.nanoTime();
-      job.run(() -> {});
-      double seconds = (System.nanoTime() - start) / 1e9;
-      best = Math.min(best, seconds);
-      total += seconds;
-    }
-    return best;
-  }
-
-  private Result measure(boolean varve, Job forMemory, Supplier<Job> forTime) throws IOException {
-    System.setProperty(Settings.ENABLED, String.valueOf(varve));
-    if (!measured) {
-      return new Result(forTime.get().run(() -> {}), 0, 0);
-    }
-    PeakMemory memory = new PeakMemory(variants.size());
-    long answer = forMemory.run(memory::afterRow);
-    long bytes = memory.bytes();
-    return new Result(answer, seconds(forTime), bytes);
-  }
-
-  /** Iceberg's Variant objects cache what is read of them, so each run gets new rows. */
-  private <D> Result measureWrite(boolean varve, RowApi<D> api, Path file, boolean shredded)
-      throws IOException {
-    return measure(
-        varve,
-        afterRow -> api.write(() -> api.rows(variants).iterator(), file, shredded, afterRow),
+        afterRow ->
+            api.write(() -> api.rows(variants).iterator(), written.get(), shredded, afterRow),
         () -> {
+          // Iceberg's Variant objects cache what is read of them, so each run gets new rows.
           List<D> rows = api.rows(variants).toList();
-          return afterRow -> api.write(rows, file, shredded, afterRow);
+          return afterRow -> api.write(rows, written.get(), shredded, afterRow);
         });
+    Job read = afterRow -> api.read(source, afterRow);
+    compare(name + "read", target, read, () -> read);
+    Job compact = afterRow -> api.compact(source, output, shredded, afterRow);
+    compare(name + "compaction", target, compact, () -> compact);
   }
 
-  private void report(String name, double target, Result stock, Result varve) {
-    if (stock.answer() != varve.answer()) {
-      throw new IllegalStateException(name + ": " + stock + " differs from " + varve);
+  /** One run for memory, and then the best of a few for time, with the sides taking turns. */
+  private void compare(String name, double target, Job forMemory, Supplier<Job> forTime)
+      throws IOException {
+    Side stock = new Side(false);
+    Side varve = new Side(true);
+    if (!measured) {
+      stock.time(forTime.get());
+      varve.time(forTime.get());
+      return;
     }
-    if (measured) {
-      double ratio = stock.seconds() / varve.seconds();
-      System.out.printf(
-          "%-30s %8.3f %8.3f %6.2fx  %.0fx %-8s %9.1f %9.1f  %s%n",
-          name,
-          stock.seconds(),
-          varve.seconds(),
-          ratio,
-          target,
-          verdict(ratio >= target),
-          stock.bytes() / MIB,
-          varve.bytes() / MIB,
-          verdict(varve.bytes() <= stock.bytes()));
+    if (stock.weigh(forMemory, variants.size()) != varve.weigh(forMemory, variants.size())) {
+      throw new IllegalStateException(name + ": the answers differ");
     }
+    double spent = 0;
+    for (int run = 0; run < MAX_RUNS && (run < 2 || spent < ENOUGH_SECONDS); run++) {
+      spent += stock.time(forTime.get()) + varve.time(forTime.get());
+    }
+    double ratio = stock.seconds / varve.seconds;
+    System.out.printf(
+        "%-30s %8.3f %8.3f %6.2fx  %.0fx %-8s %9.1f %9.1f  %s%n",
+        name,
+        stock.seconds,
+        varve.seconds,
+        ratio,
+        target,
+        verdict(ratio >= target),
+        stock.bytes / MIB,
+        varve.bytes / MIB,
+        verdict(varve.bytes <= stock.bytes));
   }
 
   private static String verdict(boolean holds) {

@@ -31,7 +31,7 @@ public final class ValueWriters {
     Object get(Object container, int position);
   }
 
-  private static final int OFFSET_BYTES = 4;
+  private static final long OFFSET_BYTES = 4;
 
   private ValueWriters() {}
 
