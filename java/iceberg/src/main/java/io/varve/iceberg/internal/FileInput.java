@@ -11,14 +11,19 @@ import org.apache.iceberg.io.SeekableInputStream;
 /** A file read through the table's own FileIO. */
 public final class FileInput implements RandomAccessInput {
   private final InputFile file;
-  private SeekableInputStream stream;
+  private final SeekableInputStream stream;
 
   private FileInput(InputFile file) {
     this.file = file;
+    this.stream = file.newStream();
   }
 
   public static Source.Opener of(InputFile file) {
-    return () -> Source.of(new FileInput(file));
+    return () -> {
+      FileInput input = new FileInput(file);
+      // Each ranged read is a request to an object store. A plain stream can be read in pieces.
+      return input.stream instanceof RangeReadable ? Source.of(input) : Source.ofSequential(input);
+    };
   }
 
   @Override
@@ -28,9 +33,6 @@ public final class FileInput implements RandomAccessInput {
 
   @Override
   public void readFully(long position, byte[] buffer, int length) throws IOException {
-    if (stream == null) {
-      stream = file.newStream();
-    }
     if (stream instanceof RangeReadable ranges) {
       ranges.readFully(position, buffer, 0, length);
     } else {
@@ -46,8 +48,6 @@ public final class FileInput implements RandomAccessInput {
 
   @Override
   public void close() throws IOException {
-    if (stream != null) {
-      stream.close();
-    }
+    stream.close();
   }
 }

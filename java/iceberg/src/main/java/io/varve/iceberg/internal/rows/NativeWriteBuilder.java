@@ -114,6 +114,8 @@ final class NativeWriteBuilder<D, S> implements ModelWriteBuilder<D, S> {
     }
     WriteSpec given = new WriteSpec();
     given.footer.putAll(footer);
+    // Iceberg stores an unshredded Variant without looking into it.
+    given.trustVariants = true;
     OutputFile output = file.encryptingOutputFile();
     NativeFile target =
         new NativeFile(
