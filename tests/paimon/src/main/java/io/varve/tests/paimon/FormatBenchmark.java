@@ -11,7 +11,9 @@ import org.apache.paimon.data.variant.Variant;
 
 /** Prints Varve's ratios to stock through Paimon's row API, given a file of JSON lines. */
 public final class FormatBenchmark {
-  private static final int ROUNDS = 3;
+  private static final int SHREDDED_ROUNDS = 4;
+  // These are short and close, so they need more rounds to get past the noise.
+  private static final int UNSHREDDED_ROUNDS = 8;
   private static final List<String> STEPS = List.of("write", "read", "compact");
 
   private final List<Variant> events;
@@ -32,7 +34,7 @@ public final class FormatBenchmark {
     try (Stream<String> lines = Files.lines(Path.of(arguments[0]))) {
       events = lines.<Variant>map(GenericVariant::fromJson).toList();
     }
-    System.out.printf("Paimon's row API, %,d rows, best of %d%n", events.size(), ROUNDS);
+    System.out.printf("Paimon's row API, %,d rows, each side's best round%n", events.size());
     System.out.printf("%-36s %10s %10s %7s %7s%n", "", "stock", "Varve", "ratio", "target");
     for (boolean shredded : List.of(true, false)) {
       for (boolean keyed : List.of(false, true)) {
@@ -45,7 +47,7 @@ public final class FormatBenchmark {
     double[] stock = new double[STEPS.size()];
     Arrays.fill(stock, Double.MAX_VALUE);
     double[] varve = stock.clone();
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < (shredded ? SHREDDED_ROUNDS : UNSHREDDED_ROUNDS); round++) {
       time(false, stock, false);
       time(true, varve, round == 0);
     }
