@@ -43,3 +43,13 @@ fn a_changed_variant_that_is_stored_is_one_that_arrow_rs_reads() {
         assert!(matches!(read, Ok(_) | Err(arrow::error::ArrowError::CastError(_))), "{read:?}");
     }
 }
+
+#[test]
+fn a_schema_too_deep_for_the_stack_is_refused() {
+    // Version 1, then 100,000 required groups named "g", each with one child.
+    let group = [0x35, 0, 0x18, 1, b'g', 0x15, 2, 0];
+    let footer = [&[0x15, 2, 0x19, 0xfc, 0xa0, 0x8d, 0x06][..], &group.repeat(100_000)].concat();
+    let file = [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+    let error = try_read(&file.into(), Default::default()).unwrap_err();
+    assert!(error.to_string().ends_with("deeper than the limit of 250 groups"), "{error}");
+}

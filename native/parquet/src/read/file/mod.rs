@@ -1,5 +1,6 @@
 //! A Parquet file's bytes, footer and indexes.
 
+mod depth;
 mod store;
 mod tree;
 
@@ -50,10 +51,11 @@ impl File {
         let footer_start = footer_end
             .checked_sub(tail.metadata_length() as u64)
             .ok_or_else(|| Error::Damaged("its footer is longer than the file".to_owned()))?;
-        let metadata =
-            ParquetMetaDataReader::decode_metadata(&store.get(footer_start..footer_end)?)
-                .map_err(|error| Error::from(error).at("the footer"))?;
-        let columns = Node::columns(metadata.file_metadata().schema_descr())?;
+        let footer = store.get(footer_start..footer_end)?;
+        depth::check_schema_depth(&footer).map_err(|error| error.at("the footer"))?;
+        let metadata = ParquetMetaDataReader::decode_metadata(&footer)
+            .map_err(|error| Error::from(error).at("the footer"))?;
+        let columns = Node::columns(metadata.file_metadata().schema_descr());
         let file = Self { store, metadata, columns };
         file.check_row_groups(length).map_err(|error| error.at("the footer"))?;
         Ok(file)

@@ -8,10 +8,6 @@ use varve_variant::ScalarType;
 use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
 
 use crate::schema::{Column, Kind, LeafType};
-use crate::{Error, Result};
-
-/// A shredded level is two or three groups.
-const MAX_GROUP_DEPTH: usize = 250;
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -51,7 +47,6 @@ struct Context {
     defined: u8,
     has_slot: u8,
     repetition: u8,
-    depth: usize,
 }
 
 impl Context {
@@ -60,7 +55,6 @@ impl Context {
             defined: self.defined + 1,
             has_slot: self.defined + 1,
             repetition: self.repetition + 1,
-            depth: self.depth + 1,
         }
     }
 
@@ -85,7 +79,7 @@ fn repetition(parquet_type: &Type) -> Repetition {
 }
 
 impl Node {
-    pub fn columns(schema: &SchemaDescriptor) -> Result<Vec<Self>> {
+    pub fn columns(schema: &SchemaDescriptor) -> Vec<Self> {
         let mut leaves = 0;
         schema
             .root_schema()
@@ -95,39 +89,28 @@ impl Node {
             .collect()
     }
 
-    fn field(field: &Type, context: Context, leaves: &mut usize) -> Result<Self> {
-        if context.depth > MAX_GROUP_DEPTH {
-            return Err(Error::Argument(format!(
-                "the schema is nested deeper than the limit of {MAX_GROUP_DEPTH} groups"
-            )));
-        }
+    fn field(field: &Type, context: Context, leaves: &mut usize) -> Self {
         match repetition(field) {
-            Repetition::REQUIRED => {
-                Self::typed(field, Context { depth: context.depth + 1, ..context }, false, leaves)
-            }
+            Repetition::REQUIRED => Self::typed(field, context, false, leaves),
             Repetition::OPTIONAL => Self::typed(
                 field,
-                Context { defined: context.defined + 1, depth: context.depth + 1, ..context },
+                Context { defined: context.defined + 1, ..context },
                 true,
                 leaves,
             ),
-            Repetition::REPEATED => Ok(context.node(
+            Repetition::REPEATED => context.node(
                 field,
                 false,
-                Shape::List(Box::new(Self::typed(field, context.repeated(), false, leaves)?)),
-            )),
+                Shape::List(Box::new(Self::typed(field, context.repeated(), false, leaves))),
+            ),
         }
     }
 
     /// The node of a type whose own repetition is already in `context`.
-    fn typed(field: &Type, context: Context, nullable: bool, leaves: &mut usize) -> Result<Self> {
+    fn typed(field: &Type, context: Context, nullable: bool, leaves: &mut usize) -> Self {
         if field.is_primitive() {
             *leaves += 1;
-            return Ok(context.node(
-                field,
-                nullable,
-                Shape::Leaf(FileLeaf::new(field, *leaves - 1)),
-            ));
+            return context.node(field, nullable, Shape::Leaf(FileLeaf::new(field, *leaves - 1)));
         }
         let shape = match (field.get_basic_info().converted_type(), field.get_fields()) {
             (Converted::LIST, [inner]) if repetition(inner) == Repetition::REPEATED => {
@@ -137,9 +120,9 @@ impl Node {
                     || inner.name() == "array"
                     || inner.name() == format!("{}_tuple", field.name());
                 Shape::List(Box::new(if is_element {
-                    Self::typed(inner, context.repeated(), false, leaves)?
+                    Self::typed(inner, context.repeated(), false, leaves)
                 } else {
-                    Self::field(&inner.get_fields()[0], context.repeated(), leaves)?
+                    Self::field(&inner.get_fields()[0], context.repeated(), leaves)
                 }))
             }
             (Converted::MAP | Converted::MAP_KEY_VALUE, [inner])
@@ -147,16 +130,13 @@ impl Node {
                     && inner.is_group()
                     && inner.get_fields().len() == 2 =>
             {
-                Shape::Map(Box::new(Self::typed(inner, context.repeated(), false, leaves)?))
+                Shape::Map(Box::new(Self::typed(inner, context.repeated(), false, leaves)))
             }
             (_, fields) => Shape::Struct(
-                fields
-                    .iter()
-                    .map(|child| Self::field(child, context, leaves))
-                    .collect::<Result<_>>()?,
+                fields.iter().map(|child| Self::field(child, context, leaves)).collect(),
             ),
         };
-        Ok(context.node(field, nullable, shape))
+        context.node(field, nullable, shape)
     }
 
     /// The fields of a struct, or the one child of a list or a map.
