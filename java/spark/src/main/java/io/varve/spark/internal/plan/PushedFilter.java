@@ -34,7 +34,9 @@ record PushedFilter(FilterSpec filter, List<Expression> remaining) {
         continue;
       }
       Optional<TermSpec> required = requiredTerm(test.get());
-      if (conjunct instanceof IsNotNull nullTest && required.isPresent() && Location.of(nullTest.child()).filter(place -> place.steps().isEmpty()).isPresent()) {
+      if (conjunct instanceof IsNotNull nullTest
+          && required.isPresent()
+          && Location.of(nullTest.child()).filter(place -> place.steps().isEmpty()).isPresent()) {
         notNull.add(test.get());
       } else {
         required.ifPresent(term -> neverNull.add(term.column()));
