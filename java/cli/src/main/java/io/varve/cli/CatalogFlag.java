@@ -1,7 +1,7 @@
 package io.varve.cli;
 
-import io.varve.cli.target.Target;
-import io.varve.cli.target.Targets;
+import io.varve.cli.table.Target;
+import io.varve.cli.table.Targets;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;

@@ -2,7 +2,7 @@ package io.varve.cli;
 
 import io.varve.cli.console.Console;
 import io.varve.cli.inspect.Report;
-import io.varve.cli.target.Target;
+import io.varve.cli.table.Target;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

@@ -3,7 +3,7 @@ package io.varve.cli;
 import io.varve.WrittenFile;
 import io.varve.cli.console.Console;
 import io.varve.cli.console.Text;
-import io.varve.cli.target.Target;
+import io.varve.cli.table.Target;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

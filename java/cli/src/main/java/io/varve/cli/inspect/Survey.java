@@ -1,6 +1,6 @@
 package io.varve.cli.inspect;
 
-import io.varve.cli.target.Shape;
+import io.varve.cli.table.Shape;
 import io.varve.internal.Column;
 import io.varve.internal.FileLayout;
 import io.varve.internal.FileLayout.PathLayout;

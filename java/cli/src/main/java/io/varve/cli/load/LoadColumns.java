@@ -3,7 +3,7 @@ package io.varve.cli.load;
 import io.varve.ValueType;
 import io.varve.cli.console.CommandException;
 import io.varve.cli.query.Operand;
-import io.varve.cli.target.Shape;
+import io.varve.cli.table.Shape;
 import io.varve.internal.Column;
 import java.util.ArrayList;
 import java.util.HashMap;

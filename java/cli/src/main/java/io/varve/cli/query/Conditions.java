@@ -4,7 +4,7 @@ import io.varve.Filter;
 import io.varve.Term;
 import io.varve.ValueType;
 import io.varve.cli.console.CommandException;
-import io.varve.cli.target.Shape;
+import io.varve.cli.table.Shape;
 import io.varve.internal.Column;
 import java.math.BigDecimal;
 import java.util.ArrayList;

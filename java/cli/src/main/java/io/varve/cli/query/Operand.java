@@ -3,7 +3,7 @@ package io.varve.cli.query;
 import io.varve.Term;
 import io.varve.ValueType;
 import io.varve.cli.console.CommandException;
-import io.varve.cli.target.Shape;
+import io.varve.cli.table.Shape;
 import io.varve.internal.Column;
 import io.varve.internal.Syntax;
 import java.util.ArrayList;

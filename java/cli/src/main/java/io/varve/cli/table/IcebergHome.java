@@ -1,0 +1,113 @@
+package io.varve.cli.table;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.hadoop.HadoopTables;
+
+/** Where an Iceberg table is kept: in a folder of its own, or in a catalog. */
+interface IcebergHome extends Closeable {
+  static IcebergHome of(TableFolder folder) {
+    folder.refuseIfItHas("schema", "paimon:");
+    return new InFolder(folder, new HadoopTables(HadoopSettings.local()));
+  }
+
+  static IcebergHome of(Targets.CatalogFile file, String name) {
+    return new InCatalog(
+        CatalogUtil.buildIcebergCatalog(
+            file.name(), file.properties(), HadoopSettings.of(file.properties())),
+        TableIdentifier.parse(name));
+  }
+
+  Optional<Table> load();
+
+  /** A table that appears only when the transaction commits. */
+  Transaction stage(Schema schema, PartitionSpec spec, Map<String, String> properties);
+
+  /** Keeps other commits out for as long, where the catalog doesn't. */
+  void exclusively(TableFolder.Commit commit) throws IOException;
+
+  /** Tidies up after a staged table was given up. */
+  void abandon() throws IOException;
+
+  record InFolder(TableFolder folder, HadoopTables tables) implements IcebergHome {
+    @Override
+    public Optional<Table> load() {
+      try {
+        return Optional.of(tables.load(folder.location()));
+      } catch (NoSuchTableException e) {
+        folder.refuseIfCatalogKeepsIt();
+        return Optional.empty();
+      }
+    }
+
+    @Override
+    public Transaction stage(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+      return tables.newCreateTableTransaction(folder.location(), schema, spec, properties);
+    }
+
+    @Override
+    public void exclusively(TableFolder.Commit commit) throws IOException {
+      folder.exclusively(commit);
+    }
+
+    @Override
+    public void abandon() throws IOException {
+      folder.removeIfUnused();
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  record InCatalog(Catalog catalog, TableIdentifier name) implements IcebergHome {
+    @Override
+    public Optional<Table> load() {
+      try {
+        return Optional.of(catalog.loadTable(name));
+      } catch (NoSuchTableException | NoSuchNamespaceException e) {
+        return Optional.empty();
+      }
+    }
+
+    @Override
+    public Transaction stage(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+      if (catalog instanceof SupportsNamespaces namespaces
+          && !namespaces.namespaceExists(name.namespace())) {
+        try {
+          namespaces.createNamespace(name.namespace());
+        } catch (AlreadyExistsException raced) {
+          // Another load made it first.
+        }
+      }
+      return catalog.newCreateTableTransaction(name, schema, spec, properties);
+    }
+
+    @Override
+    public void exclusively(TableFolder.Commit commit) throws IOException {
+      commit.run();
+    }
+
+    @Override
+    public void abandon() {}
+
+    @Override
+    public void close() throws IOException {
+      if (catalog instanceof Closeable closeable) {
+        closeable.close();
+      }
+    }
+  }
+}

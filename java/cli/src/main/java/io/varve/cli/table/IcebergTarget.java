@@ -1,0 +1,116 @@
+package io.varve.cli.table;
+
+import io.varve.ReadRequest;
+import io.varve.Shredding;
+import io.varve.VariantReader;
+import io.varve.WriteOptions;
+import io.varve.iceberg.IcebergReader;
+import io.varve.iceberg.VarveIceberg;
+import io.varve.iceberg.internal.FileInput;
+import io.varve.iceberg.internal.IcebergColumns;
+import io.varve.internal.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
+
+/** An Iceberg table. */
+final class IcebergTarget implements Target {
+  private final String name;
+  private final IcebergHome home;
+  private Table table;
+
+  IcebergTarget(String name, IcebergHome home) {
+    this.name = name;
+    this.home = home;
+  }
+
+  @Override
+  public Optional<Shape> shape() {
+    if (table == null) {
+      table = home.load().orElse(null);
+    }
+    return Optional.ofNullable(table).map(IcebergTarget::shapeOf);
+  }
+
+  private static Shape shapeOf(Table table) {
+    return new Shape(
+        IcebergColumns.forRead(table.schema()),
+        IcebergShapes.partitionBy(table.spec()),
+        List.of(),
+        table.properties());
+  }
+
+  @Override
+  public String location() {
+    return table.location();
+  }
+
+  @Override
+  public Append append(WriteOptions options) {
+    return new IcebergAppend(this, home, table, null, options);
+  }
+
+  @Override
+  public Append create(Shape shape, Shredding shredding, WriteOptions options) throws IOException {
+    if (!shape.primaryKey().isEmpty()) {
+      throw NewTables.noPrimaryKey();
+    }
+    Schema schema = IcebergShapes.schema(shape);
+    Map<String, String> properties =
+        NewTables.properties(shape, shredding, VarveIceberg::tableProperties);
+    properties.putIfAbsent(TableProperties.FORMAT_VERSION, "3");
+    try {
+      Transaction creation = home.stage(schema, IcebergShapes.spec(schema, shape), properties);
+      return new IcebergAppend(this, home, creation.table(), creation, options);
+    } catch (AlreadyExistsException raced) {
+      Targets.existing(this);
+      return append(options);
+    }
+  }
+
+  @Override
+  public VariantReader read(ReadRequest request, BufferAllocator allocator) throws IOException {
+    return IcebergReader.open(table, request, allocator);
+  }
+
+  @Override
+  public DataFiles dataFiles() throws IOException {
+    List<Source.Opener> parquet = new ArrayList<>();
+    long bytes = 0;
+    int others = 0;
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      for (FileScanTask task : tasks) {
+        if (task.file().format() == FileFormat.PARQUET) {
+          InputFile file = table.io().newInputFile(task.file());
+          parquet.add(FileInput.of(file));
+          bytes += task.file().fileSizeInBytes();
+        } else {
+          others++;
+        }
+      }
+    }
+    return new DataFiles(parquet, bytes, others);
+  }
+
+  @Override
+  public void close() throws IOException {
+    home.close();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,154 @@
+package io.varve.cli.table;
+
+import io.varve.cli.console.CommandException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.CatalogContext;
+import org.apache.paimon.catalog.CatalogFactory;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.fs.local.LocalFileIO;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.schema.FileSystemSchemaManager;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.SchemaManager;
+import org.apache.paimon.schema.SchemaValidation;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.FileStoreTableFactory;
+
+/** Where a Paimon table is kept: in a folder of its own, or in a catalog. */
+interface PaimonHome extends Closeable {
+  static PaimonHome of(TableFolder folder) {
+    folder.refuseIfItHas("metadata", "iceberg:");
+    return new InFolder(folder, new Path(folder.location()));
+  }
+
+  static PaimonHome of(Targets.CatalogFile file, String name) {
+    return new InCatalog(
+        CatalogFactory.createCatalog(
+            CatalogContext.create(
+                Options.fromMap(file.properties()), HadoopSettings.of(file.properties()))),
+        Identifier.fromString(name));
+  }
+
+  Optional<FileStoreTable> load() throws IOException;
+
+  /** A table to write a new table's first files with. */
+  FileStoreTable stage(Schema schema) throws IOException;
+
+  /** Makes a staged table exist, unless one does, and returns the one that does. */
+  FileStoreTable establish(Schema schema) throws IOException;
+
+  /** Keeps other commits out for as long, where the catalog doesn't. */
+  void exclusively(TableFolder.Commit commit) throws IOException;
+
+  /** Tidies up after a staged table was given up. */
+  void abandon() throws IOException;
+
+  /** The schema's file is written only with the first commit, so a failed load leaves nothing. */
+  record InFolder(TableFolder folder, Path path) implements PaimonHome {
+    @Override
+    public Optional<FileStoreTable> load() {
+      return schemas().latest().map(this::table);
+    }
+
+    @Override
+    public FileStoreTable stage(Schema schema) {
+      TableSchema first = TableSchema.create(0, schema);
+      SchemaValidation.validateTableSchema(first);
+      return table(first);
+    }
+
+    @Override
+    public FileStoreTable establish(Schema schema) throws IOException {
+      if (schemas().latest().isEmpty()) {
+        try {
+          schemas().createTable(schema);
+        } catch (Exception e) {
+          throw new IOException("Can't create " + path, e);
+        }
+      }
+      return load().orElseThrow();
+    }
+
+    private SchemaManager schemas() {
+      return new FileSystemSchemaManager(LocalFileIO.create(), path);
+    }
+
+    private FileStoreTable table(TableSchema schema) {
+      return FileStoreTableFactory.create(LocalFileIO.create(), path, schema);
+    }
+
+    @Override
+    public void exclusively(TableFolder.Commit commit) throws IOException {
+      folder.exclusively(commit);
+    }
+
+    @Override
+    public void abandon() throws IOException {
+      folder.removeIfUnused();
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  /** A catalog can't stage a table, and another load may be using it, so an empty one stays. */
+  record InCatalog(Catalog catalog, Identifier name) implements PaimonHome {
+    @Override
+    public Optional<FileStoreTable> load() {
+      try {
+        if (catalog.getTable(name) instanceof FileStoreTable table) {
+          return Optional.of(table);
+        }
+        throw CommandException.failure(name.getFullName() + " is not a table of data files", null);
+      } catch (Catalog.TableNotExistException e) {
+        return Optional.empty();
+      }
+    }
+
+    @Override
+    public FileStoreTable stage(Schema schema) throws IOException {
+      try {
+        catalog.createDatabase(name.getDatabaseName(), true);
+        catalog.createTable(name, schema, true);
+      } catch (Catalog.DatabaseAlreadyExistException
+          | Catalog.DatabaseNotExistException
+          | Catalog.TableAlreadyExistException e) {
+        throw new IOException("Can't create " + name.getFullName(), e);
+      }
+      return establish(schema);
+    }
+
+    @Override
+    public FileStoreTable establish(Schema schema) {
+      return load().orElseThrow();
+    }
+
+    @Override
+    public void exclusively(TableFolder.Commit commit) throws IOException {
+      Path location = load().orElseThrow().location();
+      String scheme = location.toUri().getScheme();
+      if (scheme == null || scheme.equals("file")) {
+        new TableFolder(java.nio.file.Path.of(location.toUri().getPath())).exclusively(commit);
+      } else {
+        commit.run();
+      }
+    }
+
+    @Override
+    public void abandon() {}
+
+    @Override
+    public void close() throws IOException {
+      try {
+        catalog.close();
+      } catch (Exception e) {
+        throw new IOException("Can't close the catalog", e);
+      }
+    }
+  }
+}

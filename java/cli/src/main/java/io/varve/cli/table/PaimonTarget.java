@@ -1,0 +1,102 @@
+package io.varve.cli.table;
+
+import io.varve.ReadRequest;
+import io.varve.Shredding;
+import io.varve.VariantReader;
+import io.varve.WriteOptions;
+import io.varve.internal.Source;
+import io.varve.paimon.PaimonReader;
+import io.varve.paimon.VarvePaimon;
+import io.varve.paimon.internal.FileSources;
+import io.varve.paimon.internal.PaimonColumns;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.DataSplit;
+
+/** A Paimon table. */
+final class PaimonTarget implements Target {
+  private final String name;
+  private final PaimonHome home;
+  private FileStoreTable table;
+
+  PaimonTarget(String name, PaimonHome home) {
+    this.name = name;
+    this.home = home;
+  }
+
+  @Override
+  public Optional<Shape> shape() throws IOException {
+    if (table == null) {
+      table = home.load().orElse(null);
+    }
+    return Optional.ofNullable(table).map(PaimonTarget::shapeOf);
+  }
+
+  private static Shape shapeOf(FileStoreTable table) {
+    return new Shape(
+        PaimonColumns.of(table.rowType()),
+        table.partitionKeys(),
+        table.primaryKeys(),
+        table.options());
+  }
+
+  @Override
+  public String location() {
+    return table.location().toString();
+  }
+
+  @Override
+  public Append append(WriteOptions options) throws IOException {
+    return new PaimonAppend(this, home, table, null, options);
+  }
+
+  @Override
+  public Append create(Shape shape, Shredding shredding, WriteOptions options) throws IOException {
+    Schema schema =
+        PaimonShapes.schema(
+            shape, NewTables.properties(shape, shredding, VarvePaimon::tableProperties));
+    return new PaimonAppend(this, home, home.stage(schema), schema, options);
+  }
+
+  @Override
+  public VariantReader read(ReadRequest request, BufferAllocator allocator) throws IOException {
+    return PaimonReader.open(table, request, allocator);
+  }
+
+  @Override
+  public DataFiles dataFiles() {
+    List<Source.Opener> parquet = new ArrayList<>();
+    long bytes = 0;
+    int others = 0;
+    for (DataSplit split : table.newSnapshotReader().read().dataSplits()) {
+      for (DataFileMeta file : split.dataFiles()) {
+        if (file.fileFormat().equals("parquet")) {
+          Path path =
+              new Path(file.externalPath().orElse(split.bucketPath() + "/" + file.fileName()));
+          parquet.add(FileSources.of(table.fileIO(), path, file.fileSize()));
+          bytes += file.fileSize();
+        } else {
+          others++;
+        }
+      }
+    }
+    return new DataFiles(parquet, bytes, others);
+  }
+
+  @Override
+  public void close() throws IOException {
+    home.close();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,152 @@
+package io.varve.cli.table;
+
+import io.varve.BatchWriter;
+import io.varve.ReadRequest;
+import io.varve.Shredding;
+import io.varve.VariantReader;
+import io.varve.VariantWriter;
+import io.varve.WriteOptions;
+import io.varve.WrittenFile;
+import io.varve.cli.console.CommandException;
+import io.varve.cli.console.Interruption;
+import io.varve.cli.input.InputFile;
+import io.varve.internal.Column;
+import io.varve.internal.FileLayout;
+import io.varve.internal.FileTask;
+import io.varve.internal.Source;
+import io.varve.internal.Specs;
+import io.varve.internal.TaskReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** A Parquet file or, for reading, a folder of them as Spark writes it. */
+final class ParquetTarget implements Target {
+  private static final long NO_ARROW_SCHEMA = 0;
+
+  private final String name;
+  private final Path path;
+  private List<Path> files;
+  private Shape shape;
+
+  ParquetTarget(String name, Path path) {
+    this.name = name;
+    this.path = path;
+  }
+
+  @Override
+  public Optional<Shape> shape() throws IOException {
+    if (shape == null && Files.exists(path)) {
+      files = Files.isDirectory(path) ? InputFile.visibleFiles(path) : List.of(path);
+      Map<String, Column> columns = new LinkedHashMap<>();
+      for (Path file : files) {
+        refusePartition(file);
+        FileLayout.read(opener(file)).columns().forEach(c -> columns.putIfAbsent(c.name(), c));
+      }
+      shape = Shape.of(List.copyOf(columns.values()));
+    }
+    return Optional.ofNullable(shape);
+  }
+
+  /** Such a folder's name is a column that its files lack. */
+  private void refusePartition(Path file) {
+    Path folder = path.relativize(file).getParent();
+    if (folder != null && folder.toString().contains("=")) {
+      throw CommandException.failure(
+          name + " is partitioned into folders such as " + folder, "Name one of its files.");
+    }
+  }
+
+  private static Source.Opener opener(Path file) {
+    return () -> Source.of(file);
+  }
+
+  @Override
+  public String location() throws IOException {
+    return path.toRealPath().toString();
+  }
+
+  @Override
+  public Append append(WriteOptions options) {
+    throw exists();
+  }
+
+  private CommandException exists() {
+    return CommandException.failure(
+        name + " exists, and a Parquet file can't be appended to",
+        "Remove it, choose another name, or use a table: iceberg:DIR or paimon:DIR.");
+  }
+
+  @Override
+  public Append create(Shape newShape, Shredding shredding, WriteOptions options)
+      throws IOException {
+    if (!newShape.primaryKey().isEmpty()) {
+      throw NewTables.noPrimaryKey();
+    } else if (!newShape.partitionBy().isEmpty()) {
+      throw CommandException.misuse(
+          "A Parquet file has no partitions", "Use iceberg:DIR or paimon:DIR.");
+    }
+    Specs.of(options).columns = plain(newShape.columns());
+    Specs.of(options).footer.putAll(newShape.properties());
+    Files.createDirectories(path.toAbsolutePath().getParent());
+    VariantWriter writer = VariantWriter.open(path, NO_ARROW_SCHEMA, options);
+    return new Append() {
+      @Override
+      public BatchWriter writer() {
+        return writer;
+      }
+
+      @Override
+      public List<WrittenFile> commit() throws IOException {
+        Interruption.check();
+        if (Files.exists(path)) {
+          throw exists();
+        }
+        return List.of(writer.finish());
+      }
+
+      @Override
+      public void close() throws IOException {
+        writer.close();
+      }
+    };
+  }
+
+  /** Without what says how a table's old files are to be read. */
+  private static List<Column> plain(List<Column> columns) {
+    return columns.stream()
+        .map(c -> Column.of(c.name(), c.id(), c.type(), c.nullable(), plain(c.children())))
+        .toList();
+  }
+
+  @Override
+  public VariantReader read(ReadRequest request, BufferAllocator allocator) throws IOException {
+    if (files.size() == 1) {
+      return VariantReader.open(files.get(0), request, allocator);
+    }
+    List<FileTask> tasks =
+        files.stream().map(file -> FileTask.of(opener(file)).withColumns(shape.columns())).toList();
+    return TaskReader.open(shape.columns(), tasks, Specs.of(request), allocator);
+  }
+
+  @Override
+  public DataFiles dataFiles() {
+    return new DataFiles(
+        files.stream().map(ParquetTarget::opener).toList(),
+        files.stream().mapToLong(file -> file.toFile().length()).sum(),
+        0);
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,40 @@
+package io.varve.cli.table;
+
+import io.varve.internal.Column;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * The definition of a target.
+ *
+ * @param partitionBy names of columns, or Iceberg's transforms such as {@code day(ts)}
+ */
+public record Shape(
+    List<Column> columns,
+    List<String> partitionBy,
+    List<String> primaryKey,
+    Map<String, String> properties) {
+  public static final String VARIANT = "variant";
+
+  public static Shape of(List<Column> columns) {
+    return new Shape(columns, List.of(), List.of(), Map.of());
+  }
+
+  public Optional<Column> column(String name) {
+    return columns.stream().filter(column -> column.name().equals(name)).findFirst();
+  }
+
+  /** The names of the top-level Variant columns. */
+  public List<String> variantColumns() {
+    return columns.stream().filter(each -> each.type().equals(VARIANT)).map(Column::name).toList();
+  }
+
+  /** A hint for a message about a column. */
+  public String listColumns() {
+    return columns.stream()
+        .map(column -> column.name() + " " + column.type())
+        .collect(Collectors.joining(", ", "The columns are: ", "."));
+  }
+}

@@ -1,0 +1,36 @@
+package io.varve.cli.table;
+
+import io.varve.ReadRequest;
+import io.varve.Shredding;
+import io.varve.VariantReader;
+import io.varve.WriteOptions;
+import io.varve.internal.Source;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+
+/** A table or a Parquet file that a command names. Its {@code toString} is what the user typed. */
+public interface Target extends Closeable {
+  /** Empty if the target doesn't exist. */
+  Optional<Shape> shape() throws IOException;
+
+  /** Where an existing target is stored, for telling whether two are the same. */
+  String location() throws IOException;
+
+  /** Starts adding rows to an existing target. */
+  Append append(WriteOptions options) throws IOException;
+
+  /** Starts a new target, whose Variant columns are shredded so by default. */
+  Append create(Shape shape, Shredding shredding, WriteOptions options) throws IOException;
+
+  /** Reads the current rows. */
+  VariantReader read(ReadRequest request, BufferAllocator allocator) throws IOException;
+
+  /** The current data files. */
+  DataFiles dataFiles() throws IOException;
+
+  /** The Parquet files, and the number of those in another format. */
+  record DataFiles(List<Source.Opener> parquet, long parquetBytes, int others) {}
+}
