@@ -16,7 +16,7 @@ import java.util.List;
 
 /** {@code scripts/bench write}. */
 final class WriteBenchmark {
-  private static final int DEFAULT_ROWS = 800_000;
+  private static final int DEFAULT_ROWS = 600_000;
   private static final int RUNS = 2;
   private static final long MIB = 1 << 20;
 
