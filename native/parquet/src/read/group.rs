@@ -68,7 +68,7 @@ impl GroupReader {
             let bytes: f64 =
                 leaves.map(|leaf| group.chunk(leaf).metadata.uncompressed_size() as f64).sum();
             // Half, as the rows aren't all alike, and a window is split again if it is too large.
-            ((plan.batch_bytes as f64 / 2.0 / (bytes / f64::from(group.rows()))) as usize)
+            ((plan.batch_bytes as f64 / 2.0 / (bytes.max(1.0) / f64::from(group.rows()))) as usize)
                 .clamp(1, most)
         };
         let batch_rows = rows_within(&mut (0..sources.len()), plan.batch_rows);

@@ -158,3 +158,14 @@ fn a_limit_stops_the_read_and_bytes_bound_a_batch() {
     .unwrap();
     assert_eq!((sizes.iter().sum::<usize>(), sizes.iter().max()), (300, Some(&19)));
 }
+
+#[test]
+fn a_filter_or_a_count_that_reads_no_leaf_still_fills_its_batches() {
+    let is_there = combine(Op::Not, vec![test(TermSpec::column(PAYLOAD), Op::IsNull, &[])]);
+    for request in [select([]), Request { filter: Some(is_there), ..select([path("$.n", "int")]) }]
+    {
+        let mut sizes = Vec::new();
+        scan(&events(true), request, |batch| sizes.push(batch.rows)).unwrap();
+        assert_eq!(sizes, [1000; 4]);
+    }
+}
