@@ -2,6 +2,8 @@ package io.varve.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -53,6 +55,19 @@ class CopyTest extends CommandTest {
 
     assertThat(read(target("paimon", "copy"), "--select", "text:$.n:int", "$.key"))
         .containsExactly("{\"text:$.n:int\":1,\"$.key\":\"a\"}");
+  }
+
+  @Test
+  void aNewPaimonTableKeepsTheShreddingOfEachVariantColumn() throws IOException {
+    load(RECORDS.lines().findFirst().orElseThrow(), target("parquet"), "--column=$.text:string")
+        .succeeded();
+    varve("copy", target("parquet"), target("paimon"), "--parse=text", "--shred=n int").succeeded();
+
+    assertThat(Files.readAllLines(folder.resolve("t/schema/schema-0")))
+        .filteredOn(line -> line.contains("variant.shreddingSchema"))
+        .singleElement()
+        .asString()
+        .contains("payload", "text");
   }
 
   @Test

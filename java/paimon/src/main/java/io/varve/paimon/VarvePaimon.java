@@ -1,14 +1,17 @@
 package io.varve.paimon;
 
+import io.varve.Api;
 import io.varve.Shredding;
 import io.varve.Varve;
 import io.varve.internal.Settings;
 import io.varve.internal.Specs;
 import io.varve.paimon.internal.FormatHook;
 import io.varve.paimon.internal.ShreddingOptions;
+import java.util.List;
 import java.util.Map;
 
 /** The native {@code parquet} file format, which serves Paimon's own writers and readers. */
+@Api
 public final class VarvePaimon {
   private VarvePaimon() {}
 
@@ -33,6 +36,12 @@ public final class VarvePaimon {
    * stock writers follow them too, but for the paths that are listed before a {@code *}.
    */
   public static Map<String, String> tableProperties(String variantColumn, Shredding shredding) {
-    return ShreddingOptions.toProperties(variantColumn, Specs.of(shredding));
+    return tableProperties(List.of(variantColumn), shredding);
+  }
+
+  /** The same for several columns, which share one of Paimon's options. */
+  public static Map<String, String> tableProperties(
+      List<String> variantColumns, Shredding shredding) {
+    return ShreddingOptions.toProperties(variantColumns, Specs.of(shredding));
   }
 }

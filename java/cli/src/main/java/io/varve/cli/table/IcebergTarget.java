@@ -11,10 +11,12 @@ import io.varve.iceberg.internal.IcebergColumns;
 import io.varve.internal.Source;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -68,8 +70,11 @@ final class IcebergTarget implements Target {
       throw NewTables.noPrimaryKey();
     }
     Schema schema = IcebergShapes.schema(shape);
-    Map<String, String> properties =
-        NewTables.properties(shape, shredding, VarveIceberg::tableProperties);
+    Map<String, String> shredded = new HashMap<>();
+    shape
+        .variantColumns()
+        .forEach(column -> shredded.putAll(VarveIceberg.tableProperties(column, shredding)));
+    Map<String, String> properties = NewTables.properties(shape, shredded);
     properties.putIfAbsent(TableProperties.FORMAT_VERSION, "3");
     try {
       Transaction creation = home.stage(schema, IcebergShapes.spec(schema, shape), properties);

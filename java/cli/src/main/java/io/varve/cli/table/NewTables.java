@@ -1,24 +1,16 @@
 package io.varve.cli.table;
 
-import io.varve.Shredding;
 import io.varve.cli.console.CommandException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.BiFunction;
 
 /** What the definitions of new Iceberg and Paimon tables have in common. */
 final class NewTables {
   private NewTables() {}
 
   /** The format's properties for shredding, under those that the user gave. */
-  static Map<String, String> properties(
-      Shape shape,
-      Shredding shredding,
-      BiFunction<String, Shredding, Map<String, String>> formatProperties) {
-    Map<String, String> properties = new HashMap<>();
-    shape
-        .variantColumns()
-        .forEach(column -> properties.putAll(formatProperties.apply(column, shredding)));
+  static Map<String, String> properties(Shape shape, Map<String, String> shredding) {
+    Map<String, String> properties = new HashMap<>(shredding);
     properties.putAll(shape.properties());
     return properties;
   }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.iceberg.DataFiles;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.schema.Schema;
@@ -61,7 +62,9 @@ final class PaimonTarget implements Target {
   public Append create(Shape shape, Shredding shredding, WriteOptions options) throws IOException {
     Schema schema =
         PaimonShapes.schema(
-            shape, NewTables.properties(shape, shredding, VarvePaimon::tableProperties));
+            shape,
+            NewTables.properties(
+                shape, VarvePaimon.tableProperties(shape.variantColumns(), shredding)));
     return new PaimonAppend(this, home, home.stage(schema), schema, options);
   }
 

@@ -53,19 +53,19 @@ public final class ShreddingOptions {
     }
   }
 
-  /** The options that give a column this shredding, as far as they can with stock writers too. */
-  public static Map<String, String> toProperties(String column, ShreddingSpec shredding) {
+  /** The options that give columns this shredding, as far as they can with stock writers too. */
+  public static Map<String, String> toProperties(List<String> columns, ShreddingSpec shredding) {
     Map<String, String> properties = new LinkedHashMap<>();
     String paths = shredding.paths();
     if (!paths.endsWith("*")) {
       if (shredding.shreds()) {
-        properties.put(CoreOptions.VARIANT_SHREDDING_SCHEMA.key(), toSchema(column, paths));
+        properties.put(CoreOptions.VARIANT_SHREDDING_SCHEMA.key(), toSchema(columns, paths));
       }
       return properties;
     }
     properties.put(CoreOptions.VARIANT_INFER_SHREDDING_SCHEMA.key(), "true");
     if (!paths.equals("*")) {
-      properties.put(Settings.SHRED_PREFIX + column, paths);
+      columns.forEach(column -> properties.put(Settings.SHRED_PREFIX + column, paths));
     }
     BiConsumer<ConfigOption<?>, Object> limit =
         (option, value) -> {
@@ -137,13 +137,17 @@ public final class ShreddingOptions {
     }
   }
 
-  private static String toSchema(String column, String paths) {
+  private static String toSchema(List<String> columns, String paths) {
     List<Leaf> leaves =
         Syntax.shreddedPaths(paths).stream()
             .map(leaf -> new Leaf(Syntax.steps(leaf.path()), leaf.type()))
             .toList();
-    AtomicInteger lastId = new AtomicInteger();
-    return JsonSerdeUtil.toFlatJson(RowType.of(new DataField(0, column, toType(leaves, lastId))));
+    AtomicInteger lastId = new AtomicInteger(-1);
+    List<DataField> fields =
+        columns.stream()
+            .map(column -> new DataField(lastId.incrementAndGet(), column, toType(leaves, lastId)))
+            .toList();
+    return JsonSerdeUtil.toFlatJson(new RowType(fields));
   }
 
   private static DataType toType(List<Leaf> leaves, AtomicInteger lastId) {
