@@ -12,8 +12,8 @@ import org.apache.iceberg.variants.VariantValue;
 import org.apache.iceberg.variants.Variants;
 
 /**
- * A Variant that is parsed when it is first looked into. Iceberg indexes an object as it makes one,
- * which a row that is only filtered out or written again has no use for.
+ * A Variant that is parsed when it is first looked into, which a row that is only filtered out or
+ * written again never is.
  */
 final class EncodedVariant implements Variant, Serializable {
   private static final long serialVersionUID = 1L;
@@ -66,7 +66,7 @@ final class EncodedVariant implements Variant, Serializable {
     Variant variant = parsed;
     if (variant == null) {
       VariantMetadata names = Variants.metadata(littleEndian(metadataBytes));
-      variant = Variant.of(names, Variants.value(names, littleEndian(valueBytes)));
+      variant = Variant.of(names, EncodedObject.value(names, littleEndian(valueBytes)));
       parsed = variant;
     }
     return variant;
