@@ -36,7 +36,7 @@ pub struct PathLayout {
 }
 
 pub fn describe(source: Box<dyn Source>, length: u64) -> Result<FileLayout> {
-    let file = without_panics(|| File::open(source, length))?;
+    let file = without_panics(|| File::open(source, length, false))?;
     let footer = file.metadata.file_metadata();
     let entries = footer.key_value_metadata().into_iter().flatten();
     let mut paths = Vec::new();

@@ -16,6 +16,8 @@ use crate::bind::Origin;
 
 /// The filter runs this many batches' rows at a time, so that what it keeps fills a batch.
 const FILTER_BATCHES: usize = 4;
+/// Fewer where their leaves are wide, so that a page is searched while it is still in the cache.
+const FILTER_BYTES: usize = 512 << 10;
 /// The filter runs ahead until it holds this much, so that later leaves are fetched in few
 /// requests, and only the pages that have a row.
 const RUN_AHEAD_BYTES: usize = 16 << 20;
@@ -63,19 +65,20 @@ impl GroupReader {
             .collect();
         let is_early = |index: &usize| plan.conjuncts.is_empty() || filtering.contains(index);
         let (early, late): (Vec<usize>, Vec<usize>) = (0..sources.len()).partition(is_early);
-        let rows_within = |indexes: &mut dyn Iterator<Item = usize>, most: usize| {
+        let rows_within = |indexes: &mut dyn Iterator<Item = usize>, most_bytes: usize| {
             let leaves = indexes.flat_map(|index| sources[index].leaves());
             let bytes: f64 =
                 leaves.map(|leaf| group.chunk(leaf).metadata.uncompressed_size() as f64).sum();
-            // Half, as the rows aren't all alike, and a window is split again if it is too large.
-            ((plan.batch_bytes as f64 / 2.0 / (bytes.max(1.0) / f64::from(group.rows()))) as usize)
-                .clamp(1, most)
+            ((most_bytes as f64 / (bytes.max(1.0) / f64::from(group.rows()))) as usize).max(1)
         };
-        let batch_rows = rows_within(&mut (0..sources.len()), plan.batch_rows);
+        // Half, as the rows aren't all alike, and a window is split again if it is too large.
+        let batch_bytes = plan.batch_bytes / 2;
+        let batch_rows = rows_within(&mut (0..sources.len()), batch_bytes).min(plan.batch_rows);
         let window_rows = if plan.conjuncts.is_empty() {
             batch_rows
         } else {
-            rows_within(&mut early.iter().copied(), FILTER_BATCHES * plan.batch_rows)
+            rows_within(&mut early.iter().copied(), batch_bytes.min(FILTER_BYTES))
+                .min(FILTER_BATCHES * plan.batch_rows)
         };
         Source::plan(pick(&mut sources, &early), &candidates, group)?;
         Ok(Self {

@@ -47,7 +47,7 @@ impl Reader {
         scan: Scan,
         mut deleted: Vec<u64>,
     ) -> Result<Self> {
-        let file = File::open(source, length)?;
+        let file = File::open(source, length, scan.local)?;
         let has_own_columns = scan.columns.is_none();
         let columns = scan.columns.unwrap_or_else(|| file.own_columns());
         let mut plan = Plan::new(&scan.request, &columns)?;

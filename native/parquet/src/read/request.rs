@@ -21,6 +21,8 @@ pub struct Scan {
     pub columns: Option<Vec<Column>>,
     pub start: Option<u64>,
     pub length: Option<u64>,
+    /// Whether a read costs so little that a large chunk is better read a page at a time.
+    pub local: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]

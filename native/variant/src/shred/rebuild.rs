@@ -199,6 +199,9 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
+    /// So many are each put in their place among the shredded fields, and more are sorted.
+    const FEW_FIELDS: usize = 8;
+
     #[inline(always)]
     fn write(&mut self, node: &Node, row: usize) -> Result<()> {
         let value = node.value.as_ref().and_then(|values| values.get(row));
@@ -257,17 +260,25 @@ impl Row<'_> {
         let data = residual.values.data();
         let base = self.out.len() - start;
         self.out.extend_from_slice(data);
-        for index in 0..residual.len() {
-            self.metadata.name(residual.id(index))?;
-            let offset = base + data.len() - residual.values.element(index)?.len();
-            self.fields.push(Member { id: residual.id(index) as u32, offset: offset as u32 });
-        }
         let metadata = self.metadata;
-        let name = |member: &Member| metadata.name(member.id as usize).unwrap_or_default();
-        let members = &mut self.fields[first..];
-        members.sort_by(|a, b| name(a).cmp(name(b)));
-        if members.windows(2).any(|pair| name(&pair[0]) == name(&pair[1])) {
-            return Err(Malformed::KeyOrder);
+        let name_of = |member: &Member| metadata.name(member.id as usize).unwrap_or_default();
+        for index in 0..residual.len() {
+            let name = metadata.name(residual.id(index))?;
+            let offset = base + data.len() - residual.values.element(index)?.len();
+            let member = Member { id: residual.id(index) as u32, offset: offset as u32 };
+            if residual.len() > Self::FEW_FIELDS {
+                self.fields.push(member);
+                continue;
+            }
+            let place = self.fields[first..].binary_search_by(|other| name_of(other).cmp(name));
+            self.fields.insert(first + place.err().ok_or(Malformed::KeyOrder)?, member);
+        }
+        if residual.len() > Self::FEW_FIELDS {
+            let members = &mut self.fields[first..];
+            members.sort_by(|a, b| name_of(a).cmp(name_of(b)));
+            if members.windows(2).any(|pair| name_of(&pair[0]) == name_of(&pair[1])) {
+                return Err(Malformed::KeyOrder);
+            }
         }
         Ok(())
     }

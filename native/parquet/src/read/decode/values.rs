@@ -154,7 +154,7 @@ impl Values {
             (Self::Views(views, buffers), _) => {
                 let buffer = buffers
                     .iter()
-                    .rposition(|known| known.as_ptr() == bytes.as_ptr())
+                    .rposition(|known| std::ptr::eq(known.as_slice(), bytes))
                     .unwrap_or_else(|| {
                         buffers.push(plain.bytes.clone().into());
                         buffers.len() - 1
@@ -193,8 +193,7 @@ impl Values {
             },
             Self::Text(text) => as_text(text.spread(nulls)?),
             Self::Views(views, buffers) => {
-                let binary =
-                    BinaryViewArray::try_new(spread(views, nulls.as_ref()).into(), buffers, nulls)?;
+                let binary = binary_views(spread(views, nulls.as_ref()), buffers, nulls)?;
                 if leaf_type.scalar_type() == ScalarType::Binary {
                     return Ok(Arc::new(binary));
                 }
@@ -203,6 +202,20 @@ impl Values {
             Self::Fixed(bytes) => finish_fixed(bytes, leaf, leaf_type, slots, nulls)?,
         })
     }
+}
+
+/// Arrow's check visits every value again, which took a twentieth of an unshredded read.
+#[allow(unsafe_code)]
+fn binary_views(
+    views: Vec<u128>,
+    buffers: Vec<Buffer>,
+    nulls: Option<NullBuffer>,
+) -> Result<BinaryViewArray> {
+    if cfg!(debug_assertions) || nulls.as_ref().is_some_and(|nulls| nulls.len() != views.len()) {
+        return Ok(BinaryViewArray::try_new(views.into(), buffers, nulls)?);
+    }
+    // SAFETY: each view is empty, or `add_plain` made it from a checked slice of the buffer it names.
+    Ok(unsafe { BinaryViewArray::new_unchecked(views.into(), buffers.into(), nulls) })
 }
 
 /// Arrow's own is not inlined.

@@ -29,13 +29,13 @@ pub struct File {
 }
 
 impl File {
-    pub fn open(source: Box<dyn Source>, length: u64) -> Result<Self> {
+    pub fn open(source: Box<dyn Source>, length: u64, local: bool) -> Result<Self> {
         if length < TAIL_BYTES + 4 {
             return Err(Error::Damaged(format!(
                 "it has {length} bytes, too few for a Parquet file"
             )));
         }
-        let store = Arc::new(Store::new(source, length));
+        let store = Arc::new(Store::new(source, length, local));
         // One request usually gets the footer and the page indexes before it.
         store.keep(length - (length / 64).clamp(4 << 10, 128 << 10).min(length)..length)?;
         let tail =

@@ -34,14 +34,18 @@ struct State {
 pub struct Store {
     source: Box<dyn Source>,
     length: u64,
+    local: bool,
     state: Mutex<State>,
 }
 
 impl Store {
     const MAX_REQUEST_BYTES: u64 = 8 << 20;
 
-    pub fn new(source: Box<dyn Source>, length: u64) -> Self {
-        Self { source, length, state: Mutex::default() }
+    /// A local file's larger ranges are read page by page, which holds less and stays in the cache.
+    const MAX_LOCAL_PLAN_BYTES: u64 = 32 << 10;
+
+    pub fn new(source: Box<dyn Source>, length: u64, local: bool) -> Self {
+        Self { source, length, local, state: Mutex::default() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -70,6 +74,8 @@ impl Store {
         let mut state = self.state();
         wanted.retain(|(range, _)| {
             range.end <= self.length
+                && !(self.local
+                    && range.end.saturating_sub(range.start) > Self::MAX_LOCAL_PLAN_BYTES)
                 && !state
                     .planned
                     .iter()
@@ -77,7 +83,7 @@ impl Store {
         });
         wanted.sort_by_key(|(range, _)| range.start);
         // A gap is worth reading to save a request, but not if it is much of the file.
-        let max_gap = (self.length / 512).clamp(1 << 10, 256 << 10);
+        let max_gap = if self.local { 0 } else { (self.length / 512).clamp(1 << 10, 256 << 10) };
         let first = state.planned.len();
         for (whole, leaf) in wanted {
             for start in whole.clone().step_by(Self::MAX_REQUEST_BYTES as usize) {
@@ -194,10 +200,10 @@ impl ChunkReader for StoreReader {
 
 impl Read for StoreReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        /// Only page headers are read this way.
-        const HEADER_BYTES: u64 = 4 << 10;
+        // Only page headers are read this way.
+        let header_bytes = if self.store.local { 128 } else { 4 << 10 };
         if self.buffered.is_empty() && self.position < self.store.length {
-            let end = self.store.length.min(self.position + HEADER_BYTES);
+            let end = self.store.length.min(self.position + header_bytes);
             self.buffered = self.store.get_some(self.position..end).map_err(io::Error::other)?;
             self.position += self.buffered.len() as u64;
         }

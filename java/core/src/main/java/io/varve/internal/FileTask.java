@@ -40,7 +40,9 @@ public record FileTask(
     Source source = file.open();
     try {
       return new NativeReader(
-          source, new Scan(source.name(), request, columns, start, length), deletedRows);
+          source,
+          new Scan(source.name(), request, columns, start, length, source.isLocal()),
+          deletedRows);
     } catch (IOException | RuntimeException | Error e) {
       Closing.after(e, source);
       throw e;

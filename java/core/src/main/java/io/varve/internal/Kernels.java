@@ -63,7 +63,7 @@ public final class Kernels {
   }
 
   static Object evaluation(RequestSpec request, List<Column> columns) {
-    return Map.of("evaluate", new Scan("the batch", request, columns, null, null));
+    return Map.of("evaluate", new Scan("the batch", request, columns, null, null, false));
   }
 
   private static FieldVector transform(FieldVector input, Object kernel) {

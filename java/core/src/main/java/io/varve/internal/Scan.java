@@ -3,4 +3,10 @@ package io.varve.internal;
 import java.util.List;
 
 /** A request on one file or batch, as native code takes it. */
-record Scan(String name, RequestSpec request, List<Column> columns, Long start, Long length) {}
+record Scan(
+    String name,
+    RequestSpec request,
+    List<Column> columns,
+    Long start,
+    Long length,
+    boolean local) {}

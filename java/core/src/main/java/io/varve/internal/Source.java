@@ -23,6 +23,11 @@ public abstract class Source implements Closeable {
 
   abstract long length() throws IOException;
 
+  /** Whether a small read costs so little that pages needn't be fetched ahead. */
+  boolean isLocal() {
+    return name().startsWith("/") || name().startsWith("file:");
+  }
+
   /** Fills {@code target}, which is native memory. Called from native code. */
   abstract void read(long position, ByteBuffer target) throws IOException;
 
@@ -33,6 +38,11 @@ public abstract class Source implements Closeable {
       @Override
       String name() {
         return path.toString();
+      }
+
+      @Override
+      boolean isLocal() {
+        return true;
       }
 
       @Override

@@ -69,8 +69,13 @@ final class BytesVectors {
   }
 
   private static final class Indexed extends ArrowVector {
+    /** A dictionary is copied to the heap if each entry is used this often, on average. */
+    private static final int USES_TO_COPY = 8;
+
     private final Variable entries;
     private long indexes;
+    // Spark hashes and compares a string on the heap faster, and no row then needs a new object.
+    private UTF8String[] copies;
 
     Indexed(Variable entries) {
       super(entries.dataType());
@@ -81,6 +86,8 @@ final class BytesVectors {
     void bindValues(long array) {
       indexes = CStructs.buffer(array, 1);
       entries.bind(CStructs.dictionary(array));
+      int size = CStructs.length(CStructs.dictionary(array));
+      copies = size <= CStructs.length(array) / USES_TO_COPY ? new UTF8String[size] : null;
     }
 
     @Override
@@ -91,7 +98,17 @@ final class BytesVectors {
 
     @Override
     public UTF8String getUTF8String(int row) {
-      return isNullAt(row) ? null : entries.text(intAt(indexes, row));
+      if (isNullAt(row)) {
+        return null;
+      }
+      int index = intAt(indexes, row);
+      if (copies == null) {
+        return entries.text(index);
+      }
+      if (copies[index] == null) {
+        copies[index] = entries.text(index).copy();
+      }
+      return copies[index];
     }
 
     @Override
