@@ -10,6 +10,7 @@ use jni::{Env, EnvUnowned};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use varve_parquet::read::{Reader, describe};
+use varve_parquet::write::Options;
 
 use crate::cdata;
 use crate::commands::Command;
@@ -109,8 +110,12 @@ extern "system" fn open_writer<'l>(
 ) -> i64 {
     guard(&mut env, |env| {
         let fields = if schema == 0 { Fields::empty() } else { cdata::import_fields(schema)? };
+        let mut options: Options = from_json(env, &options)?;
+        if options.deferred_json {
+            options.host_parser = Some(Arc::new(Stream::new(env, &sink)?));
+        }
         Ok(Exclusive::register(LazyWriter::new(
-            from_json(env, &options)?,
+            options,
             fields,
             Box::new(Stream::new(env, &sink)?),
         )?))

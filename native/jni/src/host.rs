@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::io;
 
-use jni::objects::{JObject, JString, JThrowable};
+use jni::objects::{JByteArray, JObject, JString, JThrowable};
 use jni::refs::Global;
 use jni::{Env, JValue, JavaVM, jni_sig, jni_str};
 use varve_variant::Scalar;
@@ -34,6 +34,7 @@ fn call<T>(body: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T>) -> io::Res
 
 /// A `Sink` or a `Source`. Both are our own classes, which keep no reference to the buffers that
 /// they are handed, and show them to no one.
+#[derive(Debug)]
 pub struct Stream(Global<JObject<'static>>);
 
 impl Stream {
@@ -91,6 +92,28 @@ impl varve_parquet::read::Source for Stream {
         // SAFETY: `Source` fills each buffer or throws.
         unsafe { bytes.set_len(len) };
         Ok(bytes)
+    }
+}
+
+impl varve_variant::column::HostParser for Stream {
+    fn parse(&self, text: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
+        let parsed = call(|env| {
+            let text = env.byte_array_from_slice(text)?;
+            let parts = env
+                .call_method(
+                    &self.0,
+                    jni_str!("parse"),
+                    jni_sig!("([B)[B"),
+                    &[JValue::Object(&text)],
+                )?
+                .l()?;
+            let parts = env.cast_local::<JByteArray<'_>>(parts)?;
+            env.convert_byte_array(&parts)
+        })
+        .ok()?;
+        let (len, parts) = parsed.split_first_chunk()?;
+        let (metadata, value) = parts.split_at_checked(u32::from_be_bytes(*len) as usize)?;
+        Some((metadata.to_vec(), value.to_vec()))
     }
 }
 

@@ -62,13 +62,8 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// The file has the columns of the options, or else those of `fields`.
-    pub fn new(mut options: Options, fields: &Fields, sink: Sink) -> Result<Self> {
-        let columns = match options.columns.take() {
-            Some(columns) => columns,
-            None => Column::from_fields(fields, "", &|name| options.inputs.contains_key(name))?,
-        };
-        Column::check(&columns, 0)?;
+    pub fn new(options: Options, fields: &Fields, sink: Sink) -> Result<Self> {
+        let columns = options.columns_for(fields)?;
         // The real schema waits for the sample, and its mistakes shouldn't.
         schema::file_schema(&columns, &[], &options)?;
         options.codec()?;
@@ -132,8 +127,10 @@ impl Writer {
         rows: &mut impl Iterator<Item = usize>,
     ) -> (Vec<Vec<usize>>, usize) {
         let (open_bytes, open_rows) = match &self.state {
-            State::Sampling(sample, _) => (0, sample.held.iter().map(|flat| flat.rows.len()).sum()),
-            State::Writing(file) => (file.open_size().0, file.open_rows),
+            State::Sampling(sample, _) => (0, sample.rows()),
+            State::Writing(file) => {
+                (self.estimated_length as usize - file.bytes_written(), file.open_rows)
+            }
             State::Done => (0, 0),
         };
         let limit = self.sizes.row_group_bytes;
@@ -165,9 +162,9 @@ impl Writer {
             self.share.set(sample.held_bytes);
             let expected =
                 (sample.held_bytes as f64 * file::expected_ratio(self.options.codec()?)) as usize;
-            let rows: usize = sample.held.iter().map(|flat| flat.rows.len()).sum();
-            let fills_row_group =
-                expected >= self.sizes.row_group_bytes || rows >= self.sizes.row_group_rows;
+
+            let fills_row_group = expected >= self.sizes.row_group_bytes
+                || sample.rows() >= self.sizes.row_group_rows;
             if !sample.is_complete() && !fills_row_group && !self.share.must_give_way() {
                 self.estimated_length = expected as u64;
                 return Ok(());
@@ -175,7 +172,7 @@ impl Writer {
             self.end_sample()?;
         }
         if let State::Writing(file) = &mut self.state {
-            let (bytes, memory) = file.open_size();
+            let (mut bytes, memory) = file.open_size();
             self.share.set(memory);
             let limit = self.sizes.row_group_bytes;
             let holds_too_much =
@@ -187,8 +184,9 @@ impl Writer {
             {
                 file.end_row_group(&self.threads)?;
                 self.share.set(0);
+                bytes = 0;
             }
-            self.estimated_length = (file.bytes_written() + file.open_size().0) as u64;
+            self.estimated_length = (file.bytes_written() + bytes) as u64;
         }
         Ok(())
     }
@@ -234,10 +232,7 @@ fn has_column(columns: &[Column], parent: &str, wanted: &str) -> bool {
 
 /// What a writer with these options would store, as Arrow arrays with unshredded Variants.
 pub fn conform(options: &Options, batch: &StructArray) -> Result<(Fields, Vec<ArrayRef>)> {
-    let derived =
-        || Column::from_fields(batch.fields(), "", &|name| options.inputs.contains_key(name));
-    let columns = options.columns.clone().map_or_else(derived, Ok)?;
-    Column::check(&columns, 0)?;
+    let columns = options.columns_for(batch.fields())?;
     let bound = Bound::all(&columns, batch, "", Origin::Write(&options.inputs))?;
     // This finds the nulls in required columns.
     Flat::new(&bound, (0..batch.len()).collect())?;

@@ -1,9 +1,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
+use arrow::datatypes::Fields;
 use parquet::basic::{Compression, GzipLevel, ZstdLevel};
 use serde::Deserialize;
-use varve_variant::column::InputKind;
+use varve_variant::column::{HostParser, InputKind};
 use varve_variant::document::DuplicateKeys;
 use varve_variant::limits::{MAX_SHREDDED_PATHS, MAX_SHREDDING_DEPTH};
 use varve_variant::shred::Limits;
@@ -22,6 +24,10 @@ pub struct Options {
     pub layout: Layout,
     pub duplicate_keys: DuplicateKeys,
     pub trust_variants: bool,
+    pub deferred_json: bool,
+    /// The caller supplies it where `deferred_json` is set.
+    #[serde(skip)]
+    pub host_parser: Option<Arc<dyn HostParser>>,
     pub compression: String,
     pub compression_level: Option<i32>,
     pub row_group_bytes: i64,
@@ -55,6 +61,8 @@ impl Default for Options {
             },
             duplicate_keys: DuplicateKeys::Error,
             trust_variants: false,
+            deferred_json: false,
+            host_parser: None,
             compression: "zstd".to_owned(),
             compression_level: None,
             row_group_bytes: 128 << 20,
@@ -148,6 +156,13 @@ impl Options {
             statistics_bytes: at_least(1, self.statistics_bytes, "the length of bounds")?,
             threads: NonZeroUsize::new(threads).unwrap_or(NonZeroUsize::MIN),
         })
+    }
+
+    /// The file's columns: those that are given, or else those of `fields`.
+    pub(super) fn columns_for(&self, fields: &Fields) -> Result<Vec<Column>> {
+        let derived = || Column::from_fields(fields, "", &|name| self.inputs.contains_key(name));
+        let columns = self.columns.clone().map_or_else(derived, Ok)?;
+        Column::check(&columns, 0).map(|()| columns)
     }
 
     pub(super) fn codec(&self) -> Result<Compression> {

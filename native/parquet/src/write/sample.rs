@@ -63,7 +63,7 @@ impl VariantSample {
 #[derive(Default)]
 pub struct Sample {
     variants: Vec<VariantSample>,
-    pub held: Vec<Flat>,
+    held: Vec<Flat>,
     pub held_bytes: usize,
 }
 
@@ -116,6 +116,10 @@ impl Sample {
             }
         }
         Ok(())
+    }
+
+    pub fn rows(&self) -> usize {
+        self.held.iter().map(|flat| flat.rows.len()).sum()
     }
 
     pub fn is_complete(&self) -> bool {

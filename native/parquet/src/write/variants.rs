@@ -14,7 +14,10 @@ use super::options::{Layout, Options};
 use crate::{Error, Result};
 
 pub fn row_loader(options: &Options) -> RowLoader {
-    RowLoader::new(options.duplicate_keys, KeyOrder::Utf8, options.layout.basic_types)
+    let mut loader =
+        RowLoader::new(options.duplicate_keys, KeyOrder::Utf8, options.layout.basic_types);
+    loader.host_parser = options.host_parser.clone();
+    loader
 }
 
 impl VariantRows {

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use arrow::array::{Array, ArrayRef};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::Field;
@@ -72,12 +74,23 @@ impl Input {
     }
 }
 
+/// An engine's own JSON parser, which gives a text's metadata and value, or `None` if it refuses.
+pub trait HostParser: std::fmt::Debug + Send + Sync {
+    fn parse(&self, text: &[u8]) -> Option<(Vec<u8>, Vec<u8>)>;
+}
+
+/// No Variant has this metadata. The Java class `DeferredJson` puts it beside a long string of JSON.
+const DEFERRED_JSON: &[u8] = &[1];
+const LONG_STRING_HEADER_BYTES: usize = 5;
+
 /// Loads and checks the rows of an [`Input`], one at a time.
 #[derive(Debug)]
 pub struct RowLoader {
     pub document: Document,
     /// Whether Variant bytes that need no change are copied without validation.
     pub trusts_bytes: bool,
+    /// With one, a row of Variant bytes may be deferred JSON. It gets the texts that we reject.
+    pub host_parser: Option<Arc<dyn HostParser>>,
     encoder: Encoder,
     order: KeyOrder,
     refuse_time_and_nanos: bool,
@@ -88,6 +101,7 @@ impl RowLoader {
         Self {
             document: Document::new(duplicates),
             trusts_bytes: false,
+            host_parser: None,
             encoder: Encoder::new(order),
             order,
             refuse_time_and_nanos,
@@ -101,10 +115,10 @@ impl RowLoader {
         match &input.source {
             Source::Json(column) => self.document.push_json(column.value(row))?,
             Source::Typed(column) => column.push(row, &mut self.document)?,
-            Source::Binary(column) => {
-                let (metadata, value) = column.row(row)?;
-                self.document.push_binary(metadata, value)?;
-            }
+            Source::Binary(column) => match column.row(row)? {
+                (metadata, value) if self.is_deferred(metadata) => self.push_deferred(value)?,
+                (metadata, value) => self.document.push_binary(metadata, value)?,
+            },
         }
         self.document.finish_row()?;
         self.check_types(self.document.has_time_or_nanos())?;
@@ -122,7 +136,7 @@ impl RowLoader {
     ) -> Result<()> {
         if let Source::Binary(column) = &input.source {
             let bytes = column.row(row)?;
-            if self.is_fit_to_copy(bytes.0, bytes.1)? {
+            if !self.is_deferred(bytes.0) && self.is_fit_to_copy(bytes.0, bytes.1)? {
                 metadata.extend_from_slice(bytes.0);
                 value.extend_from_slice(bytes.1);
                 return Ok(());
@@ -132,6 +146,21 @@ impl RowLoader {
         self.document.write_metadata(metadata);
         self.encoder.write(&self.document, Document::ROOT, value);
         Ok(())
+    }
+
+    #[inline]
+    fn is_deferred(&self, metadata: &[u8]) -> bool {
+        metadata == DEFERRED_JSON && self.host_parser.is_some()
+    }
+
+    fn push_deferred(&mut self, value: &[u8]) -> Result<()> {
+        let text = value.get(LONG_STRING_HEADER_BYTES..).unwrap_or_default();
+        self.document.push_json(text).or_else(|rejected| {
+            let parsed = self.host_parser.as_ref().and_then(|parser| parser.parse(text));
+            let (metadata, value) = parsed.ok_or(rejected)?;
+            self.document.start_row();
+            self.document.push_binary(&metadata, &value)
+        })
     }
 
     fn is_fit_to_copy(&self, metadata: &[u8], value: &[u8]) -> Result<bool> {

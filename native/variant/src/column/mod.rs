@@ -14,7 +14,7 @@ use arrow::compute::nullif;
 use arrow::datatypes::{DataType, Field, Fields};
 pub use builder::{BytesBuilder, VariantBuilder, as_text};
 pub use bytes::{ByteColumn, VariantColumn};
-pub use input::{Input, InputKind, RowLoader};
+pub use input::{HostParser, Input, InputKind, RowLoader};
 pub use lists::ListColumn;
 pub use scalars::ScalarColumn;
 

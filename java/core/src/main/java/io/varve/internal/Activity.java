@@ -10,5 +10,7 @@ public final class Activity {
   public static final LongAdder ROWS_READ = new LongAdder();
   public static final LongAdder ROWS_TRANSFORMED = new LongAdder();
 
+  public static final LongAdder TEXTS_DEFERRED = new LongAdder();
+
   private Activity() {}
 }

@@ -5,14 +5,28 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 
-/** Where a native writer's bytes go. The stream never sees native memory. */
+/**
+ * What a native writer calls: the stream for its bytes, which never sees native memory, and the
+ * engine's parser.
+ */
 final class Sink {
   private static final int MAX_CHUNK = 256 << 10;
 
   private final OutputStream out;
+  private final DeferredJson.Parser parser = DeferredJson.parser();
 
   Sink(OutputStream out) {
     this.out = Objects.requireNonNull(out, "out");
+  }
+
+  /** Called from native code. Returns the metadata's length, the metadata and the value. */
+  byte[] parse(byte[] text) {
+    DeferredJson.Parsed parsed = parser.parse(text);
+    return ByteBuffer.allocate(Integer.BYTES + parsed.metadata().length + parsed.value().length)
+        .putInt(parsed.metadata().length)
+        .put(parsed.metadata())
+        .put(parsed.value())
+        .array();
   }
 
   // Called from native code.

@@ -64,6 +64,9 @@ public final class WriteSpec {
    */
   public Boolean trustVariants;
 
+  /** Set by {@link DeferredJson#accept}. */
+  public Boolean deferredJson;
+
   /** {@code error} or {@code last}. */
   public String duplicateKeys;
 

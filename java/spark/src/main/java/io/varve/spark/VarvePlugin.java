@@ -1,8 +1,10 @@
 package io.varve.spark;
 
+import io.varve.Api;
 import io.varve.spark.internal.Extensions;
 import io.varve.spark.internal.Hooks;
 import io.varve.spark.internal.Switch;
+import io.varve.spark.internal.write.VarveParseInWriter;
 import java.util.Map;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
@@ -15,6 +17,7 @@ import org.apache.spark.api.plugin.SparkPlugin;
  * spark.plugins=io.varve.spark.VarvePlugin}; a session turns it off with {@code
  * spark.varve.enabled=false}.
  */
+@Api
 public final class VarvePlugin implements SparkPlugin {
   private static final String EXTENSIONS = "spark.sql.extensions";
 
@@ -48,6 +51,7 @@ public final class VarvePlugin implements SparkPlugin {
       @Override
       public void onTaskStart() {
         Switch.startTask();
+        VarveParseInWriter.startTask();
       }
     };
   }

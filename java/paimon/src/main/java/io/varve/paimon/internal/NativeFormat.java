@@ -1,5 +1,6 @@
 package io.varve.paimon.internal;
 
+import io.varve.internal.DeferredJson;
 import io.varve.internal.FilterSpec;
 import io.varve.internal.Library;
 import io.varve.internal.Settings;
@@ -20,6 +21,7 @@ import org.apache.paimon.options.CatalogOptions;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.statistics.SimpleColStatsCollector;
+import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.RowType;
 
@@ -50,18 +52,26 @@ public final class NativeFormat extends ParquetFileFormat {
     boolean wanted = session.isPresent() || wanted(type);
     // Timestamps that came as Arrow's are known to fit Arrow's.
     if (!wanted || !canDo(() -> session.isPresent() ? storageObstacle(type) : obstacle(type))) {
+      DeferredJson.refuse();
       return super.createWriterFactory(type);
     }
     WriteSpecs specs =
         new WriteSpecs(options, type, session.map(WriteSession::chosen).orElseGet(WriteSpec::new));
-    return (out, compression) ->
-        canDo(() -> specs.obstacle(compression))
-            ? new NativeFormatWriter(
-                type,
-                specs.forFile(compression),
-                out,
-                (name, file) -> session.ifPresent(it -> it.files().put(name, file)))
-            : super.createWriterFactory(type).create(out, compression);
+    return (out, compression) -> {
+      if (!canDo(() -> specs.obstacle(compression))) {
+        DeferredJson.refuse();
+        return super.createWriterFactory(type).create(out, compression);
+      }
+      WriteSpec spec = specs.forFile(compression);
+      // A merge by key could drop a bad text before it is parsed.
+      if (type.containsField(SpecialFields.VALUE_KIND.name())) {
+        DeferredJson.refuse();
+      } else {
+        DeferredJson.accept(spec);
+      }
+      return new NativeFormatWriter(
+          type, spec, out, (name, file) -> session.ifPresent(it -> it.files().put(name, file)));
+    };
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.varve.Varve;
 import io.varve.internal.Settings;
 import io.varve.spark.internal.scan.NativeParquet;
 import io.varve.spark.internal.scan.VarveProfileExec;
+import io.varve.spark.internal.write.DeferParsing;
 import io.varve.spark.internal.write.ParseCalls;
 import io.varve.spark.internal.write.VarveParseJsonExec;
 import java.util.Map;
@@ -40,7 +41,8 @@ final class NativeOperators extends ColumnarRule {
           && scan.relation().fileFormat() instanceof NativeParquet) {
         return new VarveProfileExec(scan);
       }
-      SparkPlan updated = plan.mapChildren(child -> rewrite(child, parse));
+      SparkPlan updated =
+          (parse ? DeferParsing.in(plan) : plan).mapChildren(child -> rewrite(child, parse));
       if (parse && updated instanceof ProjectExec project && ParseCalls.anyIn(project)) {
         SparkPlan parser = new VarveParseJsonExec(project.projectList(), project.child());
         parser.copyTagsFrom(project);

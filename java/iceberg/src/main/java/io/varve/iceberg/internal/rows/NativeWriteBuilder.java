@@ -4,6 +4,7 @@ import io.varve.iceberg.internal.FileMetrics;
 import io.varve.iceberg.internal.NativeFile;
 import io.varve.iceberg.internal.WriteProperties;
 import io.varve.internal.Closing;
+import io.varve.internal.DeferredJson;
 import io.varve.internal.WriteSpec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -110,12 +111,14 @@ final class NativeWriteBuilder<D, S> implements ModelWriteBuilder<D, S> {
   @Override
   public FileAppender<D> build() throws IOException {
     if (content != FileContent.DATA || !model.isNative(schema, properties, this::obstacle)) {
+      DeferredJson.refuse();
       return stock.build();
     }
     WriteSpec given = new WriteSpec();
     given.footer.putAll(footer);
     // Iceberg stores an unshredded Variant without looking into it.
     given.trustVariants = true;
+    DeferredJson.accept(given);
     OutputFile output = file.encryptingOutputFile();
     NativeFile target =
         new NativeFile(

@@ -91,7 +91,7 @@ public final class ParseCalls {
         || expression instanceof LambdaFunction;
   }
 
-  private static boolean isParse(StaticInvoke call) {
+  static boolean isParse(StaticInvoke call) {
     return call.staticObject().getName().startsWith(VariantExpressionEvalUtils.class.getName())
         && call.functionName().equals("parseJson")
         && call.arguments().size() == 3

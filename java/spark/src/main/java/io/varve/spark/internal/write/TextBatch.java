@@ -12,7 +12,7 @@ import org.apache.spark.unsafe.types.VariantVal;
 /** The texts of one call of {@code parse_json} for a batch of rows, and their Variants. */
 final class TextBatch implements AutoCloseable {
   /** Spark limits a Variant to 16 MiB, which no text of this size can reach. */
-  private static final int MAX_NATIVE_BYTES = 2 << 20;
+  static final int MAX_NATIVE_BYTES = 2 << 20;
 
   private final Kernels.Encode options;
   // Binary, because Spark's strings need not be valid UTF-8.
