@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.varve.internal.NativeMemory;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -134,6 +135,19 @@ class LifecycleTest extends ArrowTest {
       writer.get().write(batch);
       assertThatThrownBy(writer.get()::finish).isInstanceOf(IllegalStateException.class);
     }
+  }
+
+  @Test
+  void anInterruptIsKeptAndFailsOnlyWhatTheStreamFails() throws IOException {
+    Thread.currentThread().interrupt();
+    try {
+      write(events("1"), WriteOptions.builder().json("payload").threads(2).build());
+      assertThatThrownBy(() -> read(Term.column("payload")))
+          .isInstanceOf(ClosedByInterruptException.class);
+    } finally {
+      assertThat(Thread.interrupted()).as("still interrupted").isTrue();
+    }
+    assertThat(read(Term.column("payload"))).containsExactly("1");
   }
 
   @Test

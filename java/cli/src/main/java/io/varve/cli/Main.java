@@ -8,6 +8,7 @@ import io.varve.cli.console.Failures;
 import io.varve.cli.console.Interruption;
 import java.io.PrintWriter;
 import java.util.List;
+import org.apache.hadoop.fs.FSError;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Ansi;
@@ -75,7 +76,8 @@ public final class Main {
     }
     try {
       return varve.execute(arguments);
-    } catch (LinkageError | OutOfMemoryError e) {
+    } catch (LinkageError | OutOfMemoryError | FSError e) {
+      // The last is how Hadoop reports a failed write to a local disk.
       return report(e, console);
     }
   }

@@ -2,15 +2,19 @@ package io.varve.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -71,6 +75,76 @@ class ProcessTest extends CommandTest {
 
     assertThat(output(load, 130)).isEqualTo("varve: Interrupted. Nothing was committed.\n");
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void ctrlCCleansUp() throws Exception {
+    assumeTrue(succeeds("env", "--default-signal=INT", "true"), "env can't restore SIGINT here");
+    ProcessBuilder command = command("load", "-", target("iceberg"));
+    command.command().addAll(0, List.of("env", "--default-signal=INT"));
+    Process load = start(command);
+    load.getOutputStream().write(RECORDS);
+    load.getOutputStream().flush();
+    assertThat(succeeds("bash", "-c", "kill -INT " + load.pid())).isTrue();
+
+    assertThat(output(load, 130)).isEqualTo("varve: Interrupted. Nothing was committed.\n");
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  /** The disk is a small tmpfs, which only the script's own mount namespace has. */
+  @ParameterizedTest
+  @MethodSource(KINDS)
+  void aFullDiskLeavesWhatWasThere(String kind) throws Exception {
+    Path disk = Files.createDirectory(folder.resolve("disk"));
+    assumeTrue(
+        succeeds("unshare", "-rm", "mount", "-t", "tmpfs", "none", disk.toString()),
+        "this user can't mount a tmpfs in a namespace of its own");
+    Random random = new Random(1);
+    Files.write(
+        folder.resolve("large.jsonl"),
+        Stream.generate(() -> "\"" + new BigInteger(2000, random).toString(36) + "\"")
+            .limit(8000)
+            .toList());
+    Path script =
+        file(
+            "run.sh",
+            """
+            varve="$PWD/src/main/sh/varve"
+            mount -t tmpfs -o size=512k none "$1" && cd "$1" || exit
+            echo 7 | "$varve" load - "$2" > /dev/null
+            before=$(find . -type f | sort)
+            "$varve" load ../large.jsonl "$3"
+            echo "status $?"
+            diff <(echo "$before") <(find . -type f | sort) && "$varve" read "$2"
+            """);
+    List<String> targets =
+        kind.equals("parquet")
+            ? List.of("a.parquet", "b.parquet")
+            : List.of(kind + ":t", kind + ":t");
+    ProcessBuilder command =
+        command()
+            .command(
+                "unshare",
+                "-rm",
+                "bash",
+                script.toString(),
+                disk.toString(),
+                targets.get(0),
+                targets.get(1));
+
+    assertThat(output(start(command), 0))
+        .startsWith("varve: ")
+        .contains("No space left on device")
+        .doesNotContain("\tat ")
+        .endsWith("status 1\n{\"id\":0,\"payload\":7}\n");
+  }
+
+  private boolean succeeds(String... command) throws InterruptedException {
+    try {
+      return start(new ProcessBuilder(command)).waitFor() == 0;
+    } catch (IOException notInstalled) {
+      return false;
+    }
   }
 
   @ParameterizedTest

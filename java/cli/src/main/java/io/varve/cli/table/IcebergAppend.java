@@ -77,6 +77,12 @@ final class IcebergAppend extends TableAppend {
     if (!files.isEmpty()) {
       AppendFiles append = destination.newAppend();
       files.forEach(append::appendFile);
+      try {
+        // This writes the manifests and no more, so its failure is known to have changed nothing.
+        append.apply();
+      } catch (RuntimeException e) {
+        throw refused(Failures.describe(e), e);
+      }
       append.commit();
     }
   }
