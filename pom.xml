@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>java/bom</module>
     <module>java/core</module>
     <module>java/iceberg</module>
     <module>java/paimon</module>
@@ -47,6 +48,7 @@
     <slf4j.version>2.0.17</slf4j.version>
     <spark40.version>4.0.5</spark40.version>
     <spark41.version>4.1.4</spark41.version>
+    <sqlite.version>3.54.1.0</sqlite.version>
 
     <varve.root>${maven.multiModuleProjectDirectory}</varve.root>
     <!-- Real and conformance data. Tests that need it skip where it is absent. -->
@@ -109,6 +111,10 @@
           <version>3.8.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
@@ -128,7 +134,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${varve.test.args}</argLine>
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xcheck:jni ${varve.test.args}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
@@ -200,6 +206,81 @@
                     <arg>-Xlint:all,-classfile,-path,-processing</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- For scripts/package. -->
+    <profile>
+      <id>dist</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.3</version>
+            <configuration>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- For scripts/check-api, which puts a release's classes in varve.release.dir. -->
+    <profile>
+      <id>api</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${varve.release.dir}/${project.basedir.name}.jar</path>
+                </file>
+              </oldVersion>
+              <newVersion>
+                <file>
+                  <path>${project.build.directory}/${project.build.finalName}.jar</path>
+                </file>
+              </newVersion>
+              <parameter>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                </excludes>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

@@ -18,6 +18,9 @@
   <properties>
     <!-- The command as it is installed: bin/varve and lib/*.jar. -->
     <varve.home>${project.build.directory}/varve</varve.home>
+    <!-- It ships as a tarball, and has no Java API. -->
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <varve.test.args>-Dorg.slf4j.simpleLogger.defaultLogLevel=off</varve.test.args>
   </properties>
 
@@ -122,7 +125,7 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.54.1.0</version>
+      <version>${sqlite.version}</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>
@@ -177,4 +180,33 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>dist</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <configuration>
+              <includedScopes>compile,runtime</includedScopes>
+              <excludedGroups>io.varve</excludedGroups>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <thirdPartyFilename>THIRD-PARTY-JAVA.txt</thirdPartyFilename>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

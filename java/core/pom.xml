@@ -19,7 +19,8 @@
     <!-- To package a library that is already built, skip Cargo and name its folder. -->
     <varve.cargo.skip>false</varve.cargo.skip>
     <varve.native.dir>${varve.root}/target/release</varve.native.dir>
-    <varve.test.args>-Xcheck:jni</varve.test.args>
+    <!-- A folder of libraries by platform, which take the place of the one above. -->
+    <varve.cross.dir>${project.build.directory}/none</varve.cross.dir>
   </properties>
 
   <dependencies>
@@ -47,6 +48,20 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <!-- Arrow's Jackson is older. Named here, ours is the nearer in a user's build, and all of it wins. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -95,7 +110,10 @@
                   <os arch="aarch64"/>
                 </condition>
                 <copy todir="${project.build.outputDirectory}/io/varve/native/${native.os}-${native.arch}">
-                  <fileset dir="${varve.native.dir}" includes="libvarve.so libvarve.dylib"/>
+                  <fileset dir="${varve.native.dir}" includes="libvarve.so libvarve.dylib" erroronmissingdir="false"/>
+                </copy>
+                <copy todir="${project.build.outputDirectory}/io/varve/native" overwrite="true">
+                  <fileset dir="${varve.cross.dir}" erroronmissingdir="false"/>
                 </copy>
               </target>
             </configuration>

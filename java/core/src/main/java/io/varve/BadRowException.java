@@ -1,6 +1,7 @@
 package io.varve;
 
 /** One row can't be stored or cast: invalid JSON, a malformed Variant, a failed strict cast. */
+@Api
 public final class BadRowException extends VarveException {
   private static final long serialVersionUID = 1L;
 

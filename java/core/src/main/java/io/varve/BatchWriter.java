@@ -13,6 +13,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * <p>A batch can be reused as soon as {@code write} returns. After a failure, only {@code close}
  * works. An exception from the output stream is rethrown as it is.
  */
+@Api
 public interface BatchWriter extends Closeable {
   /** Writes a batch that has no dictionary-encoded column. */
   void write(VectorSchemaRoot batch) throws IOException;

@@ -4,6 +4,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The size, counts and bounds of a column or a shredded path. Only Varve implements this. */
+@Api
 public interface ColumnStats {
   /** The column's name, with dots if it is nested. */
   String column();

@@ -1,6 +1,7 @@
 package io.varve;
 
 /** The codecs that a file can be written with. */
+@Api
 public enum Compression {
   ZSTD,
   SNAPPY,

@@ -7,6 +7,7 @@ import io.varve.internal.Specs;
 import java.nio.file.Path;
 
 /** A Parquet file, or some of its rows. Immutable. */
+@Api
 public final class FileSlice extends Facade<FileTask> {
   private FileSlice(FileTask task) {
     super(task);

@@ -15,6 +15,7 @@ import java.util.List;
  * term's type, and one that doesn't fit is refused. Strings compare by their UTF-8 bytes, and NaN
  * is above every other number.
  */
+@Api
 public final class Filter extends Facade<FilterSpec> {
   private Filter(FilterSpec spec) {
     super(spec);

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 
 /** A file in the host's storage. It is read only on the thread that calls the reader. */
+@Api
 public interface RandomAccessInput extends Closeable {
   /** The file's length in bytes. */
   long length() throws IOException;

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** What a reader did, and what it avoided. Immutable. */
+@Api
 public final class ReadProfile extends Facade<Map<String, Long>> {
   /** What is counted. A release may add more. */
   public enum Counter {

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** What to read from a file, a table or a batch. Immutable. */
+@Api
 public final class ReadRequest extends Facade<RequestSpec> {
   private ReadRequest(RequestSpec spec) {
     super(spec);

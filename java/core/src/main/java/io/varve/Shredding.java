@@ -5,6 +5,7 @@ import io.varve.internal.ShreddingSpec;
 import io.varve.internal.Specs;
 
 /** Which paths of a Variant column get Parquet columns of their own. Immutable. */
+@Api
 public final class Shredding extends Facade<ShreddingSpec> {
   private Shredding(ShreddingSpec spec) {
     super(spec);

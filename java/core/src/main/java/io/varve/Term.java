@@ -6,6 +6,7 @@ import io.varve.internal.TermSpec;
 import java.util.Objects;
 
 /** Something to select or to filter on: a column, or a path in a Variant column. Immutable. */
+@Api
 public final class Term extends Facade<TermSpec> {
   private Term(TermSpec spec) {
     super(spec);

@@ -3,6 +3,7 @@ package io.varve;
 import io.varve.internal.Syntax;
 
 /** What an extracted value is cast to. The names are Spark's. Immutable. */
+@Api
 public final class ValueType {
   public static final ValueType BOOLEAN = new ValueType("boolean");
   public static final ValueType TINYINT = new ValueType("tinyint");

@@ -12,6 +12,7 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * Answers a {@link ReadRequest} with Arrow batches, none of them empty. A Variant comes as {@code
  * struct<value, metadata>}. A batch is valid until the next is loaded. Only Varve extends this.
  */
+@Api
 public abstract class VariantReader extends ArrowReader {
   protected VariantReader(BufferAllocator allocator) {
     super(allocator);

@@ -11,6 +11,7 @@ import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Writes one Parquet file. Call {@link #finish} to complete it, and always {@link #close}. */
+@Api
 public final class VariantWriter extends BatchSink {
   private final NativeWriter writer;
   // Null when the caller owns the output.

@@ -17,6 +17,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
  * The Variant kernels, without a file. Each result is new, has the input's allocator, and is the
  * caller's to close. A bad row is a {@link BadRowException}.
  */
+@Api
 public final class Variants {
   private Variants() {}
 

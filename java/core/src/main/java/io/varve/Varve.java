@@ -4,6 +4,7 @@ import io.varve.internal.Library;
 import io.varve.internal.NativeMemory;
 
 /** The native library as a whole. */
+@Api
 public final class Varve {
   private Varve() {}
 

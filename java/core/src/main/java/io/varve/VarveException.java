@@ -1,6 +1,7 @@
 package io.varve;
 
 /** Bad input, a damaged file or a missing native library. The message names cause and place. */
+@Api
 public class VarveException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -11,6 +11,7 @@ import java.util.Locale;
  * <p>A column is named as in the Arrow schema. A nested one has dots, with {@code element} for a
  * list's elements and {@code key} and {@code value} for a map's: {@code spans.element.attributes}.
  */
+@Api
 public final class WriteOptions extends Facade<WriteSpec> {
   private WriteOptions(WriteSpec spec) {
     super(spec);

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What a commit needs to know about a finished file. Only Varve implements this. */
+@Api
 public interface WrittenFile {
   /** The file's length in bytes. */
   long length();

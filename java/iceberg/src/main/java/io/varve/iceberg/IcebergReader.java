@@ -1,5 +1,6 @@
 package io.varve.iceberg;
 
+import io.varve.Api;
 import io.varve.ReadRequest;
 import io.varve.VariantReader;
 import io.varve.VarveException;
@@ -34,6 +35,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
 
 /** Reads a snapshot of an Iceberg table as Arrow batches, with its deletes applied. */
+@Api
 public final class IcebergReader {
   private static final Set<String> CONSTANT_METADATA =
       Set.of(MetadataColumns.FILE_PATH.name(), MetadataColumns.SPEC_ID.name());

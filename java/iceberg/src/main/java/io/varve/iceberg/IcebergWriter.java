@@ -1,5 +1,6 @@
 package io.varve.iceberg;
 
+import io.varve.Api;
 import io.varve.VarveException;
 import io.varve.WriteOptions;
 import io.varve.WrittenFile;
@@ -26,6 +27,7 @@ import org.apache.iceberg.encryption.PlaintextEncryptionManager;
  * <p>A batch's columns are matched to the table's by name. One that it lacks gets its write default
  * or null. Rows may come in any order; each partition keeps a file open.
  */
+@Api
 public final class IcebergWriter extends BatchSink {
   private enum State {
     OPEN,

@@ -1,11 +1,13 @@
 package io.varve.iceberg;
 
+import io.varve.Api;
 import org.apache.iceberg.io.ResolvingFileIO;
 
 /**
  * Installs Varve in every JVM that a table reaches, when the catalog's {@code io-impl} names this
  * class. It is otherwise Iceberg's {@link ResolvingFileIO}.
  */
+@Api
 public final class VarveFileIO extends ResolvingFileIO {
   private static final long serialVersionUID = 1L;
 

@@ -1,5 +1,6 @@
 package io.varve.iceberg;
 
+import io.varve.Api;
 import io.varve.Shredding;
 import io.varve.Varve;
 import io.varve.iceberg.internal.flink.RowDataAdapter;
@@ -14,6 +15,7 @@ import java.util.TreeMap;
 import org.apache.iceberg.TableProperties;
 
 /** Puts Varve beneath Iceberg's own API, and gives the properties of a table that suits it. */
+@Api
 public final class VarveIceberg {
   private static final String FLINK_ROWS = "org.apache.flink.table.data.RowData";
 

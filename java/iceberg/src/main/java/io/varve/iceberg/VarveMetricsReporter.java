@@ -1,5 +1,6 @@
 package io.varve.iceberg;
 
+import io.varve.Api;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.CatalogProperties;
@@ -12,6 +13,7 @@ import org.apache.iceberg.metrics.MetricsReporter;
  * Installs Varve where a catalog is loaded, when the catalog's {@code metrics-reporter-impl} names
  * this class. Reports go on to the class in {@code varve.metrics-reporter-impl}, or to the log.
  */
+@Api
 public final class VarveMetricsReporter implements MetricsReporter {
   private static final String NEXT_REPORTER = "varve." + CatalogProperties.METRICS_REPORTER_IMPL;
 

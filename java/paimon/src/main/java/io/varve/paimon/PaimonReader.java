@@ -1,5 +1,6 @@
 package io.varve.paimon;
 
+import io.varve.Api;
 import io.varve.ReadRequest;
 import io.varve.VariantReader;
 import io.varve.internal.RequestSpec;
@@ -14,6 +15,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.paimon.table.Table;
 
 /** Answers a {@link ReadRequest} from a Paimon table. */
+@Api
 public final class PaimonReader {
   private PaimonReader() {}
 

@@ -1,5 +1,6 @@
 package io.varve.paimon;
 
+import io.varve.Api;
 import io.varve.WriteOptions;
 import io.varve.WrittenFile;
 import io.varve.internal.BatchSink;
@@ -19,6 +20,7 @@ import org.apache.paimon.table.sink.CommitMessage;
  * <p>Many writers can feed one commit. As with Paimon's own, no two may write the same bucket of a
  * bucketed table, and a table with dynamic buckets takes one writer at a time.
  */
+@Api
 public final class PaimonWriter extends BatchSink {
   private enum State {
     OPEN,

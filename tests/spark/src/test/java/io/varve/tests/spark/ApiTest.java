@@ -1,0 +1,33 @@
+package io.varve.tests.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.varve.Api;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.jar.JarFile;
+import java.util.zip.ZipEntry;
+import org.junit.jupiter.api.Test;
+
+/** The Spark jar holds every module that has an API. */
+class ApiTest {
+  @Test
+  void everyPublicTypeOutsideInternalIsMarkedAsApi() throws Exception {
+    assumeTrue(Sessions.HAS_PAIMON, "Paimon's classes are needed to load ours");
+    List<Class<?>> types = new ArrayList<>();
+    try (JarFile jar = new JarFile(System.getProperty("varve.spark.jar"))) {
+      for (String entry : jar.stream().map(ZipEntry::getName).toList()) {
+        if (entry.matches("io/varve/(\\w+/)*\\w+\\.class") && !entry.contains("/internal/")) {
+          String name = entry.replace(".class", "").replace('/', '.');
+          types.add(Class.forName(name, false, getClass().getClassLoader()));
+        }
+      }
+    }
+    assertThat(types)
+        .filteredOn(type -> Modifier.isPublic(type.getModifiers()))
+        .hasSizeGreaterThan(20)
+        .allMatch(type -> type.isAnnotationPresent(Api.class));
+  }
+}
