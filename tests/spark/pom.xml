@@ -150,6 +150,34 @@
               </artifactItems>
             </configuration>
           </execution>
+          <execution>
+            <id>benchmark</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/benchmark</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-aws-bundle</artifactId>
+                  <version>${iceberg.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.duckdb</groupId>
+                  <artifactId>duckdb_jdbc</artifactId>
+                  <version>${duckdb.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.xerial</groupId>
+                  <artifactId>sqlite-jdbc</artifactId>
+                  <version>${sqlite.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

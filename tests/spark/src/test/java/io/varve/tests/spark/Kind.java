@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A kind of table. A keyed table's primary key is {@code id}. */
-enum Kind {
+public enum Kind {
   ICEBERG("ice.db."),
   PAIMON_APPEND("pai.default."),
   PAIMON_KEYED("pai.default."),
@@ -35,12 +35,12 @@ enum Kind {
     return this == PAIMON_APPEND || this == PAIMON_KEYED;
   }
 
-  String table(String name) {
+  public String table(String name) {
     return namespace + name().toLowerCase(Locale.ROOT) + "_" + name;
   }
 
   /** The USING and TBLPROPERTIES clauses. Each of {@code more} is {@code key=value}. */
-  String storage(boolean shredded, String... more) {
+  public String storage(boolean shredded, String... more) {
     List<String> properties =
         new ArrayList<>(
             switch (this) {

@@ -4,14 +4,14 @@ import java.nio.file.Path;
 import org.apache.spark.sql.SparkSession;
 
 /** Builds local Spark sessions with the catalogs {@code ice} and, where it runs, {@code pai}. */
-final class Sessions {
+public final class Sessions {
   /** Paimon has no build for Spark 4.1. */
   static final boolean HAS_PAIMON =
       Sessions.class.getResource("/org/apache/paimon/spark/SparkCatalog.class") != null;
 
   private Sessions() {}
 
-  static SparkSession.Builder builder(String master, Path warehouse) {
+  public static SparkSession.Builder builder(String master, Path warehouse) {
     String extensions = "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions";
     SparkSession.Builder builder =
         SparkSession.builder()

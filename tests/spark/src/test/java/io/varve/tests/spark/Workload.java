@@ -8,21 +8,28 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The events and the ten queries of tests/workload. */
-final class Workload {
-  static final Path ROOT = Path.of(System.getProperty("varve.root"));
+public final class Workload {
+  public static final Path ROOT = Path.of(System.getProperty("varve.root"));
 
   private Workload() {}
 
   static List<String> queries(String table) throws IOException {
-    String text = Files.readString(ROOT.resolve("tests/workload/queries.sql"));
+    return queriesIn("queries.sql").stream()
+        .map(query -> query.replace("FROM events", "FROM " + table))
+        .toList();
+  }
+
+  /** The queries of a file under tests/workload. */
+  public static List<String> queriesIn(String file) throws IOException {
+    String text = Files.readString(ROOT.resolve("tests/workload").resolve(file));
     return Stream.of(text.replaceAll("(?m)^--.*$", "").split(";", -1))
-        .map(query -> query.strip().replace("FROM events", "FROM " + table))
+        .map(String::strip)
         .filter(query -> !query.isEmpty())
         .toList();
   }
 
   /** A JSON Lines file of events, which is kept for the next run. */
-  static Path events(int rows) throws IOException, InterruptedException {
+  public static Path events(int rows) throws IOException, InterruptedException {
     Path file =
         Files.createDirectories(ROOT.resolve("target/workload"))
             .resolve("events-" + rows + ".jsonl");

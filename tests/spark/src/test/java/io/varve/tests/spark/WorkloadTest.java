@@ -1,22 +1,34 @@
 package io.varve.tests.spark;
 
+import static io.varve.tests.spark.Sql.SPARK;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.varve.Shredding;
+import io.varve.VariantWriter;
+import io.varve.WriteOptions;
 import io.varve.internal.Activity;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BigIntVector;
+import org.apache.arrow.vector.VarCharVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The ten queries on each kind of table, in each layout, from each writer. */
@@ -68,7 +80,52 @@ class WorkloadTest {
     } else {
       stock(() -> load(kind, table, layout));
     }
+    assertStocksAnswers(table, layout);
+  }
 
+  /** The plugin leaves plain Parquet writes to Spark, so these come from the library. */
+  @ParameterizedTest
+  @EnumSource(Layout.class)
+  void givesStocksAnswersOnPlainFilesThatVarveWrote(Layout layout) throws Exception {
+    Path folder = Files.createDirectories(Sql.WAREHOUSE.resolve("files_" + layout));
+    List<String> events = Files.readAllLines(Workload.events(ROWS));
+    for (int half = 0; half < 2; half++) {
+      boolean shredded = layout == Layout.SHREDDED || (layout == Layout.MIXED && half == 0);
+      WriteOptions options =
+          WriteOptions.builder()
+              .json("payload")
+              .shredding(shredded ? Shredding.auto() : Shredding.none())
+              .build();
+      try (BufferAllocator allocator = new RootAllocator();
+          BigIntVector ids = new BigIntVector("id", allocator);
+          VarCharVector texts = new VarCharVector("payload", allocator)) {
+        for (int row = 0; row < ROWS / 2; row++) {
+          ids.setSafe(row, 2 * row + half);
+          texts.setSafe(row, events.get(2 * row + half).getBytes(UTF_8));
+        }
+        VectorSchemaRoot batch = VectorSchemaRoot.of(ids, texts);
+        batch.setRowCount(ROWS / 2);
+        try (VariantWriter writer =
+            VariantWriter.open(folder.resolve(half + ".parquet"), batch.getSchema(), options)) {
+          writer.write(batch);
+          writer.finish();
+        }
+      }
+    }
+    SPARK
+        .read()
+        .schema("id BIGINT, payload VARIANT")
+        .parquet(folder.toString())
+        .createOrReplaceTempView("files");
+
+    assertStocksAnswers("files", layout);
+    // Spark 4.0 can't open them by itself.
+    if (!SPARK.version().startsWith("4.0")) {
+      assertThat(stock(() -> rows("SELECT * FROM files"))).isEqualTo(everything);
+    }
+  }
+
+  private static void assertStocksAnswers(String table, Layout layout) throws IOException {
     List<String> queries = queries(table);
     for (int i = 0; i < queries.size(); i++) {
       Dataset<Row> query = sql(queries.get(i));
