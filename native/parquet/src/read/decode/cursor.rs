@@ -9,7 +9,7 @@ use parquet::schema::types::ColumnDescPtr;
 
 use super::page::{DataPage, PageValues, at_least, count, damaged};
 use super::values::{Dictionary, Pick, Values};
-use crate::read::file::{Chunk, FileLeaf, Node};
+use crate::read::file::{Chunk, FileLeaf, Node, PageBytes};
 use crate::read::rows::Rows;
 use crate::{Error, Result};
 
@@ -74,7 +74,7 @@ impl Cursor {
             whole_rows: locations.is_some() || node.repetition == 0,
             page_count: locations.as_ref().map(|pages| pages.len() as u64),
             pages: Box::new(SerializedPageReader::new(
-                Arc::new(chunk.store.reader(0)),
+                Arc::new(PageBytes::new(chunk, locations.is_some())),
                 &metadata,
                 chunk.rows as usize,
                 locations,

@@ -1,12 +1,15 @@
 //! A Parquet file's bytes, footer and indexes.
 
 mod depth;
+mod pages;
 mod store;
+mod thrift;
 mod tree;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use pages::PageBytes;
 use parquet::file::metadata::{
     ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataReader,
 };

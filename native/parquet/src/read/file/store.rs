@@ -1,10 +1,8 @@
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use parquet::errors::ParquetError;
-use parquet::file::reader::{ChunkReader, Length};
 
 use crate::{Error, Result};
 
@@ -33,8 +31,8 @@ struct State {
 /// Fetches planned ranges of a file when they are first needed, with nearby ones as one request.
 pub struct Store {
     source: Box<dyn Source>,
-    length: u64,
-    local: bool,
+    pub(super) length: u64,
+    pub(super) local: bool,
     state: Mutex<State>,
 }
 
@@ -119,7 +117,7 @@ impl Store {
     }
 
     /// The start of a range: as much as one planned range has of it.
-    fn get_some(&self, range: Range<u64>) -> Result<Bytes> {
+    pub(super) fn get_some(&self, range: Range<u64>) -> Result<Bytes> {
         let mut state = self.state();
         let holders = state
             .planned
@@ -162,53 +160,5 @@ impl Store {
         state.bytes_read += range.end - range.start;
         state.requests += 1;
         Ok(self.source.read(range.start, (range.end - range.start) as usize)?.into())
-    }
-}
-
-/// The store as the `parquet` crate reads it.
-pub struct StoreReader {
-    store: Arc<Store>,
-    position: u64,
-    buffered: Bytes,
-}
-
-impl Store {
-    pub fn reader(self: &Arc<Self>, position: u64) -> StoreReader {
-        StoreReader { store: self.clone(), position, buffered: Bytes::new() }
-    }
-}
-
-impl Length for StoreReader {
-    fn len(&self) -> u64 {
-        self.store.length
-    }
-}
-
-impl ChunkReader for StoreReader {
-    type T = Self;
-
-    fn get_read(&self, start: u64) -> Result<Self, ParquetError> {
-        Ok(self.store.reader(start))
-    }
-
-    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
-        self.store
-            .get(start..start.saturating_add(length as u64))
-            .map_err(|error| ParquetError::External(Box::new(error)))
-    }
-}
-
-impl Read for StoreReader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // Only page headers are read this way.
-        let header_bytes = if self.store.local { 128 } else { 4 << 10 };
-        if self.buffered.is_empty() && self.position < self.store.length {
-            let end = self.store.length.min(self.position + header_bytes);
-            self.buffered = self.store.get_some(self.position..end).map_err(io::Error::other)?;
-            self.position += self.buffered.len() as u64;
-        }
-        let len = buffer.len().min(self.buffered.len());
-        buffer[..len].copy_from_slice(&self.buffered.split_to(len));
-        Ok(len)
     }
 }
