@@ -15,44 +15,52 @@ pub trait Visitor<'a> {
     fn close(&mut self, is_object: bool) -> Result<()>;
 }
 
-/// Visits a value without recursion. It takes time linear in the value's size, because it
-/// stops once it has met more bytes than there are, which only shared offsets can cause.
+/// A container that is being visited. An array is an object with no ids.
+struct Open<'a> {
+    container: Object<'a>,
+    next: usize,
+    /// The bytes of its values that no member has taken yet.
+    unread: usize,
+}
+
+/// Visits a value without recursion. It takes time linear in the value's size, because it stops
+/// once a container's members have more bytes than it has, which only shared offsets can cause.
 /// Returns the number of bytes that nothing points to.
 pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<usize> {
-    let value = encoded(value)?;
-    let mut unread = value.len();
-    let Some(mut open) = enter(value, &mut unread, visitor)? else {
-        return Ok(unread);
+    let mut unused = 0;
+    let Some(mut open) = enter(value, &mut value.len(), visitor)? else {
+        return Ok(unused);
     };
-    let mut next = 0;
-    let mut outer: SmallVec<[(Object<'a>, usize); 6]> = SmallVec::new();
+    let mut outer: SmallVec<[Open<'a>; 6]> = SmallVec::new();
     loop {
-        while next < open.len() {
-            visitor.member(next, open.has_ids().then(|| open.id(next)))?;
-            let member = open.values.element(next)?;
-            next += 1;
-            if let Some(inner) = enter(member, &mut unread, visitor)? {
+        while open.next < open.container.len() {
+            let (container, index) = (&open.container, open.next);
+            visitor.member(index, container.has_ids().then(|| container.id(index)))?;
+            let member = container.values.element(index)?;
+            open.next += 1;
+            if let Some(inner) = enter(member, &mut open.unread, visitor)? {
                 if outer.len() + 1 == MAX_DEPTH {
                     return Err(Error::TooDeep);
                 }
-                outer.push((std::mem::replace(&mut open, inner), std::mem::take(&mut next)));
+                outer.push(std::mem::replace(&mut open, inner));
             }
         }
-        visitor.close(open.has_ids())?;
+        visitor.close(open.container.has_ids())?;
+        unused += open.unread;
         match outer.pop() {
-            Some(parent) => (open, next) = parent,
-            None => return Ok(unread),
+            Some(parent) => open = parent,
+            None => return Ok(unused),
         }
     }
 }
 
-/// Visits a scalar, or opens a container and returns it. An array comes as an object with no ids.
+/// Visits a scalar, or opens a container and returns it. Either is taken from its parent's `unread`.
 #[inline(always)]
 fn enter<'a>(
     bytes: &'a [u8],
     unread: &mut usize,
     visitor: &mut impl Visitor<'a>,
-) -> Result<Option<Object<'a>>> {
+) -> Result<Option<Open<'a>>> {
     let mut take =
         |len| unread.checked_sub(len).map(|left| *unread = left).ok_or(Malformed::Overlap);
     if bytes.first().is_none_or(|header| header & 3 < basic::OBJECT) {
@@ -67,6 +75,7 @@ fn enter<'a>(
             visitor.open_object(&object).map(|()| object)?
         }
     };
-    take(container.values.header_len())?;
-    Ok(Some(container))
+    let unread = container.values.data().len();
+    take(container.values.header_len() + unread)?;
+    Ok(Some(Open { container, next: 0, unread }))
 }

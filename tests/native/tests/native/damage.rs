@@ -53,3 +53,38 @@ fn a_schema_too_deep_for_the_stack_is_refused() {
     let error = try_read(&file.into(), Default::default()).unwrap_err();
     assert!(error.to_string().ends_with("deeper than the limit of 250 groups"), "{error}");
 }
+
+#[test]
+fn a_page_that_claims_more_than_its_column_has_is_refused() {
+    let (file, _) = write_json(&[&format!("\"{}\"", "x".repeat(3 << 20))], "");
+    let value = footer(&file)
+        .row_group(0)
+        .columns()
+        .iter()
+        .max_by_key(|chunk| chunk.uncompressed_size())
+        .unwrap()
+        .byte_range()
+        .0;
+    // A header starts with the page's type, and then its size, which takes four bytes here.
+    let mut damaged = file.to_vec();
+    damaged[value as usize + 3..][..4].copy_from_slice(&[0xfe, 0xff, 0xff, 0x7f]);
+
+    let error = try_read(&damaged.into(), Default::default()).unwrap_err().to_string();
+    assert!(
+        error.starts_with("the file: row group 0") && error.contains("claims 134217727 bytes"),
+        "{error}"
+    );
+}
+
+/// The fuzzer found that such a row passed as valid, while a read of the inner array failed.
+#[test]
+fn a_gap_in_one_container_does_not_excuse_shared_bytes_in_another() {
+    let both_elements_at_one_int = [3, 2, 0, 0, 2, 0x0c, 7];
+    let then_a_gap = [&[3, 1, 0, 9][..], &both_elements_at_one_int, &[0, 0]].concat();
+
+    let error = varve_variant::binary::validate(&[1, 0, 0], &then_a_gap).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        varve_variant::Error::from(varve_variant::Malformed::Overlap).to_string()
+    );
+}
