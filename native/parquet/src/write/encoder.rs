@@ -7,6 +7,7 @@ use varve_variant::binary::NULL_VALUE;
 use varve_variant::shred::Packed;
 
 use super::bounds::{Bounds, Order};
+use super::delta;
 use super::dictionary::Dictionary;
 use super::levels::LeafBatch;
 use super::page::Page;
@@ -25,6 +26,7 @@ pub struct LeafSettings {
     pub page_index: bool,
     pub page_bytes: usize,
     pub page_rows: usize,
+    pub allows_deltas: bool,
     /// Zero for no dictionary.
     pub dictionary_bytes: usize,
     /// The size to start from, and the rate of false positives to shrink to.
@@ -233,6 +235,11 @@ impl ChunkEncoder {
         let encoding = if self.dictionary.as_ref().is_some_and(|dictionary| dictionary.len() > 0) {
             write_indexes(&mut body, &open.indexes, width);
             Encoding::RLE_DICTIONARY
+        } else if settings.allows_deltas
+            && let Some(deltas) = delta::encode(&open.plain)
+        {
+            body.extend_from_slice(&deltas);
+            Encoding::DELTA_BINARY_PACKED
         } else {
             match settings.descriptor.physical_type() {
                 Physical::BOOLEAN => body.extend(

@@ -1,11 +1,13 @@
 use parquet::basic::Type as Physical;
 use parquet::schema::types::ColumnDescPtr;
+use varve_variant::ScalarType;
 use varve_variant::path::Path;
 
 use super::bounds::Order;
 use super::encoder::LeafSettings;
 use super::options::{ColumnOptions, Options, Sizes};
 use super::schema::{Leaf, Role};
+use crate::schema::LeafType;
 use crate::{Error, Result};
 
 /// A fallback's bounds only need to show whether it holds anything but Variant nulls.
@@ -67,6 +69,10 @@ impl LeafSettings {
             page_index: options.page_index,
             page_bytes: sizes.page_bytes,
             page_rows: sizes.page_rows,
+            // Only inside a Variant, whose every reader is recent enough to decode them.
+            allows_deltas: matches!(leaf.role, Role::Typed(_))
+                && leaf.leaf_type == LeafType::Scalar(ScalarType::Int64)
+                && descriptor.max_rep_level() == 0,
             dictionary_bytes,
             bloom_filter: (wants_bloom_filter && !is_boolean)
                 .then(|| bloom_filter(&own, sizes))

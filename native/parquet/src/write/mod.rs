@@ -5,6 +5,7 @@
 
 mod bounds;
 mod budget;
+mod delta;
 mod dictionary;
 mod encoder;
 mod file;
