@@ -10,10 +10,10 @@ import io.varve.internal.NativeBatch;
 import io.varve.internal.NativeWriter;
 import io.varve.internal.Specs;
 import io.varve.internal.WriteSpec;
+import io.varve.internal.WriterState;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.Locale;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -29,16 +29,9 @@ import org.apache.iceberg.encryption.PlaintextEncryptionManager;
  */
 @Api
 public final class IcebergWriter extends BatchSink {
-  private enum State {
-    OPEN,
-    FAILED,
-    FINISHED,
-    ABORTED
-  }
-
   private final Partitioner partitioner;
   private final RollingFiles files;
-  private State state = State.OPEN;
+  private final WriterState state = new WriterState();
 
   private IcebergWriter(Table table, WriteSpec overrides) {
     Schema schema = table.schema();
@@ -65,18 +58,18 @@ public final class IcebergWriter extends BatchSink {
 
   @Override
   protected synchronized void accept(NativeBatch batch) throws IOException {
-    begin();
+    state.begin();
     for (Partitioner.Part part : partitioner.split(batch)) {
       files.write(part.partition(), batch, part.rows());
     }
-    state = State.OPEN;
+    state.stayOpen();
   }
 
   /** Completes every file, and returns them for a commit. */
   public synchronized List<DataFile> finish() throws IOException {
-    begin();
+    state.begin();
     files.finish();
-    state = State.FINISHED;
+    state.finish();
     return files.dataFiles();
   }
 
@@ -90,23 +83,15 @@ public final class IcebergWriter extends BatchSink {
    * that succeeded, or whose outcome is unknown.
    */
   public synchronized void abort() throws IOException {
-    state = State.ABORTED;
+    state.abort();
     files.delete();
   }
 
   /** Aborts, unless {@link #finish} has succeeded. It can be called twice. */
   @Override
   public synchronized void close() throws IOException {
-    if (state != State.FINISHED) {
+    if (!state.isFinished()) {
       abort();
     }
-  }
-
-  /** The state is left as failed unless the step reaches its end. */
-  private void begin() {
-    if (state != State.OPEN) {
-      throw new IllegalStateException("The writer has " + state.name().toLowerCase(Locale.ROOT));
-    }
-    state = State.FAILED;
   }
 }

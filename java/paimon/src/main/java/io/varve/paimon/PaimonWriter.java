@@ -6,10 +6,10 @@ import io.varve.WrittenFile;
 import io.varve.internal.BatchSink;
 import io.varve.internal.NativeBatch;
 import io.varve.internal.Specs;
+import io.varve.internal.WriterState;
 import io.varve.paimon.internal.TableWriteJob;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.CommitMessage;
 
@@ -22,15 +22,8 @@ import org.apache.paimon.table.sink.CommitMessage;
  */
 @Api
 public final class PaimonWriter extends BatchSink {
-  private enum State {
-    OPEN,
-    FAILED,
-    FINISHED,
-    ABORTED
-  }
-
   private final TableWriteJob job;
-  private State state = State.OPEN;
+  private final WriterState state = new WriterState();
   private List<WrittenFile> files = List.of();
 
   private PaimonWriter(TableWriteJob job) {
@@ -47,17 +40,17 @@ public final class PaimonWriter extends BatchSink {
 
   @Override
   protected synchronized void accept(NativeBatch batch) throws IOException {
-    begin();
+    state.begin();
     job.write(batch);
-    state = State.OPEN;
+    state.stayOpen();
   }
 
   /** Finishes the files, and returns the messages for Paimon's {@code BatchTableCommit}. */
   public synchronized List<CommitMessage> finish() throws IOException {
-    begin();
+    state.begin();
     List<CommitMessage> messages = job.finish();
     files = job.filesOf(messages);
-    state = State.FINISHED;
+    state.finish();
     return messages;
   }
 
@@ -68,7 +61,7 @@ public final class PaimonWriter extends BatchSink {
 
   /** Deletes every file, also after {@link #finish}. Don't call it if a commit may have landed. */
   public synchronized void abort() throws IOException {
-    state = State.ABORTED;
+    state.abort();
     files = List.of();
     job.abort();
   }
@@ -76,16 +69,8 @@ public final class PaimonWriter extends BatchSink {
   /** Aborts, unless the writer has finished. It can be called twice. */
   @Override
   public synchronized void close() throws IOException {
-    if (state != State.FINISHED) {
+    if (!state.isFinished()) {
       abort();
     }
-  }
-
-  /** A call that doesn't return leaves the writer failed. */
-  private void begin() {
-    if (state != State.OPEN) {
-      throw new IllegalStateException("The writer has " + state.name().toLowerCase(Locale.ROOT));
-    }
-    state = State.FAILED;
   }
 }

@@ -1,6 +1,7 @@
 package io.varve.paimon.internal;
 
 import io.varve.VarveException;
+import io.varve.internal.Vectors;
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -89,7 +90,7 @@ final class RowBatcher implements AutoCloseable {
 
   /** Empties the batch, and keeps its buffers for the next. */
   void clear() {
-    batch.getFieldVectors().forEach(FieldVector::reset);
+    batch.getFieldVectors().forEach(Vectors::reset);
     rows = 0;
     bytes = 0;
   }

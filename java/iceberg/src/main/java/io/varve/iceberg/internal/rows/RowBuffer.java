@@ -1,5 +1,6 @@
 package io.varve.iceberg.internal.rows;
 
+import io.varve.internal.Vectors;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -48,7 +49,7 @@ public final class RowBuffer<D> implements AutoCloseable {
 
   /** Forgets the rows, and keeps the memory. */
   public void reset() {
-    vector.reset();
+    Vectors.reset(vector);
     rows = 0;
     bytes = 0;
   }

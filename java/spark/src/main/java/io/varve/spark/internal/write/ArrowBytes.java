@@ -1,6 +1,5 @@
 package io.varve.spark.internal.write;
 
-import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.spark.unsafe.Platform;
 
@@ -14,12 +13,5 @@ final class ArrowBytes {
     long target = vector.getDataBufferAddress() + vector.getStartOffset(row);
     Platform.copyMemory(base, offset, null, target, length);
     vector.setIndexDefined(row);
-  }
-
-  /** Empties a vector without zeroing its data, as its own {@code reset} would. */
-  static void reset(BaseVariableWidthVector vector) {
-    ArrowBuf validity = vector.getValidityBuffer();
-    validity.setZero(0, validity.capacity());
-    vector.setLastSet(-1);
   }
 }

@@ -1,6 +1,7 @@
 package io.varve.spark.internal.write;
 
 import io.varve.internal.Kernels;
+import io.varve.internal.Vectors;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.arrow.vector.VarBinaryVector;
@@ -64,7 +65,7 @@ final class TextBatch implements AutoCloseable {
       variants.close();
       variants = null;
     }
-    ArrowBytes.reset(texts);
+    Vectors.reset(texts);
     oversized.clear();
     rows = 0;
   }
