@@ -46,6 +46,41 @@ class CatalogTest extends CommandTest {
   }
 
   @Test
+  void aCatalogsTablesCanBeOnS3() throws IOException {
+    Process server =
+        new ProcessBuilder(System.getProperty("varve.root") + "/scripts/s3-server", "lake")
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    try {
+      String endpoint = server.inputReader().readLine();
+      assertThat(endpoint).startsWith("http://127.0.0.1:");
+      Path s3 =
+          file(
+              "s3.properties",
+              """
+              type=jdbc
+              uri=%s
+              warehouse=s3://lake/warehouse
+              io-impl=org.apache.iceberg.aws.s3.S3FileIO
+              s3.endpoint=%s
+              s3.path-style-access=true
+              s3.access-key-id=test
+              s3.secret-access-key=test
+              client.region=us-east-1
+              """
+                  .formatted(database, endpoint));
+      varve("copy", EVENTS, EVENTS, "--catalog", jdbc, "--target-catalog", s3).succeeded();
+      load("{\"a\":2}", EVENTS, "--catalog", s3).succeeded();
+
+      assertThat(read(EVENTS, "--catalog", s3, "--select", "$.a"))
+          .containsExactly("{\"$.a\":1}", "{\"$.a\":2}");
+      assertThat(files()).filteredOn(file -> file.toString().endsWith(".parquet")).hasSize(1);
+    } finally {
+      server.destroy();
+    }
+  }
+
+  @Test
   void copiesFromOneCatalogToAnother() throws IOException {
     Path paimon = file("paimon.properties", "warehouse=" + folder.resolve("pm"));
     varve("copy", EVENTS, "paimon:db.events", "--catalog", jdbc, "--target-catalog", paimon)

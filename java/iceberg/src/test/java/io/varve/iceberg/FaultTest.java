@@ -97,6 +97,7 @@ class FaultTest {
       if (!io.hasFailed()) {
         assertThat(thrown).isNull();
         assertThat(failed).hasSizeGreaterThan(5);
+        System.out.println("Faults injected into Iceberg's storage: " + failed.size());
         return failed;
       }
       assertThat(Stream.iterate(thrown, Objects::nonNull, Throwable::getCause))

@@ -27,6 +27,7 @@ class FaultTest extends PaimonTestBase {
       if (!io.hasFailed()) {
         assertThat(thrown).isNull();
         assertThat(call).isGreaterThan(3);
+        System.out.println("Faults injected into Paimon's storage: " + call);
         return;
       }
       assertThat(thrown).as("call %s", call).isSameAs(io.failure);

@@ -115,6 +115,11 @@ final class Plan {
           for (Table table : tables) {
             Queries.hot(run, table, Queries.withExtremes(events));
           }
+          // The first table met a cold JVM. Stock's shredded queries are too long for that to
+          // count.
+          if (engine == Engine.VARVE || tables.get(0).layout() == Layout.UNSHREDDED) {
+            Queries.hot(run, tables.get(0), Queries.withExtremes(events));
+          }
         };
     if (!tables.isEmpty()) {
       trials.add(new Trial(title, tables.get(0).spark(), engine, 2, body));
