@@ -3,11 +3,19 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+/// A key holds a value of up to this many bytes, and its length.
+const SHORT: usize = 11;
+/// `by_number` may be this sparse, which makes it about as large as the table.
+const NUMBERS_PER_VALUE: usize = 8;
+
+/// A short value itself, or a longer one's hash.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(C, packed(4))]
+struct Key(u64, u32);
+
 #[derive(Debug, Clone, Copy)]
 struct Entry {
-    /// A value of up to eight bytes itself, or a longer one's hash.
-    key: u64,
-    len: u32,
+    key: Key,
     index: u32,
 }
 
@@ -16,6 +24,8 @@ struct Entry {
 pub struct Dictionary {
     table: HashTable<Entry>,
     hasher: RandomState,
+    /// For a small number, its index plus one, or zero. It misses the cache less than the table does.
+    by_number: Vec<u32>,
     /// The dictionary page.
     pub plain: Vec<u8>,
     /// Where each value ends in `plain`.
@@ -24,25 +34,33 @@ pub struct Dictionary {
     prefix: usize,
 }
 
-/// With the length, this tells short values apart.
-#[inline(always)]
-fn short_key(value: &[u8]) -> u64 {
-    match (value.first_chunk(), value.last_chunk(), value) {
-        (Some(first), Some(last), _) => {
-            u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << 32
-        }
-        (_, _, [first, ..]) => u64::from_le_bytes([
-            *first,
-            value[value.len() / 2],
-            value[value.len() - 1],
-            0,
-            0,
-            0,
-            0,
-            0,
-        ]),
-        _ => 0,
+impl Key {
+    /// Masks where it can, since a branch on the length would be mispredicted.
+    #[inline(always)]
+    fn short(bytes: &[u8], len: usize) -> Self {
+        let padded = bytes.first_chunk().copied().unwrap_or_else(|| pad(&bytes[..len]));
+        let bits = u128::from_le_bytes(padded) & MASKS[len];
+        Self(bits as u64, (bits >> 64) as u32 | (len as u32) << 24)
     }
+
+    #[inline(always)]
+    fn hash(self, state: &RandomState) -> u64 {
+        state.hash_one(u128::from(self.0) | u128::from(self.1) << 64)
+    }
+}
+
+const MASKS: [u128; SHORT + 1] = {
+    let (mut masks, mut len) = ([0; SHORT + 1], 0);
+    while len <= SHORT {
+        masks[len] = (1 << (8 * len)) - 1;
+        len += 1;
+    }
+    masks
+};
+
+#[cold]
+fn pad(value: &[u8]) -> [u8; 16] {
+    std::array::from_fn(|index| value.get(index).copied().unwrap_or(0))
 }
 
 impl Dictionary {
@@ -54,34 +72,53 @@ impl Dictionary {
         self.ends.len()
     }
 
+    /// Takes the value that is the first `len` of `bytes`.
     #[inline(always)]
-    pub fn index_of(&mut self, value: &[u8]) -> u32 {
-        let is_short = value.len() <= 8;
-        let key = if is_short {
-            short_key(value)
+    pub fn index_of(&mut self, bytes: &[u8], len: usize) -> u32 {
+        let value = &bytes[..len];
+        let key = if len <= SHORT {
+            Key::short(bytes, len)
         } else {
             let mut hasher = self.hasher.build_hasher();
             hasher.write(value);
-            hasher.finish()
+            Key(hasher.finish(), u32::MAX)
         };
-        let hash = self.hasher.hash_one(key);
-        let is_match = |entry: &Entry| {
-            entry.key == key
-                && entry.len as usize == value.len()
-                && (is_short || self.value(entry.index) == value)
-        };
-        match self.table.find(hash, is_match) {
-            Some(entry) => entry.index,
-            None => self.insert(value, key, hash),
+        let hash = key.hash(&self.hasher);
+        // The table's own `find` calls its test through a pointer.
+        for entry in self.table.iter_hash(hash) {
+            if entry.key == key && (len <= SHORT || self.value(entry.index) == value) {
+                return entry.index;
+            }
+        }
+        self.insert(value, key, hash)
+    }
+
+    /// Takes a value of eight bytes.
+    #[inline(always)]
+    pub fn index_of_number(&mut self, bytes: [u8; 8]) -> u32 {
+        let number = usize::try_from(u64::from_le_bytes(bytes)).unwrap_or(usize::MAX);
+        match self.by_number.get(number) {
+            Some(known @ 1..) => known - 1,
+            _ => self.look_up_number(bytes, number),
         }
     }
 
-    fn insert(&mut self, value: &[u8], key: u64, hash: u64) -> u32 {
-        let entry = Entry { key, len: value.len() as u32, index: self.ends.len() as u32 };
-        self.plain.extend_from_slice(&entry.len.to_le_bytes()[..self.prefix]);
+    fn look_up_number(&mut self, bytes: [u8; 8], number: usize) -> u32 {
+        let index =
+            self.index_of(&u128::from(u64::from_le_bytes(bytes)).to_le_bytes(), bytes.len());
+        if number < NUMBERS_PER_VALUE * (self.len() + 64) {
+            self.by_number.resize(self.by_number.len().max(number + 1), 0);
+            self.by_number[number] = index + 1;
+        }
+        index
+    }
+
+    fn insert(&mut self, value: &[u8], key: Key, hash: u64) -> u32 {
+        let entry = Entry { key, index: self.ends.len() as u32 };
+        self.plain.extend_from_slice(&(value.len() as u32).to_le_bytes()[..self.prefix]);
         self.plain.extend_from_slice(value);
         self.ends.push(self.plain.len() as u32);
-        self.table.insert_unique(hash, entry, |entry| self.hasher.hash_one(entry.key));
+        self.table.insert_unique(hash, entry, |entry| entry.key.hash(&self.hasher));
         entry.index
     }
 
@@ -98,6 +135,8 @@ impl Dictionary {
     }
 
     pub fn memory(&self) -> usize {
-        self.plain.capacity() + 4 * self.ends.capacity() + self.table.allocation_size()
+        self.plain.capacity()
+            + 4 * (self.ends.capacity() + self.by_number.capacity())
+            + self.table.allocation_size()
     }
 }

@@ -10,7 +10,7 @@ use super::bounds::{Bounds, Order};
 use super::delta;
 use super::dictionary::Dictionary;
 use super::levels::LeafBatch;
-use super::page::Page;
+use super::page::{Page, PageSizes};
 use super::rle::{bit_width, write_indexes, write_levels};
 use super::schema::{Leaf, Role};
 
@@ -66,6 +66,8 @@ pub struct ChunkEncoder {
     last_pages: Vec<u32>,
     pub dictionary_page: Option<Page>,
     pub pages: Vec<Page>,
+    /// The first pages, which are sealed and needn't be measured again.
+    measured: PageSizes,
     pub bloom_filter: Option<Sbbf>,
     pub totals: Totals,
 }
@@ -138,7 +140,13 @@ impl ChunkEncoder {
         };
         let first = self.open.indexes.len();
         self.open.indexes.reserve(values.count);
-        self.open.indexes.extend(values.iter(width).map(|value| dictionary.index_of(value)));
+        if width == Some(8) {
+            let numbers = values.data.as_chunks().0.iter();
+            self.open.indexes.extend(numbers.map(|number| dictionary.index_of_number(*number)));
+        } else {
+            let values = values.iter_onward(width);
+            self.open.indexes.extend(values.map(|(bytes, len)| dictionary.index_of(bytes, len)));
+        }
         self.bytes_replaced += values.data.len();
         match settings.order {
             None => {}
@@ -224,14 +232,16 @@ impl ChunkEncoder {
         let open = &mut self.open;
         let mut body =
             Vec::with_capacity(open.plain.len() + open.values * width / 8 + open.entries / 2 + 64);
-        for (levels, max) in [
+        let level_ends = [
             (&open.repetitions, settings.descriptor.max_rep_level()),
             (&open.definitions, settings.descriptor.max_def_level()),
-        ] {
+        ]
+        .map(|(levels, max)| {
             if max > 0 {
                 write_levels(&mut body, levels, max as usize);
             }
-        }
+            body.len()
+        });
         let encoding = if self.dictionary.as_ref().is_some_and(|dictionary| dictionary.len() > 0) {
             write_indexes(&mut body, &open.indexes, width);
             Encoding::RLE_DICTIONARY
@@ -253,6 +263,7 @@ impl ChunkEncoder {
         };
         let bounds = std::mem::take(&mut open.bounds);
         self.pages.push(Page {
+            level_ends,
             rows: open.rows,
             nulls: open.entries - open.values,
             bounds: bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes),
@@ -286,12 +297,11 @@ impl ChunkEncoder {
     }
 
     /// About the bytes that the chunk would take in the file, and the memory that it holds.
-    pub fn size(&self, default_ratio: f64) -> (usize, usize) {
-        let (mut sealed, mut sealed_from, mut raw) = (0, 0, 0);
-        for page in self.dictionary_page.iter().chain(&self.pages) {
-            *(if page.sealed { &mut sealed } else { &mut raw }) += page.bytes.len();
-            sealed_from += if page.sealed { page.uncompressed_len } else { 0 };
-        }
+    pub fn size(&mut self, default_ratio: f64) -> (usize, usize) {
+        let newly_sealed = self.pages[self.measured.pages..].iter().take_while(|page| page.sealed);
+        self.measured = newly_sealed.fold(self.measured, PageSizes::with);
+        let rest = self.pages[self.measured.pages..].iter().chain(&self.dictionary_page);
+        let PageSizes { sealed, sealed_from, raw, .. } = rest.fold(self.measured, PageSizes::with);
         let open = &self.open;
         let (dictionary, dictionary_memory) =
             self.dictionary.as_ref().map_or((0, 0), |dictionary| {

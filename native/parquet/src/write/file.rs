@@ -1,5 +1,7 @@
 //! A file whose schema is settled: its open row group, and the totals of those before.
 
+use std::ops::Range;
+
 use parquet::basic::Compression;
 use varve_variant::shred::Shape;
 
@@ -16,6 +18,10 @@ use super::variants::VariantWorker;
 use crate::Result;
 use crate::schema::Column;
 
+/// After a batch of this size, the worker's buffers and learned keys are kept for the next. Smaller
+/// batches come from a host with many open files, and larger ones hide the cost of starting again.
+const KEEP_WORKER: Range<usize> = 128 << 10..4 << 20;
+
 pub struct File {
     shapes: Vec<(String, Shape)>,
     leaves: Vec<LeafSettings>,
@@ -23,6 +29,8 @@ pub struct File {
     totals: Vec<Totals>,
     output: Output,
     compression: Compression,
+    /// The last call's worker, with the bytes that it was given, which is about what it holds.
+    worker: Option<(VariantWorker, usize)>,
     rows: u64,
     pub open_rows: usize,
 }
@@ -59,6 +67,7 @@ impl File {
             output: Output::new(sink, schema.root_schema_ptr(), compression, options)?,
             leaves,
             compression,
+            worker: None,
             rows: 0,
             open_rows: 0,
         })
@@ -70,12 +79,13 @@ impl File {
     pub fn append<T: Send>(
         &mut self,
         groups: Vec<T>,
+        bytes: usize,
         flatten: impl Fn(T) -> Result<Flat> + Sync,
         options: &Options,
         threads: &Threads,
     ) -> Result<()> {
         if threads.is_single() {
-            return self.append_alone(groups.into_iter().map(flatten), options);
+            return self.append_alone(groups.into_iter().map(flatten), bytes, options);
         }
         let tasks = unsealed_pages(&mut self.chunks)
             .into_iter()
@@ -115,9 +125,13 @@ impl File {
     fn append_alone(
         &mut self,
         groups: impl Iterator<Item = Result<Flat>>,
+        bytes: usize,
         options: &Options,
     ) -> Result<()> {
-        let mut worker = VariantWorker::new(&self.shapes, options);
+        let mut worker = self
+            .worker
+            .take()
+            .map_or_else(|| VariantWorker::new(&self.shapes, options), |(worker, _)| worker);
         for flat in groups {
             let flat = flat?;
             let rows = flat.rows.len();
@@ -129,6 +143,7 @@ impl File {
             }
             self.open_rows += rows;
         }
+        self.worker = KEEP_WORKER.contains(&bytes).then_some((worker, bytes));
         Ok(())
     }
 
@@ -139,9 +154,11 @@ impl File {
     }
 
     /// About the bytes that the open row group would take in the file, and the memory it holds.
-    pub fn open_size(&self) -> (usize, usize) {
-        let sizes = self.chunks.iter().map(|chunk| chunk.size(expected_ratio(self.compression)));
-        sizes.fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
+    pub fn open_size(&mut self) -> (usize, usize) {
+        let sizes =
+            self.chunks.iter_mut().map(|chunk| chunk.size(expected_ratio(self.compression)));
+        let scratch = self.worker.as_ref().map_or(0, |(_, bytes)| *bytes);
+        sizes.fold((0, scratch), |sum, size| (sum.0 + size.0, sum.1 + size.1))
     }
 
     pub fn bytes_written(&self) -> usize {
@@ -149,6 +166,7 @@ impl File {
     }
 
     pub fn end_row_group(&mut self, threads: &Threads) -> Result<()> {
+        self.worker = None;
         if self.open_rows == 0 {
             return Ok(());
         }

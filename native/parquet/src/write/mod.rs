@@ -5,6 +5,7 @@
 
 mod bounds;
 mod budget;
+mod compress;
 mod delta;
 mod dictionary;
 mod encoder;
@@ -59,7 +60,8 @@ pub struct Writer {
     threads: threads::Threads,
     share: budget::Share,
     state: State,
-    estimated_length: u64,
+    /// About what the sample or the open row group will take in the file.
+    open_bytes: usize,
 }
 
 impl Writer {
@@ -84,7 +86,7 @@ impl Writer {
             share: budget::Share::new(),
             options,
             sizes,
-            estimated_length: 0,
+            open_bytes: 0,
         })
     }
 
@@ -112,7 +114,7 @@ impl Writer {
                     &self.options,
                 )?,
                 State::Writing(file) => {
-                    file.append(groups, flatten, &self.options, &self.threads)?
+                    file.append(groups, bytes, flatten, &self.options, &self.threads)?
                 }
                 State::Done => return Err(finished()),
             }
@@ -129,9 +131,7 @@ impl Writer {
     ) -> (Vec<Vec<usize>>, usize) {
         let (open_bytes, open_rows) = match &self.state {
             State::Sampling(sample, _) => (0, sample.rows()),
-            State::Writing(file) => {
-                (self.estimated_length as usize - file.bytes_written(), file.open_rows)
-            }
+            State::Writing(file) => (self.open_bytes, file.open_rows),
             State::Done => (0, 0),
         };
         let limit = self.sizes.row_group_bytes;
@@ -167,7 +167,7 @@ impl Writer {
             let fills_row_group = expected >= self.sizes.row_group_bytes
                 || sample.rows() >= self.sizes.row_group_rows;
             if !sample.is_complete() && !fills_row_group && !self.share.must_give_way() {
-                self.estimated_length = expected as u64;
+                self.open_bytes = expected;
                 return Ok(());
             }
             self.end_sample()?;
@@ -187,7 +187,7 @@ impl Writer {
                 self.share.set(0);
                 bytes = 0;
             }
-            self.estimated_length = (file.bytes_written() + bytes) as u64;
+            self.open_bytes = bytes;
         }
         Ok(())
     }
@@ -195,9 +195,10 @@ impl Writer {
     fn end_sample(&mut self) -> Result<()> {
         self.state = match std::mem::replace(&mut self.state, State::Done) {
             State::Sampling(sample, sink) => {
+                let bytes = sample.held_bytes;
                 let (shapes, held) = sample.finish(&self.options);
                 let mut file = File::new(sink, &self.columns, shapes, &self.options, &self.sizes)?;
-                file.append(held, Ok, &self.options, &self.threads)?;
+                file.append(held, bytes, Ok, &self.options, &self.threads)?;
                 State::Writing(Box::new(file))
             }
             settled => settled,
@@ -207,7 +208,11 @@ impl Writer {
 
     /// About the file's length, with what is buffered.
     pub fn estimated_length(&self) -> u64 {
-        self.estimated_length
+        let written = match &self.state {
+            State::Writing(file) => file.bytes_written(),
+            _ => 0,
+        };
+        (written + self.open_bytes) as u64
     }
 
     pub fn finish(&mut self) -> Result<Summary> {

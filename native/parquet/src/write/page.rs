@@ -1,12 +1,10 @@
-use std::cell::RefCell;
-
 use bytes::Bytes;
 use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, Page as ParquetPage, PageWriter};
-use parquet::compression::{Codec, CodecOptions, create_codec};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 
 use super::bounds::FooterBounds;
+use super::compress::compress;
 use crate::{Error, Result};
 
 /// A finished page. It is sealed later, so that any free thread can compress it.
@@ -15,6 +13,8 @@ pub struct Page {
     /// The body, or once sealed, the header and the compressed body.
     pub bytes: Vec<u8>,
     pub sealed: bool,
+    /// Where the repetition and the definition levels end in the body.
+    pub level_ends: [usize; 2],
     /// With the header, once sealed.
     pub uncompressed_len: usize,
     /// `None` for the dictionary.
@@ -25,17 +25,13 @@ pub struct Page {
     pub bounds: Option<FooterBounds>,
 }
 
-thread_local! {
-    /// A zstd context takes longer to make than a small page takes to compress.
-    static CODEC: RefCell<(Compression, Option<Box<dyn Codec>>)> = const { RefCell::new((Compression::UNCOMPRESSED, None)) };
-}
-
 impl Page {
     pub fn new(bytes: Vec<u8>, encoding: Option<Encoding>, entries: usize) -> Self {
         Self {
             uncompressed_len: bytes.len(),
             bytes,
             sealed: false,
+            level_ends: [0; 2],
             encoding,
             entries,
             rows: 0,
@@ -48,7 +44,8 @@ impl Page {
         if i32::try_from(self.bytes.len() + self.bytes.len() / 4).is_err() {
             return Err(Error::Argument("a row is too large for a Parquet page".to_owned()));
         }
-        let buf = compress(std::mem::take(&mut self.bytes), compression)?;
+        let buf =
+            Bytes::from(compress(std::mem::take(&mut self.bytes), self.level_ends, compression)?);
         let (body_len, num_values) = (buf.len(), self.entries as u32);
         let page = match self.encoding {
             None => ParquetPage::DictionaryPage {
@@ -76,16 +73,25 @@ impl Page {
     }
 }
 
-fn compress(body: Vec<u8>, compression: Compression) -> Result<Bytes> {
-    CODEC.with_borrow_mut(|(kind, codec)| {
-        if *kind != compression {
-            (*kind, *codec) = (compression, create_codec(compression, &CodecOptions::default())?);
+/// The bytes of some pages.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct PageSizes {
+    pub pages: usize,
+    pub sealed: usize,
+    /// What the sealed pages took before compression.
+    pub sealed_from: usize,
+    pub raw: usize,
+}
+
+impl PageSizes {
+    pub fn with(mut self, page: &Page) -> Self {
+        self.pages += 1;
+        if page.sealed {
+            self.sealed += page.bytes.len();
+            self.sealed_from += page.uncompressed_len;
+        } else {
+            self.raw += page.bytes.len();
         }
-        let Some(codec) = codec else {
-            return Ok(body.into());
-        };
-        let mut compressed = Vec::new();
-        codec.compress(&body, &mut compressed)?;
-        Ok(compressed.into())
-    })
+        self
+    }
 }

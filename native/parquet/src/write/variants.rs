@@ -54,20 +54,20 @@ impl VariantRows {
 }
 
 /// One thread's scratch space for the Variant columns of a file.
-pub struct VariantWorker<'a> {
+pub struct VariantWorker {
     layout: Layout,
     /// The shredder is `None` for a column that isn't shredded.
-    columns: Vec<(&'a str, RowLoader, Option<Shredder>)>,
+    columns: Vec<(String, RowLoader, Option<Shredder>)>,
 }
 
-impl<'a> VariantWorker<'a> {
-    pub fn new(shapes: &'a [(String, Shape)], options: &Options) -> Self {
+impl VariantWorker {
+    pub fn new(shapes: &[(String, Shape)], options: &Options) -> Self {
         let columns = shapes.iter().map(|(name, shape)| {
             let mut loader = row_loader(options);
             loader.trusts_bytes = options.trust_variants;
             let shredder =
                 (*shape != Shape::Untyped).then(|| Shredder::new(shape, &mut loader.document));
-            (name.as_str(), loader, shredder)
+            (name.clone(), loader, shredder)
         });
         Self { layout: options.layout, columns: columns.collect() }
     }

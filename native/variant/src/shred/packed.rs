@@ -131,7 +131,9 @@ impl Packed {
 
     /// Moves the values out, and keeps the room for the next.
     pub fn drain(&mut self) -> Self {
-        let room = Vec::with_capacity(self.data.len() + self.data.len() / 8);
+        // Groups of rows differ in size, and growing again would copy.
+        let len = self.data.len();
+        let room = Vec::with_capacity(self.data.capacity().min(3 * len).max(len + len / 8));
         Self {
             data: std::mem::replace(&mut self.data, room),
             count: std::mem::take(&mut self.count),
@@ -141,13 +143,20 @@ impl Packed {
     /// Each value without its length. `width` is as [`packed_width`] gives it.
     #[inline(always)]
     pub fn iter(&self, width: Option<usize>) -> impl Iterator<Item = &[u8]> {
+        self.iter_onward(width).map(|(bytes, len)| &bytes[..len])
+    }
+
+    /// Each value with whatever follows it, which lets it be read at a fixed size, and its length.
+    #[inline(always)]
+    pub fn iter_onward(&self, width: Option<usize>) -> impl Iterator<Item = (&[u8], usize)> {
         let mut rest = self.data.as_slice();
         std::iter::from_fn(move || {
             let len = match width {
                 Some(width) => width,
                 None => u32::from_le_bytes(*rest.split_off(..4)?.first_chunk()?) as usize,
             };
-            rest.split_off(..len)
+            let onward = rest;
+            rest.split_off(..len).map(|_| (onward, len))
         })
     }
 }

@@ -203,3 +203,37 @@ fn integers_that_follow_each_other_are_stored_as_differences() {
     assert_eq!(read_array(&file, path("$.time", "bigint")).as_ref(), &expected);
     assert_eq!(stock_leaf(&file, "typed_value.time.typed_value").as_ref(), &expected);
 }
+
+#[test]
+fn a_dictionary_tells_apart_values_that_differ_only_in_length_or_range() {
+    let texts: Vec<_> =
+        (0..40).flat_map(|len| ["\0".repeat(len), format!("{}x", "\0".repeat(len))]).collect();
+    let numbers = [0, 1, -1, 511, 512, 5000, 1 << 32, (1 << 32) + 1, i64::MIN, i64::MAX];
+    // The steps make the dictionary grow, so that 5000 is first a large number and then a small one.
+    let number =
+        |row: usize| if row.is_multiple_of(3) { row as i64 / 9 } else { numbers[row % 10] };
+    let line = |row: usize| serde_json::json!({"s": texts[row % 80], "n": number(row)}).to_string();
+    let lines: Vec<_> = (0..12_000).map(line).collect();
+    let (file, _) = write_json_with(&lines, json_options("n bigint, s string"));
+    let stored = |name| as_texts(&stock_leaf(&file, &format!("typed_value.{name}.typed_value")));
+    assert!(stored("s").iter().eq(texts.iter().cycle().take(12_000)));
+    assert!(stored("n").into_iter().eq((0..12_000).map(|row| number(row).to_string())));
+    let group = footer(&file).row_group(0).clone();
+    let typed = group.columns().iter().filter(|chunk| chunk.column_descr().name() == "typed_value");
+    assert_eq!(typed.filter(|chunk| chunk.dictionary_page_offset().is_some()).count(), 2);
+}
+
+#[test]
+fn rows_with_irregular_levels_are_read_back_from_batches_of_any_size() {
+    let line = |row: usize| {
+        let hash = row.wrapping_mul(row).wrapping_mul(0x1e37_79b9_7f4a_7c15) >> 40;
+        let items: Vec<_> = (0..hash % 4).map(|item| serde_json::json!({"q": item})).collect();
+        serde_json::json!({"items": items, format!("k{}", hash % 3): format!("{hash:040}")})
+    };
+    let lines: Vec<_> = (0..12_000).map(|row| line(row).to_string()).collect();
+    for rows in [100, 3000] {
+        let batches = varve_tests::json_batches(lines.iter().map(|line| Some(&**line)), rows);
+        let (file, _) = write(&batches, json_options("items[].q bigint, k0 string")).unwrap();
+        assert!(as_texts(&read_stock(&file)[PAYLOAD]) == lines);
+    }
+}
