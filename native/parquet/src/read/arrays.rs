@@ -49,6 +49,14 @@ pub fn logical_bytes(array: &ArrayRef) -> usize {
     }
 }
 
+/// The memory that an array keeps alive, without a dictionary that its column chunk holds too.
+pub fn own_memory(array: &ArrayRef) -> usize {
+    match array.as_any_dictionary_opt() {
+        Some(dictionary) if Arc::strong_count(dictionary.values()) > 1 => 4 * array.len(),
+        _ => array.get_buffer_memory_size(),
+    }
+}
+
 fn span(offsets: &[i32]) -> usize {
     (offsets[offsets.len() - 1] - offsets[0]) as usize
 }

@@ -10,7 +10,7 @@ use varve_variant::column::{ByteColumn, RowLoader};
 use varve_variant::document::DuplicateKeys;
 use varve_variant::extract::{Counters, Extraction, Parts, Target, extract, shredded_subtree};
 
-use super::arrays::{logical_bytes, present, without_encodings};
+use super::arrays::{logical_bytes, own_memory, present, without_encodings};
 use super::plan::{Place, Plan, Slot};
 use super::rows::Rows;
 use crate::bind::{Bound, Origin};
@@ -107,17 +107,7 @@ impl Window {
 
     /// The memory that the window keeps alive.
     pub fn memory(&mut self) -> usize {
-        4 * self.rows.len()
-            + self
-                .arrays()
-                .map(|array| {
-                    if array.as_any_dictionary_opt().is_some() {
-                        4 * array.len()
-                    } else {
-                        array.get_buffer_memory_size()
-                    }
-                })
-                .sum::<usize>()
+        4 * self.rows.len() + self.arrays().map(|array| own_memory(array)).sum::<usize>()
     }
 
     /// About the bytes that its values take once they are written out.

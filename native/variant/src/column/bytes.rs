@@ -3,9 +3,9 @@ use std::sync::Arc;
 use arrow::array::{
     Array, ArrayRef, AsArray, BinaryArray, BinaryViewArray, FixedSizeBinaryArray, LargeBinaryArray,
 };
-use arrow::buffer::NullBuffer;
+use arrow::buffer::{NullBuffer, ScalarBuffer};
 use arrow::compute::cast;
-use arrow::datatypes::DataType;
+use arrow::datatypes::{DataType, Int32Type};
 
 use super::{METADATA, TYPED_VALUE, VALUE, as_variant_struct};
 use crate::{Error, Malformed, Result};
@@ -22,7 +22,8 @@ enum Layout {
 #[derive(Debug, Clone)]
 pub struct ByteColumn {
     layout: Layout,
-    keys: Option<Arc<[usize]>>,
+    /// With the highest valid key, since a null row's may be any number.
+    keys: Option<(ScalarBuffer<i32>, usize)>,
     nulls: Option<NullBuffer>,
 }
 
@@ -42,12 +43,17 @@ impl ByteColumn {
             DataType::Null => return Self::new(&cast(array, &DataType::Binary)?),
             DataType::Dictionary(_, values) => {
                 let dictionary = array.as_any_dictionary();
-                if dictionary.values().is_empty() || matches!(**values, DataType::Dictionary(..)) {
+                let is_usable = (1..=i32::MAX as usize).contains(&dictionary.values().len());
+                if !is_usable || matches!(**values, DataType::Dictionary(..)) {
                     return Self::new(&cast(array, values)?);
                 }
+                let keys = cast(dictionary.keys(), &DataType::Int32)?;
                 return Ok(Self {
                     layout: Self::new(dictionary.values())?.layout,
-                    keys: Some(dictionary.normalized_keys().into()),
+                    keys: Some((
+                        keys.as_primitive::<Int32Type>().values().clone(),
+                        dictionary.values().len() - 1,
+                    )),
                     nulls: array.logical_nulls(),
                 });
             }
@@ -88,7 +94,8 @@ impl ByteColumn {
     /// The bytes in a row's slot, which mean nothing if the row is null.
     #[inline(always)]
     pub fn value(&self, row: usize) -> &[u8] {
-        let index = self.keys.as_ref().map_or(row, |keys| keys[row]);
+        let index =
+            self.keys.as_ref().map_or(row, |(keys, highest)| (keys[row] as usize).min(*highest));
         match &self.layout {
             Layout::Small(array) => array.value(index),
             Layout::Large(array) => array.value(index),

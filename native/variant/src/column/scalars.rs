@@ -30,6 +30,7 @@ pub struct ScalarColumn {
     values: Values,
     nulls: Option<NullBuffer>,
     scalar_type: ScalarType,
+    len: usize,
 }
 
 impl ScalarColumn {
@@ -60,7 +61,7 @@ impl ScalarColumn {
             ScalarType::Binary => Values::Binary(ByteColumn::new(array)?),
             ScalarType::Uuid => Values::Uuid(ByteColumn::new(array)?),
         };
-        Ok(Self { values, nulls: array.logical_nulls(), scalar_type })
+        Ok(Self { values, nulls: array.logical_nulls(), scalar_type, len: array.len() })
     }
 
     pub fn scalar_type(&self) -> ScalarType {
@@ -70,6 +71,11 @@ impl ScalarColumn {
     #[inline(always)]
     pub fn is_valid(&self, row: usize) -> bool {
         self.nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row))
+    }
+
+    pub fn valid_rows(&self) -> impl Iterator<Item = usize> {
+        let all = 0..if self.nulls.is_none() { self.len } else { 0 };
+        all.chain(self.nulls.iter().flat_map(NullBuffer::valid_indices))
     }
 
     #[inline(always)]

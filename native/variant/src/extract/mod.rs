@@ -3,7 +3,9 @@
 mod cache;
 mod locate;
 mod output;
+mod scalars;
 mod seek;
+mod sources;
 
 use std::fmt;
 use std::str::FromStr;
@@ -150,7 +152,7 @@ impl Parts {
             counters.rows_from_leaf +=
                 typed.map_or(0, |typed| (self.rows - typed.logical_null_count()) as u64);
             let found = found.as_ref().map_or(&[][..], |found| &found[index]);
-            output::Sources { rows: self.rows, typed, found, metadata: metadata.as_ref() }
+            sources::Sources { rows: self.rows, typed, found, metadata: metadata.as_ref() }
                 .finish(extraction, settings)
         });
         results.collect()

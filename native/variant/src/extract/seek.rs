@@ -1,3 +1,4 @@
+use super::sources::Found;
 use super::{Counters, MetadataCache};
 use crate::binary::{Array, Metadata, Object, is_same_name};
 use crate::column::ByteColumn;
@@ -40,15 +41,15 @@ impl<'p> Seeker<'p> {
         seeker
     }
 
-    /// For each path and row, a slice that starts with the value. It is empty if there is none.
+    /// For each path, the rows that have it.
     pub fn seek<'a>(
         &self,
         values: &'a ByteColumn,
         metadata: Option<&'a ByteColumn>,
         rows: usize,
         counters: &mut Counters,
-    ) -> Result<Vec<Vec<&'a [u8]>>> {
-        let mut found: Vec<Vec<&[u8]>> = self.ends.iter().map(|_| vec![&[][..]; rows]).collect();
+    ) -> Result<Vec<Vec<Found<'a>>>> {
+        let mut found: Vec<_> = self.ends.iter().map(|_| Vec::with_capacity(rows)).collect();
         let mut nodes = vec![&[][..]; self.steps.len() + 1];
         let mut cache = MetadataCache::new(self.steps.len());
         let mut hints = vec![0; self.steps.len()];
@@ -66,7 +67,11 @@ impl<'p> Seeker<'p> {
                     .and_then(|names| self.walk(names, &mut cache, &mut hints, &mut nodes))
                     .map_err(|error| Error::from(error).at_row(row))?;
             }
-            found.iter_mut().zip(&self.ends).for_each(|(column, end)| column[row] = nodes[*end]);
+            for (column, end) in found.iter_mut().zip(&self.ends) {
+                // Taking it back needs no branch.
+                column.push((row, nodes[*end]));
+                column.truncate(column.len() - usize::from(nodes[*end].is_empty()));
+            }
             Ok(())
         })?;
         counters.rows_sought += sought * (self.ends.len() - self.paths_with_shared_prefix) as u64;

@@ -1,8 +1,9 @@
 //! Spark itself is the reference for casts, in the cross-engine tests. These pin the layouts,
 //! the errors, and the types that Spark lacks.
 
-use varve_parquet::read::{Request, TermSpec};
-use varve_tests::select;
+use arrow::array::AsArray;
+use varve_parquet::read::{Form, Request, TermSpec};
+use varve_tests::{json_options, select};
 use varve_variant::extract::Mode;
 
 use crate::support::*;
@@ -49,4 +50,44 @@ fn strings_become_times_in_the_requests_zone() {
             Request { zone: "America/Los_Angeles".to_owned(), ..select([path("$", type_name)]) };
         assert_eq!(try_read(&file, request).unwrap().0, [[expected]], "{text}");
     }
+}
+
+#[test]
+fn values_keep_their_rows_among_nulls_fallbacks_and_repeats() {
+    let text = |row: usize, distinct: usize| match row % 7 {
+        0 => format!("{row:070}"),
+        1 => row.to_string(),
+        _ => format!("s{}", row * 31 % distinct),
+    };
+    for distinct in [3, 1000] {
+        let line = |row: usize| match (row % 5, row % 7) {
+            (0, _) => "{}".to_owned(),
+            (1, _) => r#"{"n":null,"s":null}"#.to_owned(),
+            (_, 1) => format!(r#"{{"n":"{row}","s":{row}}}"#),
+            _ => format!(r#"{{"n":{row},"s":"{}"}}"#, text(row, distinct)),
+        };
+        let expected = |value: &dyn Fn(usize) -> String| -> Vec<_> {
+            (0..3000).map(|row| if row % 5 < 2 { "NULL".to_owned() } else { value(row) }).collect()
+        };
+        let lines: Vec<_> = (0..3000).map(line).collect();
+        for paths in ["", "n tinyint, s string", "n smallint, s int", "n bigint"] {
+            let (file, _) = write_json_with(&lines, json_options(paths));
+            for type_name in ["int", "bigint", "decimal(9,0)"] {
+                let numbers = read(&file, path("$.n", type_name));
+                assert_eq!(numbers, expected(&|row| row.to_string()), "{paths}: {type_name}");
+            }
+            assert_eq!(read(&file, path("$.s", "string")), expected(&|row| text(row, distinct)));
+        }
+    }
+}
+
+#[test]
+fn a_few_strings_from_unshredded_values_come_as_a_small_dictionary() {
+    let lines: Vec<_> = (0..3000).map(|row| format!(r#"{{"s":"v{}"}}"#, row % 4)).collect();
+    let (file, _) = write_json_with(&lines, json_options(""));
+    let term = TermSpec { form: Some(Form::Dictionary), ..path("$.s", "string") };
+    assert_eq!(
+        as_texts(read_array(&file, term).as_any_dictionary().values()),
+        ["v0", "v1", "v2", "v3"]
+    );
 }

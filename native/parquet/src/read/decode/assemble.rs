@@ -8,7 +8,7 @@ use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::{Field, Fields};
 
 use super::cursor::LeafData;
-use super::page::{at_least, damaged};
+use super::page::{at_least, damaged, select};
 use crate::Result;
 use crate::read::file::{Node, Shape};
 
@@ -19,10 +19,13 @@ struct Levels {
 }
 
 impl Levels {
-    /// Whether an entry starts a slot of `node`.
+    /// For each entry, whether it starts a slot of `node`.
     #[inline(always)]
-    fn starts_slot(&self, entry: usize, node: &Node) -> bool {
-        self.repetitions[entry] <= node.repetition && self.definitions[entry] >= node.has_slot
+    fn slot_starts(&self, node: &Node) -> impl Iterator<Item = bool> {
+        let (deepest, least) = (node.repetition, node.has_slot);
+        let levels = self.repetitions.iter().zip(&self.definitions);
+        levels
+            .map(move |(repetition, definition)| (*repetition <= deepest) & (*definition >= least))
     }
 
     fn nulls(&self, node: &Node) -> Option<NullBuffer> {
@@ -32,8 +35,7 @@ impl Levels {
         if self.repetitions.is_empty() {
             return at_least(&self.definitions, node.defined);
         }
-        let slots = (0..self.definitions.len()).filter(|entry| self.starts_slot(*entry, node));
-        at_least(&slots.map(|entry| self.definitions[entry]).collect::<Vec<_>>(), node.defined)
+        at_least(&select(&self.definitions, self.slot_starts(node)), node.defined)
     }
 }
 
@@ -84,10 +86,10 @@ fn build(
             let (elements, levels) = build(element, read)?;
             let mut offsets = vec![0; levels.definitions.len() + 1];
             let (mut slots, mut count) = (0, 0);
-            for entry in 0..levels.definitions.len() {
+            for (list, element) in levels.slot_starts(node).zip(levels.slot_starts(element)) {
                 offsets[slots] = count;
-                slots += usize::from(levels.starts_slot(entry, node));
-                count += i32::from(levels.starts_slot(entry, element));
+                slots += usize::from(list);
+                count += i32::from(element);
             }
             offsets[slots] = count;
             offsets.truncate(slots + 1);

@@ -7,7 +7,7 @@ use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::page::{DataPage, PageValues, at_least, count, damaged};
+use super::page::{DataPage, PageValues, at_least, count, damaged, select};
 use super::values::{Dictionary, Pick, Values};
 use crate::read::file::{Chunk, FileLeaf, Node, PageBytes};
 use crate::read::rows::Rows;
@@ -148,8 +148,8 @@ impl Cursor {
             (0, _) => (rows.len(), None),
             (_, 0) => (rows.len(), at_least(&definitions, max)),
             (_, has_slot) => {
-                let slots: Vec<u8> =
-                    definitions.iter().copied().filter(|level| *level >= has_slot).collect();
+                let slots =
+                    select(&definitions, definitions.iter().map(|level| *level >= has_slot));
                 (slots.len(), at_least(&slots, max))
             }
         };

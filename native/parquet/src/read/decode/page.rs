@@ -118,6 +118,18 @@ pub fn count(levels: &[u8], level: u8) -> usize {
         .sum()
 }
 
+/// The levels of the entries that are wanted, gathered with no branch.
+#[inline(always)]
+pub fn select(levels: &[u8], wanted: impl Iterator<Item = bool>) -> Vec<u8> {
+    let (mut kept, mut count) = (vec![0; levels.len()], 0);
+    for (level, is_wanted) in levels.iter().zip(wanted) {
+        kept[count] = *level;
+        count += usize::from(is_wanted);
+    }
+    kept.truncate(count);
+    kept
+}
+
 /// Valid where the level is at least `least`, or `None` if that is everywhere.
 pub fn at_least(levels: &[u8], least: u8) -> Option<NullBuffer> {
     (levels.iter().fold(u8::MAX, |lowest, level| lowest.min(*level)) < least)

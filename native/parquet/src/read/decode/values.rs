@@ -298,6 +298,12 @@ fn finish_fixed(
                 Decimal128Array::new(values.into(), nulls).with_data_type(data_type),
             ));
         }
+        (ScalarType::Int8, Some(4), nulls) if !leaf.unsigned => {
+            map(&bytes, nulls, |wide: i32| wide as i8).into()
+        }
+        (ScalarType::Int16, Some(4), nulls) if !leaf.unsigned => {
+            map(&bytes, nulls, |wide: i32| wide as i16).into()
+        }
         (_, width, _) if !is_number || data_type.primitive_width() != width => {
             let mut dense = bytes.chunks_exact(width.unwrap_or(1));
             let is_valid = |slot| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(slot));

@@ -1,0 +1,208 @@
+//! Casts a path's values to a typed column. Only the rows that have the path are visited, and their
+//! results are then spread out, since a test of each row would often be mispredicted.
+
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, DictionaryArray, Int32Array, new_null_array};
+use arrow::buffer::{BooleanBuffer, NullBuffer};
+use arrow::compute::{concat, take};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashMap;
+
+use super::sources::{Cell, Found, Sources};
+use super::{Extraction, Mode, Settings};
+use crate::binary::{EMPTY_METADATA, encode, peek};
+use crate::cast::{ScalarBuilder, cast, never_fails};
+use crate::column::ScalarColumn;
+use crate::text::{abbreviate, write_json};
+use crate::{Error, Result, Scalar, ScalarType};
+
+/// The place of a row whose result is null.
+const NOWHERE: i32 = -1;
+/// Up to this many different strings share their places. An engine groups and joins by a small
+/// dictionary several times faster.
+const MAX_LABELS: usize = 256;
+
+struct Caster<'a> {
+    sources: &'a Sources<'a>,
+    extraction: &'a Extraction,
+    target: ScalarType,
+    settings: &'a Settings,
+    scratch: Vec<u8>,
+    results: ScalarBuilder,
+    /// Each row's place among the values: those of a leaf that was cast whole, and then `results`.
+    places: Vec<i32>,
+    next_place: i32,
+    /// The places of the short strings so far, unless they are too many.
+    labels: HashMap<&'a [u8], i32, RandomState>,
+}
+
+impl Sources<'_> {
+    pub(super) fn scalars(
+        &self,
+        extraction: &Extraction,
+        target: ScalarType,
+        settings: &Settings,
+    ) -> Result<ArrayRef> {
+        let typed = self.typed.map(|typed| ScalarColumn::new(typed, true)).transpose()?;
+        let is_wider = |typed: &ScalarColumn| {
+            let from = typed.scalar_type();
+            from.integer_bits().and(target.integer_bits()).is_some() && never_fails(from, target)
+        };
+        let widened = self.typed.filter(|_| typed.as_ref().is_some_and(is_wider));
+        let widened =
+            widened.map(|leaf| arrow::compute::cast(leaf, &target.to_arrow())).transpose()?;
+        if let (Some(widened), []) = (&widened, self.found) {
+            return Ok(widened.clone());
+        }
+        let mut caster = Caster::new(self, extraction, target, settings)?;
+        let is_untyped =
+            |(row, _): &Found<'_>| typed.as_ref().is_none_or(|typed| !typed.is_valid(*row));
+        let mut found = self.found.iter().copied().filter(is_untyped).peekable();
+        match (&typed, &widened) {
+            (Some(typed), Some(_)) => caster.keep_in_place(typed),
+            // In the order of the rows, so that an error names the first that fails.
+            (Some(typed), None) => {
+                for row in typed.valid_rows() {
+                    while let Some((earlier, bytes)) = found.next_if(|(next, _)| *next < row) {
+                        caster.add_encoded(earlier, bytes)?;
+                    }
+                    caster.add(row, Cell::Scalar(typed.value(row)))?;
+                }
+            }
+            (None, _) => {}
+        }
+        found.try_for_each(|(row, bytes)| caster.add_encoded(row, bytes))?;
+        caster.finish(widened)
+    }
+}
+
+impl<'a> Caster<'a> {
+    fn new(
+        sources: &'a Sources<'a>,
+        extraction: &'a Extraction,
+        target: ScalarType,
+        settings: &'a Settings,
+    ) -> Result<Self> {
+        i32::try_from(2 * sources.rows).map_err(|_| Error::BatchTooLarge)?;
+        Ok(Self {
+            sources,
+            extraction,
+            target,
+            settings,
+            scratch: Vec::new(),
+            results: ScalarBuilder::new(target, sources.rows),
+            places: vec![NOWHERE; sources.rows],
+            next_place: 0,
+            labels: HashMap::default(),
+        })
+    }
+
+    fn keep_in_place(&mut self, typed: &ScalarColumn) {
+        typed.valid_rows().for_each(|row| self.places[row] = row as i32);
+        self.next_place = self.places.len() as i32;
+    }
+
+    #[inline(always)]
+    fn place(&mut self, row: usize) {
+        self.places[row] = self.next_place;
+        self.next_place += 1;
+    }
+
+    /// The commonest values need neither a full decoding nor a cast.
+    #[inline(always)]
+    fn add_encoded(&mut self, row: usize, bytes: &'a [u8]) -> Result<()> {
+        match self.target {
+            ScalarType::Int64 if let Some(value) = peek::integer(bytes) => {
+                self.results.push(Scalar::Int { value, bytes: 8 })
+            }
+            ScalarType::String if let Some(text) = peek::short_ascii(bytes) => {
+                if self.labels.len() < MAX_LABELS {
+                    let place = *self.labels.entry(text).or_insert(self.next_place);
+                    if place != self.next_place {
+                        self.places[row] = place;
+                        return Ok(());
+                    }
+                }
+                self.results.push(Scalar::String(text))
+            }
+            ScalarType::Boolean if let Some(value) = peek::boolean(bytes) => {
+                self.results.push(Scalar::Boolean(value))
+            }
+            _ => return self.add(row, Cell::decode((row, bytes))?),
+        }
+        self.place(row);
+        Ok(())
+    }
+
+    fn add(&mut self, row: usize, cell: Cell<'_>) -> Result<()> {
+        let result = match cell {
+            Cell::Scalar(Scalar::Null) => return Ok(()),
+            Cell::Scalar(scalar) => {
+                cast(scalar, self.target, &self.settings.zone, &mut self.scratch)
+            }
+            Cell::Container(_) if self.target == ScalarType::String => {
+                self.print(cell, row).map_err(|error| error.at_row(row))?;
+                Some(Scalar::String(&self.scratch))
+            }
+            Cell::Container(_) => None,
+        };
+        match result {
+            Some(scalar) => {
+                self.results.push(scalar);
+                self.place(row);
+                Ok(())
+            }
+            None if self.extraction.mode == Mode::Try => Ok(()),
+            None => Err(self.cast_error(cell, row).at_row(row)),
+        }
+    }
+
+    /// Leaves a value's JSON in `scratch`.
+    fn print(&mut self, cell: Cell<'_>, row: usize) -> Result<()> {
+        let (out, zone) = (&mut self.scratch, &self.settings.zone);
+        out.clear();
+        match cell {
+            Cell::Container(bytes) => write_json(out, self.sources.names(row)?, bytes, zone),
+            Cell::Scalar(scalar) => {
+                let mut bytes = Vec::new();
+                encode::scalar(&mut bytes, scalar);
+                write_json(out, EMPTY_METADATA, &bytes, zone)
+            }
+        }
+    }
+
+    #[cold]
+    fn cast_error(&mut self, cell: Cell<'_>, row: usize) -> Error {
+        self.print(cell, row).err().unwrap_or_else(|| {
+            Error::value(format!(
+                "can't cast {} at {} to {}",
+                abbreviate(&String::from_utf8_lossy(&self.scratch)),
+                self.extraction.path,
+                self.extraction.target
+            ))
+        })
+    }
+
+    fn finish(self, widened: Option<ArrayRef>) -> Result<ArrayRef> {
+        let Self { mut places, results, target, .. } = self;
+        let values = match widened {
+            Some(widened) => concat(&[&widened, &results.finish()?])?,
+            None => results.finish()?,
+        };
+        if values.is_empty() {
+            return Ok(new_null_array(values.data_type(), places.len()));
+        }
+        if values.len() == places.len() && places.iter().copied().eq(0..places.len() as i32) {
+            return Ok(values);
+        }
+        let valid = BooleanBuffer::collect_bool(places.len(), |row| places[row] != NOWHERE);
+        places.iter_mut().for_each(|place| *place = (*place).max(0));
+        let places = Int32Array::new(places.into(), Some(NullBuffer::new(valid)));
+        Ok(match target {
+            ScalarType::String => Arc::new(DictionaryArray::try_new(places, values)?),
+            _ => take(&values, &places, None)?,
+        })
+    }
+}
