@@ -11,7 +11,7 @@ const CHILD_COUNT_FIELD: i64 = 5;
 
 pub fn check_schema_depth(footer: &[u8]) -> Result<()> {
     let mut deepest = 0;
-    let read = Thrift(footer).footer(&mut deepest);
+    let read = Thrift(footer).find_field(SCHEMA_FIELD).and_then(|list| list.schema(&mut deepest));
     if deepest > MAX_GROUP_DEPTH {
         return Err(Error::Argument(format!(
             "the schema is nested deeper than the limit of {MAX_GROUP_DEPTH} groups"
@@ -21,17 +21,6 @@ pub fn check_schema_depth(footer: &[u8]) -> Result<()> {
 }
 
 impl Thrift<'_> {
-    fn footer(&mut self, deepest: &mut usize) -> Option<()> {
-        let mut id = 0;
-        loop {
-            let kind = self.field(&mut id).filter(|kind| *kind != 0)?;
-            if id == SCHEMA_FIELD {
-                return self.schema(deepest);
-            }
-            self.skip(kind, 0)?;
-        }
-    }
-
     fn schema(&mut self, deepest: &mut usize) -> Option<()> {
         // For each open group, the children that are still to come.
         let mut open: Vec<i64> = Vec::new();

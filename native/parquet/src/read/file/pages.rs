@@ -29,23 +29,12 @@ impl PageBytes {
 
     /// The crate allocates what a header claims, up to 2 GiB. This can go once it takes a limit.
     fn check_header(&self, header: &[u8]) -> Result<(), ParquetError> {
-        match uncompressed_size(header) {
+        match Thrift(header).find_field(UNCOMPRESSED_SIZE_FIELD).and_then(Thrift::signed) {
             Some(size) if size > self.max_page_bytes => Err(ParquetError::General(format!(
                 "a page claims {size} bytes, more than its whole column has"
             ))),
             _ => Ok(()),
         }
-    }
-}
-
-fn uncompressed_size(header: &[u8]) -> Option<i64> {
-    let (mut thrift, mut id) = (Thrift(header), 0);
-    loop {
-        let kind = thrift.field(&mut id).filter(|kind| *kind != 0)?;
-        if id == UNCOMPRESSED_SIZE_FIELD {
-            return thrift.signed();
-        }
-        thrift.skip(kind, 0)?;
     }
 }
 

@@ -28,6 +28,18 @@ impl Thrift<'_> {
         Some(header & 0xf)
     }
 
+    /// Goes to the value of a field of the struct that starts here.
+    pub fn find_field(&mut self, wanted: i64) -> Option<&mut Self> {
+        let mut id = 0;
+        loop {
+            let kind = self.field(&mut id).filter(|kind| *kind != 0)?;
+            if id == wanted {
+                return Some(self);
+            }
+            self.skip(kind, 0)?;
+        }
+    }
+
     /// The type and the number of the elements.
     pub fn list(&mut self) -> Option<(u8, u64)> {
         let header = *self.0.split_off_first()?;
