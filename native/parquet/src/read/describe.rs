@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use parquet::basic::Compression;
 use serde::Serialize;
 use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
 use varve_variant::path::{Path, Step};
@@ -17,6 +18,8 @@ pub struct FileLayout {
     pub rows: i64,
     pub row_groups: usize,
     pub created_by: Option<String>,
+    /// False if a chunk has a codec that isn't built in, such as Brotli or LZO.
+    pub has_known_codecs: bool,
     pub footer: BTreeMap<String, String>,
     pub columns: Vec<Column>,
     pub paths: Vec<PathLayout>,
@@ -39,12 +42,15 @@ pub fn describe(source: Box<dyn Source>, length: u64) -> Result<FileLayout> {
     let file = without_panics(|| File::open(source, length, false))?;
     let footer = file.metadata.file_metadata();
     let entries = footer.key_value_metadata().into_iter().flatten();
+    let mut chunks = file.metadata.row_groups().iter().flat_map(|group| group.columns());
     let mut paths = Vec::new();
     file.columns.iter().for_each(|column| find_variants(&file, column, &column.name, &mut paths));
     Ok(FileLayout {
         rows: footer.num_rows(),
         row_groups: file.metadata.num_row_groups(),
         created_by: footer.created_by().map(str::to_owned),
+        has_known_codecs: chunks
+            .all(|chunk| !matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO)),
         footer: entries
             .map(|entry| (entry.key.clone(), entry.value.clone().unwrap_or_default()))
             .collect(),

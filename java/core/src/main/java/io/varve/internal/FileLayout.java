@@ -9,12 +9,14 @@ import java.util.Map;
 /**
  * What a file's footer says about its columns.
  *
+ * @param hasKnownCodecs false if native code can't decompress some of it
  * @param paths the root, {@code $}, and each shredded path of each Variant column
  */
 public record FileLayout(
     long rows,
     int rowGroups,
     String createdBy,
+    boolean hasKnownCodecs,
     Map<String, String> footer,
     List<Column> columns,
     List<PathLayout> paths) {

@@ -8,6 +8,7 @@ import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.NativeParquet;
 import io.varve.spark.internal.scan.NativeTypes;
 import io.varve.spark.internal.scan.StockParquet;
+import io.varve.spark.internal.write.ParseCalls;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,47 +29,58 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Gives the native format to scans of plain Parquet that read a Variant. This runs before Spark's
- * own Variant pushdown, which would raise a failed cast for rows that the query never uses.
+ * Gives the native format to scans of plain Parquet that read a Variant, or the text of a {@code
+ * parse_json}. This runs before Spark's own Variant pushdown, which would raise a failed cast for
+ * rows that the query never uses.
  */
 public final class ClaimParquetScans extends Rule<LogicalPlan> {
   public ClaimParquetScans() {}
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    if (!plan.exists(ClaimParquetScans::isCandidate)
+    if (!plan.exists(ClaimParquetScans::isParquet)
         || !Switch.isOn()
         || !Settings.enabled(Map.of())) {
       return plan;
     }
+    Set<ExprId> texts = ParseCalls.textColumns(plan);
+    if (!plan.exists(node -> isCandidate(node, texts))) {
+      return plan;
+    }
     // Spark prunes nested fields only for its own format, so that comes first.
     LogicalPlan pruned = SchemaPruning.apply(plan);
-    return claim(pruned, Set.copyOf(Trees.ids(pruned.output())));
+    return claim(pruned, Set.copyOf(Trees.ids(pruned.output())), texts);
   }
 
-  private static boolean isCandidate(LogicalPlan plan) {
+  private static boolean isParquet(LogicalPlan plan) {
     return plan instanceof LogicalRelation relation
         && !relation.isStreaming()
         && relation.relation() instanceof HadoopFsRelation files
-        && files.fileFormat().getClass() == ParquetFileFormat.class
-        && NativeTypes.hasVariant(files.dataSchema());
+        && files.fileFormat().getClass() == ParquetFileFormat.class;
   }
 
-  private static LogicalPlan claim(LogicalPlan plan, Set<ExprId> used) {
-    if (isCandidate(plan)) {
-      return claimScan((LogicalRelation) plan, used);
+  private static boolean isCandidate(LogicalPlan plan, Set<ExprId> texts) {
+    return isParquet(plan)
+        && (NativeTypes.hasVariant(plan.schema())
+            || Trees.ids(plan.output()).stream().anyMatch(texts::contains));
+  }
+
+  private static LogicalPlan claim(LogicalPlan plan, Set<ExprId> used, Set<ExprId> texts) {
+    if (isCandidate(plan, texts)) {
+      return claimScan((LogicalRelation) plan, used, texts);
     }
     if (plan instanceof Project || plan instanceof Filter) {
       Set<ExprId> read = Trees.references(Scala.list(plan.expressions()));
       if (plan instanceof Filter) {
         read.addAll(used);
       }
-      return plan.mapChildren(child -> claim(child, read));
+      return plan.mapChildren(child -> claim(child, read, texts));
     }
-    return plan.mapChildren(child -> claim(child, Set.copyOf(Trees.ids(child.output()))));
+    return plan.mapChildren(child -> claim(child, Set.copyOf(Trees.ids(child.output())), texts));
   }
 
-  private static LogicalPlan claimScan(LogicalRelation relation, Set<ExprId> used) {
+  private static LogicalPlan claimScan(
+      LogicalRelation relation, Set<ExprId> used, Set<ExprId> texts) {
     HadoopFsRelation files = (HadoopFsRelation) relation.relation();
     List<AttributeReference> output = Scala.list(relation.output());
     List<AttributeReference> read =
@@ -78,13 +90,18 @@ public final class ClaimParquetScans extends Rule<LogicalPlan> {
                 column ->
                     isIn(files.dataSchema(), column) && !isIn(files.partitionSchema(), column))
             .toList();
-    if (read.stream().noneMatch(column -> NativeTypes.hasVariant(column.dataType()))) {
+    boolean readsVariant =
+        read.stream().anyMatch(column -> NativeTypes.hasVariant(column.dataType()));
+    if (!readsVariant && read.stream().map(Attribute::exprId).noneMatch(texts::contains)) {
       return relation;
     }
     FileFormat format;
     try {
       format = NativeParquet.of(Leaf.schemaOf(read));
     } catch (LeftToStock reason) {
+      if (!readsVariant) {
+        return relation;
+      }
       Settings.fallBack(reason.getMessage(), Map.of());
       format = new StockParquet(reason.getMessage());
     }

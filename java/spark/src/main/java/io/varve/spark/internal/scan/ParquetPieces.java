@@ -111,6 +111,7 @@ record ParquetPieces(
       // Spark reports a damaged file in its own words, and can read an encrypted one.
       throw new LeftToStock(e.getMessage());
     }
+    LeftToStock.unless(layout.hasKnownCodecs(), "a file is compressed with Brotli or LZO");
     Function1<String, String> footer = layout.footer()::get;
     LeftToStock.unless(
         !rules.int96Shifted()

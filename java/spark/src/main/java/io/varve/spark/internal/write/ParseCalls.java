@@ -3,12 +3,15 @@ package io.varve.spark.internal.write;
 import io.varve.spark.internal.Scala;
 import io.varve.spark.internal.Trees;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ConditionalExpression;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -19,6 +22,8 @@ import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.expressions.variant.VariantExpressionEvalUtils;
 import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.execution.ProjectExec;
 import scala.collection.immutable.Seq;
 
@@ -35,6 +40,20 @@ public final class ParseCalls {
 
   public static boolean anyIn(ProjectExec project) {
     return !new ParseCalls(project.projectList()).calls.isEmpty();
+  }
+
+  /** The columns that a plan's projections parse as they are. */
+  public static Set<ExprId> textColumns(LogicalPlan plan) {
+    Set<ExprId> ids = new HashSet<>();
+    if (plan instanceof Project project) {
+      for (StaticInvoke call : new ParseCalls(project.projectList()).calls) {
+        if (text(call) instanceof Attribute column) {
+          ids.add(column.exprId());
+        }
+      }
+    }
+    Scala.list(plan.children()).forEach(child -> ids.addAll(textColumns(child)));
+    return ids;
   }
 
   static Expression text(StaticInvoke call) {
