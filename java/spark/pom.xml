@@ -90,7 +90,7 @@
             <goals>
               <goal>shade</goal>
             </goals>
-            <configuration>
+            <configuration combine.self="override">
               <shadedArtifactAttached>true</shadedArtifactAttached>
               <shadedClassifierName>all</shadedClassifierName>
               <createDependencyReducedPom>false</createDependencyReducedPom>
