@@ -22,7 +22,9 @@ public final class NativeBatch implements AutoCloseable {
     try (CData structs = new CData()) {
       Data.exportVectorSchemaRoot(
           CData.allocatorOf(batch), batch, dictionaries, structs.array, structs.schema);
-      return of(structs.array.memoryAddress(), structs.schema.memoryAddress());
+      long handle =
+          Native.importBatch(structs.array.memoryAddress(), structs.schema.memoryAddress());
+      return new NativeBatch(handle, batch.getRowCount());
     }
   }
 

@@ -24,9 +24,7 @@ public abstract class Source implements Closeable {
   abstract long length() throws IOException;
 
   /** Whether a small read costs so little that pages needn't be fetched ahead. */
-  boolean isLocal() {
-    return name().startsWith("/") || name().startsWith("file:");
-  }
+  abstract boolean isLocal();
 
   /** Fills {@code target}, which is native memory. Called from native code. */
   abstract void read(long position, ByteBuffer target) throws IOException;
@@ -68,16 +66,23 @@ public abstract class Source implements Closeable {
 
   /** Reads through the heap, so that the host never sees native memory. A range is one read. */
   public static Source of(RandomAccessInput input) {
-    return of(input, Integer.MAX_VALUE);
+    return of(input, Integer.MAX_VALUE, false);
   }
 
   /** For a stream that goes on where it stopped at no cost, and so can be read in small pieces. */
   public static Source ofSequential(RandomAccessInput input) {
-    return of(input, SEQUENTIAL_PIECE_BYTES);
+    return of(input, SEQUENTIAL_PIECE_BYTES, input.name().matches("(file:)?/.*"));
   }
 
-  private static Source of(RandomAccessInput input, int pieceBytes) {
+  private static Source of(RandomAccessInput input, int pieceBytes, boolean local) {
     return new Source() {
+      private byte[] kept = new byte[0];
+
+      @Override
+      boolean isLocal() {
+        return local;
+      }
+
       @Override
       String name() {
         return input.name();
@@ -90,7 +95,11 @@ public abstract class Source implements Closeable {
 
       @Override
       void read(long position, ByteBuffer target) throws IOException {
-        byte[] piece = new byte[Math.min(target.remaining(), pieceBytes)];
+        int size = Math.min(target.remaining(), pieceBytes);
+        byte[] piece = size <= kept.length ? kept : new byte[size];
+        if (size <= SEQUENTIAL_PIECE_BYTES) {
+          kept = piece;
+        }
         while (target.hasRemaining()) {
           int length = Math.min(target.remaining(), piece.length);
           input.readFully(position + target.position(), piece, length);

@@ -52,15 +52,13 @@ public final class NativeFormat extends ParquetFileFormat {
     boolean wanted = session.isPresent() || wanted(type);
     // Timestamps that came as Arrow's are known to fit Arrow's.
     if (!wanted || !canDo(() -> session.isPresent() ? storageObstacle(type) : obstacle(type))) {
-      DeferredJson.refuse();
-      return super.createWriterFactory(type);
+      return stockWriterFactory(type);
     }
     WriteSpecs specs =
         new WriteSpecs(options, type, session.map(WriteSession::chosen).orElseGet(WriteSpec::new));
     return (out, compression) -> {
       if (!canDo(() -> specs.obstacle(compression))) {
-        DeferredJson.refuse();
-        return super.createWriterFactory(type).create(out, compression);
+        return stockWriterFactory(type).create(out, compression);
       }
       WriteSpec spec = specs.forFile(compression);
       // A merge by key could drop a bad text before it is parsed.
@@ -72,6 +70,11 @@ public final class NativeFormat extends ParquetFileFormat {
       return new NativeFormatWriter(
           type, spec, out, (name, file) -> session.ifPresent(it -> it.files().put(name, file)));
     };
+  }
+
+  private FormatWriterFactory stockWriterFactory(RowType type) {
+    DeferredJson.refuse();
+    return super.createWriterFactory(type);
   }
 
   @Override

@@ -25,6 +25,7 @@ final class EncodedObject implements VariantObject, Serialized, Serializable {
   private final int fields;
   private final int idWidth;
   private final int offsetWidth;
+  private transient volatile VariantObject indexed;
 
   private EncodedObject(VariantMetadata metadata, ByteBuffer bytes) {
     this.metadata = metadata;
@@ -138,7 +139,10 @@ final class EncodedObject implements VariantObject, Serialized, Serializable {
   }
 
   private VariantObject indexed() {
-    return Variants.value(metadata, buffer()).asObject();
+    if (indexed == null) {
+      indexed = Variants.value(metadata, buffer()).asObject();
+    }
+    return indexed;
   }
 
   /** Whoever deserializes it may not have Varve. */
