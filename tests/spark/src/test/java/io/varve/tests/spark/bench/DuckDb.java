@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 /** The queries in DuckDB, on two threads, as the path casts that it pushes into its scan. */
 final class DuckDb {
   /** A query that is stopped has no answer, and its time is a lower bound. */
-  private static final int STOP_SECONDS = 20;
+  private static final int STOP_SECONDS = 10;
 
   private static final Pattern ELEMENT = Pattern.compile("\\[(\\d+)]");
 

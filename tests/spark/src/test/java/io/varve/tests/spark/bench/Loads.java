@@ -18,19 +18,21 @@ final class Loads {
   static final String LOAD = "load";
   static final String STREAM = "stream";
 
-  private static final int MAX_RUNS = 4;
+  static final int WARM_UP_ROWS = 50_000;
+
+  private static final int MAX_RUNS = 10;
   private static final double ENOUGH_SECONDS = 15;
   private static final int STREAM_FILES = 20;
   private static final int STREAM_FILE_ROWS = 5000;
 
   private Loads() {}
 
-  /** Each table is first loaded with a tenth of the rows, untimed, to warm the JVM. */
+  /** Each table is first loaded with a few rows, untimed, to warm the JVM. */
   static void measure(Run run, List<Table> tables) throws Exception {
     for (Table table : tables) {
-      long rows = readTexts(run, table.data());
+      readTexts(run, table.data());
       create(run, table);
-      insert(run, table, "id < " + rows / 10);
+      insert(run, table, "id < " + WARM_UP_ROWS);
       Measurement.Subject subject = table.subject(run.engine(), LOAD);
       double spent = 0;
       for (int runs = 0; runs < MAX_RUNS && spent < ENOUGH_SECONDS; runs++) {
@@ -100,11 +102,9 @@ final class Loads {
     }
   }
 
-  /** Returns the number of rows of the view {@code texts}. */
-  static long readTexts(Run run, Data data) throws Exception {
-    Dataset<Row> texts = run.spark().read().parquet(data.texts(run).toString());
-    texts.createOrReplaceTempView("texts");
-    return texts.count();
+  /** Makes the view {@code texts}. */
+  static void readTexts(Run run, Data data) throws Exception {
+    run.spark().read().parquet(data.texts(run).toString()).createOrReplaceTempView("texts");
   }
 
   static void create(Run run, Table table) throws IOException {

@@ -31,7 +31,8 @@ record Options(
         case "--rows" -> rows = Integer.parseInt(value(flag, rest));
         case "--parts" ->
             parts =
-                Stream.of(value(flag, rest).toUpperCase(Locale.ROOT).split(",", -1))
+                Stream.of(
+                        value(flag, rest).toUpperCase(Locale.ROOT).replace('-', '_').split(",", -1))
                     .map(Plan.Part::valueOf)
                     .collect(Collectors.toSet());
         case "--tables" -> tables = value(flag, rest);

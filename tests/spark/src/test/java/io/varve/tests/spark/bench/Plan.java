@@ -2,18 +2,24 @@ package io.varve.tests.spark.bench;
 
 import io.varve.tests.spark.Kind;
 import io.varve.tests.spark.bench.Table.Layout;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The trials of each part, in an order in which every table is made before it is read. */
 final class Plan {
   enum Part {
-    /** Makes the tables of events, which the next five parts read. */
+    /** Makes the tables of events, which the next seven parts read. */
     LOAD,
+    /** On the shredded tables. */
     COLD,
+    COLD_UNSHREDDED,
     HOT,
+    /** Hot, a query that reads no Variant and one that reads whole rows. */
+    EXTREMES,
     /** Hot, on the tables that Varve wrote. */
     OWN,
     LIMIT,
@@ -22,6 +28,10 @@ final class Plan {
     SWEEPS,
     STREAM,
     S3
+  }
+
+  private interface Suite {
+    Map<String, String> queries(Data data) throws IOException;
   }
 
   private static final List<Kind> FORMATS =
@@ -48,19 +58,13 @@ final class Plan {
     switch (part) {
       case LOAD -> addLoads();
       case COLD -> {
-        for (Table table : tables(FORMATS, Engine.STOCK)) {
-          SPARKS.forEach(engine -> add("cold " + table, engine, run -> Queries.cold(run, table)));
-        }
-        tables(FORMATS, Engine.VARVE)
-            .forEach(table -> add("cold " + table, Engine.VARVE, run -> Queries.cold(run, table)));
+        addCold(Layout.SHREDDED, Engine.STOCK);
+        addCold(Layout.SHREDDED, Engine.VARVE);
       }
-      case HOT -> {
-        List<Table> formats =
-            Stream.concat(tables(FORMATS, Engine.STOCK).stream(), updated().stream()).toList();
-        SPARKS.forEach(engine -> addHot("hot", engine, formats));
-        SPARKS.forEach(engine -> addHot("hot parquet", engine, files()));
-      }
-      case OWN -> addHot("hot own", Engine.VARVE, tables(FORMATS, Engine.VARVE));
+      case COLD_UNSHREDDED -> addCold(Layout.UNSHREDDED, Engine.STOCK);
+      case HOT -> addHotOnStockTables("hot", Data::queries);
+      case EXTREMES -> addHotOnStockTables("extremes", unused -> Queries.extremes());
+      case OWN -> addHot("hot own", Engine.VARVE, tables(FORMATS, Engine.VARVE), Data::queries);
       case LIMIT -> addLimits();
       case DUCKDB ->
           files()
@@ -76,13 +80,12 @@ final class Plan {
           add("stream", engine, run -> Loads.stream(run, tables));
         }
       }
-      case S3 ->
-          SPARKS.forEach(
-              engine ->
-                  add(
-                      "s3",
-                      engine,
-                      run -> Sweeps.onS3(run, shredded(tenth, Kind.ICEBERG, engine))));
+      case S3 -> {
+        for (Engine engine : SPARKS) {
+          Table table = shredded(tenth, Kind.ICEBERG, engine);
+          trials.add(new Trial("s3", engine, run -> Sweeps.onS3(run, table)).withS3());
+        }
+      }
     }
   }
 
@@ -98,31 +101,43 @@ final class Plan {
           }
         });
     add("load", Engine.VARVE, run -> Loads.measure(run, tables(FORMATS, Engine.VARVE)));
-    if (!files().isEmpty()) {
-      trials.add(
-          new Trial(
-              "load parquet",
-              files().get(0).spark(),
-              Engine.STOCK,
-              2,
-              run -> Loads.measure(run, files())));
+    addFor(files(), "load parquet", Engine.STOCK, run -> Loads.measure(run, files()));
+  }
+
+  /** Stock is timed only on the tables that it wrote. */
+  private void addCold(Layout layout, Engine writer) {
+    for (Table table : tables(FORMATS, writer)) {
+      if (table.layout() == layout) {
+        for (Engine engine : writer == Engine.STOCK ? SPARKS : List.of(writer)) {
+          add("cold " + table, engine, run -> Queries.cold(run, table));
+        }
+      }
     }
   }
 
-  private void addHot(String title, Engine engine, List<Table> tables) {
-    Trial.Body body =
+  private void addHotOnStockTables(String title, Suite suite) {
+    List<Table> formats =
+        Stream.concat(tables(FORMATS, Engine.STOCK).stream(), updated().stream()).toList();
+    SPARKS.forEach(engine -> addHot(title, engine, formats, suite));
+    SPARKS.forEach(engine -> addHot(title + " parquet", engine, files(), suite));
+  }
+
+  private void addHot(String title, Engine engine, List<Table> tables, Suite suite) {
+    addFor(
+        tables,
+        title,
+        engine,
         run -> {
           for (Table table : tables) {
-            Queries.hot(run, table, Queries.withExtremes(events));
+            Queries.hot(run, table, suite.queries(table.data()));
           }
-          // The first table met a cold JVM. Stock's shredded queries are too long for that to
-          // count.
-          if (engine == Engine.VARVE || tables.get(0).layout() == Layout.UNSHREDDED) {
-            Queries.hot(run, tables.get(0), Queries.withExtremes(events));
-          }
-        };
+        });
+  }
+
+  /** On the Spark that these tables need, if any are chosen. */
+  private void addFor(List<Table> tables, String title, Engine engine, Trial.Body body) {
     if (!tables.isEmpty()) {
-      trials.add(new Trial(title, tables.get(0).spark(), engine, 2, body));
+      trials.add(new Trial(title, engine, body).onSpark(tables.get(0).spark()));
     }
   }
 
@@ -182,16 +197,12 @@ final class Plan {
           Queries.hot(run, table, tenth.queries());
         });
     trials.add(
-        new Trial(
-            "one thread",
-            table.spark(),
-            engine,
-            1,
-            run -> Queries.hot(run, table, Sweeps.onOneThread())));
+        new Trial("one thread", engine, run -> Queries.hot(run, table, Sweeps.onOneThread()))
+            .onOneThread());
   }
 
   private void add(String title, Engine engine, Trial.Body body) {
-    trials.add(new Trial(title, "4.0", engine, 2, body));
+    trials.add(new Trial(title, engine, body));
   }
 
   private static Table shredded(Data data, Kind kind, Engine writer) {
@@ -206,7 +217,6 @@ final class Plan {
     return chosen(Stream.of(new Table(events, Kind.PAIMON_KEYED, Layout.UPDATED, Engine.STOCK)));
   }
 
-  /** The unshredded come first: stock runs those often enough to warm its JVM. */
   private List<Table> tables(List<Kind> kinds, Engine writer) {
     return chosen(
         Stream.of(Layout.UNSHREDDED, Layout.SHREDDED)

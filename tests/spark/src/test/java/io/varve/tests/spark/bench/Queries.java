@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -20,9 +22,9 @@ final class Queries {
   private static final int MAX_RUNS = 8;
 
   /** A query is not run again once its runs have taken this long. */
-  private static final double ENOUGH_SECONDS = 4;
+  private static final double ENOUGH_SECONDS = 3;
 
-  private static final double LONG_SECONDS = 30;
+  private static final double LONG_SECONDS = 10;
 
   private static final ObjectMapper JSON =
       new ObjectMapper()
@@ -31,47 +33,71 @@ final class Queries {
 
   private Queries() {}
 
-  /** The data's own queries, with one that reads whole rows and one that reads no Variant. */
-  static Map<String, String> withExtremes(Data data) throws IOException {
-    Map<String, String> queries = data.queries();
-    queries.put(NO_VARIANT, "SELECT sum(id) FROM events");
-    queries.put(WHOLE_ROWS, "SELECT * FROM events");
-    return queries;
+  /** A query that reads no Variant, and one that reads whole rows. */
+  static Map<String, String> extremes() {
+    return new TreeMap<>(
+        Map.of(NO_VARIANT, "SELECT sum(id) FROM events", WHOLE_ROWS, "SELECT * FROM events"));
   }
 
   /** Each query's first run, after the table's files are dropped from the file cache. */
   static void cold(Run run, Table table) throws Exception {
-    view(run, table);
+    view(run, table, "");
+    List<Path> files = table.dataFiles(run);
     for (Map.Entry<String, String> query : table.data().queries().entrySet()) {
-      dropFromCache(table.dataFiles(run));
-      run.measure(table.subject(run.engine(), query.getKey()), () -> answer(run, query.getValue()));
+      dropFromCache(files);
+      run.measureCold(
+          table.subject(run.engine(), query.getKey()), () -> answer(run, query.getValue()));
     }
   }
 
+  /**
+   * Stock rebuilds every value of a shredded table for every query. That takes so long that neither
+   * the file cache nor a warm JVM shows in it, so there its cold runs stand for its hot ones.
+   */
   static void hot(Run run, Table table, Map<String, String> queries) throws Exception {
-    view(run, table);
-    hot(run, queries, work -> table.subject(run.engine(), work));
+    Map<String, String> left = new LinkedHashMap<>(queries);
+    if (run.engine() == Engine.STOCK && table.layout() == Table.Layout.SHREDDED) {
+      Results earlier = Results.read(run.options().folder());
+      left.keySet()
+          .removeIf(
+              name ->
+                  earlier.where(table.subject(Engine.STOCK, name)::equals).cold() > LONG_SECONDS);
+      // The cold run of the first query also loaded the JVM's classes.
+      queries.keySet().stream().limit(1).forEach(first -> left.put(first, queries.get(first)));
+    }
+    view(run, table, " LIMIT " + Loads.WARM_UP_ROWS);
+    warmUp(run, left);
+    view(run, table, "");
+    hot(run, left, work -> table.subject(run.engine(), work));
   }
 
+  /** Queries the view {@code events}. */
   static void hot(
       Run run, Map<String, String> queries, Function<String, Measurement.Subject> subjects)
       throws Exception {
-    boolean first = true;
     for (Map.Entry<String, String> query : queries.entrySet()) {
       Measurement.Subject subject = subjects.apply(query.getKey());
-      // A long cold run stands for the hot one, except where it also warmed its JVM.
-      double spent = !first && run.coldSeconds(subject) > LONG_SECONDS ? ENOUGH_SECONDS : 0;
+      double spent = 0;
       for (int runs = 0; runs < MAX_RUNS && spent < ENOUGH_SECONDS; runs++) {
         spent +=
             run.measure(subject, () -> answerUnlessWhole(run, query.getKey(), query.getValue()));
       }
-      first = false;
     }
   }
 
-  private static void view(Run run, Table table) {
+  private static void warmUp(Run run, Map<String, String> queries) {
+    long end = System.nanoTime() + (long) (ENOUGH_SECONDS * 1e9);
+    do {
+      queries.forEach((name, query) -> answerUnlessWhole(run, name, query));
+    } while (System.nanoTime() < end);
+  }
+
+  private static void view(Run run, Table table, String limit) {
     run.spark()
-        .sql("CREATE OR REPLACE TEMPORARY VIEW events AS SELECT * FROM " + table.sqlName(run));
+        .sql(
+            "CREATE OR REPLACE TEMPORARY VIEW events AS SELECT * FROM "
+                + table.sqlName(run)
+                + limit);
   }
 
   private static String answerUnlessWhole(Run run, String name, String query) {

@@ -53,6 +53,15 @@ final class Run implements AutoCloseable {
 
   /** Runs work once more, and returns the seconds that it took. */
   double measure(Measurement.Subject subject, Work work) throws Exception {
+    return measure(subject, work, false);
+  }
+
+  /** The same, for its first run in this JVM. */
+  void measureCold(Measurement.Subject subject, Work work) throws Exception {
+    measure(subject, work, true);
+  }
+
+  private double measure(Measurement.Subject subject, Work work, boolean cold) throws Exception {
     if (isVarve()) {
       NativeMemory.resetPeak();
     }
@@ -63,7 +72,7 @@ final class Run implements AutoCloseable {
     Measurement measured =
         new Measurement(
             subject,
-            trial.isCold() ? seconds : 0,
+            cold ? seconds : 0,
             seconds,
             counter("io", "rchar") - readBefore,
             counter("status", "VmHWM") << 10,
@@ -71,11 +80,6 @@ final class Run implements AutoCloseable {
             answer);
     measurements.merge(subject, measured, Measurement::and);
     return seconds;
-  }
-
-  /** The seconds of this work in an earlier cold trial, or 0. */
-  double coldSeconds(Measurement.Subject subject) throws IOException {
-    return Results.read(options.folder()).where(subject::equals).cold();
   }
 
   void setBytes(Measurement.Subject subject, long bytes) {

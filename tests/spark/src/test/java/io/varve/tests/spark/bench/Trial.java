@@ -3,9 +3,26 @@ package io.varve.tests.spark.bench;
 import java.util.List;
 
 /** The work of one JVM. Its main method takes {@code NAME S3_ENDPOINT FLAG...}. */
-record Trial(String title, String spark, Engine engine, int threads, Body body) {
+record Trial(String title, String spark, Engine engine, int threads, boolean usesS3, Body body) {
   interface Body {
     void run(Run run) throws Exception;
+  }
+
+  /** On Spark 4.0, two threads and local files. */
+  Trial(String title, Engine engine, Body body) {
+    this(title, "4.0", engine, 2, false, body);
+  }
+
+  Trial onSpark(String version) {
+    return new Trial(title, version, engine, threads, usesS3, body);
+  }
+
+  Trial onOneThread() {
+    return new Trial(title, spark, engine, 1, usesS3, body);
+  }
+
+  Trial withS3() {
+    return new Trial(title, spark, engine, threads, true, body);
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -24,13 +41,5 @@ record Trial(String title, String spark, Engine engine, int threads, Body body) 
 
   String name() {
     return title + " on " + engine;
-  }
-
-  boolean isCold() {
-    return title.startsWith("cold");
-  }
-
-  boolean usesS3() {
-    return title.startsWith("s3");
   }
 }
