@@ -59,7 +59,7 @@ impl Compressor {
 }
 
 /// One ordinary frame, with the levels in blocks of their own. Their bytes are unlike the values',
-/// so separate code tables make a shredded file about 3% smaller.
+/// so separate code tables make a shredded file 2-3% smaller.
 fn zstd_frame(
     context: &mut CCtx<'_>,
     body: &[u8],

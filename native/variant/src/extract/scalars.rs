@@ -6,7 +6,6 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, DictionaryArray, Int32Array, new_null_array};
 use arrow::buffer::{BooleanBuffer, NullBuffer};
 use arrow::compute::{concat, take};
-
 use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 
@@ -20,8 +19,8 @@ use crate::{Error, Result, Scalar, ScalarType};
 
 /// The place of a row whose result is null.
 const NOWHERE: i32 = -1;
-/// Up to this many different strings share their places. An engine groups and joins by a small
-/// dictionary several times faster.
+/// Up to this many different strings share their places. A filter then tests each one once, and
+/// Spark needs no new object for each row.
 const MAX_LABELS: usize = 256;
 
 struct Caster<'a> {
