@@ -9,9 +9,12 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.scheduler.TaskSchedulerImpl;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -77,6 +80,7 @@ final class Sql {
 
   /** Runs with Varve and Spark's own pushdown off, and checks that no native code runs. */
   static <T> T stock(Supplier<T> action) {
+    awaitRunningTasks();
     long before = nativeWork();
     T result =
         with(
@@ -148,6 +152,16 @@ final class Sql {
                 "spark.sql.variant.forceShreddingSchemaForTest",
                 fields),
         () -> sql("INSERT INTO " + table + " " + query));
+  }
+
+  /** A failed query returns while its other tasks still run, and those may do native work. */
+  private static void awaitRunningTasks() {
+    TaskSchedulerImpl scheduler = (TaskSchedulerImpl) SPARK.sparkContext().taskScheduler();
+    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
+    while (scheduler.runningTasksByExecutors().values().exists(tasks -> (int) tasks > 0)) {
+      assertThat(deadline - System.nanoTime()).as("time left for earlier tasks").isPositive();
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+    }
   }
 
   private static long nativeWork() {
