@@ -9,6 +9,7 @@ use arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use arrow_data::ArrayData;
 
 use crate::failure::{Result, bad_argument};
+use crate::stack::on_host_stack;
 
 /// Arrow imports by recursion. A shredded level is up to three of these.
 const MAX_IMPORT_DEPTH: usize = 160;
@@ -21,14 +22,24 @@ fn pointer<T>(address: i64) -> Result<*mut T> {
     Ok(pointer)
 }
 
+/// The host's schema, which is released on the host's stack.
+struct HostSchema(FFI_ArrowSchema);
+
+impl Drop for HostSchema {
+    fn drop(&mut self) {
+        let schema = std::mem::replace(&mut self.0, FFI_ArrowSchema::empty());
+        on_host_stack(|| drop(schema));
+    }
+}
+
 /// Takes the struct over. It is released when the result is dropped.
-fn take_schema(address: i64) -> Result<FFI_ArrowSchema> {
+fn take_schema(address: i64) -> Result<HostSchema> {
     // SAFETY: the Java API asks for the address of a valid struct.
-    let schema = unsafe { FFI_ArrowSchema::from_raw(pointer(address)?) };
-    if schema.release().is_none() {
+    let schema = HostSchema(unsafe { FFI_ArrowSchema::from_raw(pointer(address)?) });
+    if schema.0.release().is_none() {
         return Err(bad_argument("the C Data schema is already released"));
     }
-    let mut pending = vec![(&schema, 0)];
+    let mut pending = vec![(&schema.0, 0)];
     while let Some((node, depth)) = pending.pop() {
         if depth > MAX_IMPORT_DEPTH {
             return Err(bad_argument(format!(
@@ -40,20 +51,41 @@ fn take_schema(address: i64) -> Result<FFI_ArrowSchema> {
     Ok(schema)
 }
 
+/// Takes the struct over. Whichever buffer is dropped last releases it, on the host's stack.
+fn take_array(address: i64) -> Result<FFI_ArrowArray> {
+    unsafe extern "C" fn release_original(view: *mut FFI_ArrowArray) {
+        // SAFETY: Arrow calls this once, for a view whose private data is the box made below.
+        let original = unsafe {
+            (*view).set_release(None);
+            Box::from_raw((*view).private_data().cast::<FFI_ArrowArray>())
+        };
+        on_host_stack(|| drop(original));
+    }
+
+    // SAFETY: the Java API asks for the address of a valid struct.
+    let original = Box::new(unsafe { FFI_ArrowArray::from_raw(pointer(address)?) });
+    if original.is_released() {
+        return Err(bad_argument("the C Data array is already released"));
+    }
+    // SAFETY: the copy only points at what the original owns, and owns the original.
+    unsafe {
+        let mut view = std::ptr::read(&*original);
+        view.set_private_data(Box::into_raw(original).cast());
+        view.set_release(Some(release_original));
+        Ok(view)
+    }
+}
+
 pub fn import_fields(address: i64) -> Result<Fields> {
-    Ok(Schema::try_from(&take_schema(address)?)?.fields)
+    Ok(Schema::try_from(&take_schema(address)?.0)?.fields)
 }
 
 /// Takes both structs over, also if it fails.
 pub fn import_batch(array_address: i64, schema_address: i64) -> Result<StructArray> {
-    // SAFETY: the Java API asks for the address of a valid struct.
-    let array = pointer(array_address).map(|array| unsafe { FFI_ArrowArray::from_raw(array) });
+    let array = take_array(array_address);
     let (schema, array) = (take_schema(schema_address)?, array?);
-    if array.is_released() {
-        return Err(bad_argument("the C Data array is already released"));
-    }
     // SAFETY: the structs follow the interface, and what they hold is validated before it is used.
-    let data = unsafe { from_ffi(array, &schema) }?;
+    let data = unsafe { from_ffi(array, &schema.0) }?;
     if !matches!(data.data_type(), DataType::Struct(_)) || data.null_count() > 0 {
         return Err(bad_argument(format!(
             "a batch is a struct array with no nulls, not {}",

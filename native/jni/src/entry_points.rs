@@ -18,15 +18,21 @@ use crate::failure::{Result, guard};
 use crate::handles::{self, Exclusive};
 use crate::host::{self, Stream};
 use crate::kernels::{Kernel, survey_paths};
+use crate::stack::on_own_stack;
 use crate::writer::LazyWriter;
 
-fn from_json<T: DeserializeOwned>(env: &Env<'_>, json: &JByteArray<'_>) -> Result<T> {
+fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
     varve_variant::text::print::set_float_printer(host::print_float);
-    Ok(serde_json::from_slice(&env.convert_byte_array(json)?)?)
+    Ok(serde_json::from_slice(json)?)
 }
 
-fn to_json<'l>(env: &mut Env<'l>, value: &impl Serialize) -> Result<JByteArray<'l>> {
-    Ok(env.byte_array_from_slice(&serde_json::to_vec(value)?)?)
+/// Does the work on our own stack, and gives its result as JSON.
+fn answer<'l, T: Serialize>(
+    env: &mut Env<'l>,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<JByteArray<'l>> {
+    let json = on_own_stack(|| Ok(serde_json::to_vec(&work()?)?))?;
+    Ok(env.byte_array_from_slice(&json)?)
 }
 
 /// Copies a Java array of numbers that may be null.
@@ -49,8 +55,8 @@ extern "system" fn command<'l>(
     command: JByteArray<'l>,
 ) -> JByteArray<'l> {
     guard(&mut env, |env| {
-        let answer = from_json::<Command>(env, &command)?.run()?;
-        to_json(env, &answer)
+        let command = env.convert_byte_array(&command)?;
+        answer(env, || from_json::<Command>(&command)?.run())
     })
 }
 
@@ -61,7 +67,7 @@ extern "system" fn import_batch<'l>(
     array: i64,
     schema: i64,
 ) -> i64 {
-    guard(&mut env, |_| Ok(handles::register(cdata::import_batch(array, schema)?)))
+    guard(&mut env, |_| on_own_stack(|| Ok(handles::register(cdata::import_batch(array, schema)?))))
 }
 
 /// With no batch, it gives only the schema. Either address can be zero.
@@ -75,19 +81,22 @@ extern "system" fn transform<'l>(
     schema: i64,
 ) {
     guard(&mut env, |env| {
-        let batch = if batch == 0 {
-            Arc::new(StructArray::new_empty_fields(0, None))
-        } else {
-            handles::get(batch)?
-        };
-        let (fields, columns, rows) = from_json::<Kernel>(env, &kernel)?.run(&batch)?;
-        if schema != 0 {
-            cdata::export_schema(&fields, schema)?;
-        }
-        if array != 0 {
-            cdata::export_batch(columns, rows, array)?;
-        }
-        Ok(())
+        let kernel = env.convert_byte_array(&kernel)?;
+        on_own_stack(|| {
+            let batch = if batch == 0 {
+                Arc::new(StructArray::new_empty_fields(0, None))
+            } else {
+                handles::get(batch)?
+            };
+            let (fields, columns, rows) = from_json::<Kernel>(&kernel)?.run(&batch)?;
+            if schema != 0 {
+                cdata::export_schema(&fields, schema)?;
+            }
+            if array != 0 {
+                cdata::export_batch(columns, rows, array)?;
+            }
+            Ok(())
+        })
     });
 }
 
@@ -97,7 +106,7 @@ extern "system" fn survey<'l>(
     _: JClass<'l>,
     batch: i64,
 ) -> JByteArray<'l> {
-    guard(&mut env, |env| to_json(env, &survey_paths(&*handles::get(batch)?)?))
+    guard(&mut env, |env| answer(env, || survey_paths(&*handles::get(batch)?)))
 }
 
 #[unsafe(export_name = "Java_io_varve_internal_Native_openWriter")]
@@ -109,16 +118,16 @@ extern "system" fn open_writer<'l>(
     sink: JObject<'l>,
 ) -> i64 {
     guard(&mut env, |env| {
-        let fields = if schema == 0 { Fields::empty() } else { cdata::import_fields(schema)? };
-        let mut options: Options = from_json(env, &options)?;
-        if options.deferred_json {
-            options.host_parser = Some(Arc::new(Stream::new(env, &sink)?));
-        }
-        Ok(Exclusive::register(LazyWriter::new(
-            options,
-            fields,
-            Box::new(Stream::new(env, &sink)?),
-        )?))
+        let options = env.convert_byte_array(&options)?;
+        let (parser, sink) = (Stream::new(env, &sink)?, Box::new(Stream::new(env, &sink)?));
+        on_own_stack(|| {
+            let fields = if schema == 0 { Fields::empty() } else { cdata::import_fields(schema)? };
+            let mut options: Options = from_json(&options)?;
+            if options.deferred_json {
+                options.host_parser = Some(Arc::new(parser));
+            }
+            Ok(Exclusive::register(LazyWriter::new(options, fields, sink)?))
+        })
     })
 }
 
@@ -133,9 +142,11 @@ extern "system" fn write<'l>(
     guard(&mut env, |env| {
         let rows = numbers!(env, rows)
             .map(|rows| rows.into_iter().map(|row| row as usize).collect::<Vec<_>>());
-        let batch = handles::get::<StructArray>(batch)?;
-        Exclusive::<LazyWriter>::with(writer, |writer| {
-            Ok(writer.write(&batch, rows.as_deref())? as i64)
+        on_own_stack(|| {
+            let batch = handles::get::<StructArray>(batch)?;
+            Exclusive::<LazyWriter>::with(writer, |writer| {
+                Ok(writer.write(&batch, rows.as_deref())? as i64)
+            })
         })
     })
 }
@@ -146,7 +157,7 @@ extern "system" fn finish<'l>(
     _: JClass<'l>,
     writer: i64,
 ) -> JByteArray<'l> {
-    guard(&mut env, |env| to_json(env, &Exclusive::with(writer, LazyWriter::finish)?))
+    guard(&mut env, |env| answer(env, || Exclusive::with(writer, LazyWriter::finish)))
 }
 
 #[unsafe(export_name = "Java_io_varve_internal_Native_openReader")]
@@ -162,12 +173,11 @@ extern "system" fn open_reader<'l>(
         let deleted =
             numbers!(env, deleted).unwrap_or_default().into_iter().map(|row| row as u64).collect();
         let source = Box::new(Stream::new(env, &source)?);
-        Ok(Exclusive::register(Reader::open(
-            source,
-            length.max(0) as u64,
-            from_json(env, &scan)?,
-            deleted,
-        )?))
+        let scan = env.convert_byte_array(&scan)?;
+        on_own_stack(|| {
+            let reader = Reader::open(source, length.max(0) as u64, from_json(&scan)?, deleted)?;
+            Ok(Exclusive::register(reader))
+        })
     })
 }
 
@@ -179,7 +189,11 @@ extern "system" fn export_schema<'l>(
     schema: i64,
 ) {
     guard(&mut env, |_| {
-        Exclusive::<Reader>::inspect(reader, |reader| cdata::export_schema(reader.fields(), schema))
+        on_own_stack(|| {
+            Exclusive::<Reader>::inspect(reader, |reader| {
+                cdata::export_schema(reader.fields(), schema)
+            })
+        })
     });
 }
 
@@ -191,11 +205,12 @@ extern "system" fn next<'l>(
     array: i64,
 ) -> i32 {
     guard(&mut env, |_| {
-        Exclusive::<Reader>::with(reader, |reader| match reader.next_batch()? {
-            Some(batch) => {
-                cdata::export_batch(batch.columns, batch.rows, array).map(|()| batch.rows as i32)
-            }
-            None => Ok(0),
+        on_own_stack(|| {
+            Exclusive::<Reader>::with(reader, |reader| match reader.next_batch()? {
+                Some(batch) => cdata::export_batch(batch.columns, batch.rows, array)
+                    .map(|()| batch.rows as i32),
+                None => Ok(0),
+            })
         })
     })
 }
@@ -207,7 +222,7 @@ extern "system" fn profile<'l>(
     reader: i64,
 ) -> JByteArray<'l> {
     guard(&mut env, |env| {
-        to_json(env, &Exclusive::<Reader>::inspect(reader, |reader| Ok(reader.profile()))?)
+        answer(env, || Exclusive::<Reader>::inspect(reader, |reader| Ok(reader.profile())))
     })
 }
 
@@ -221,16 +236,17 @@ extern "system" fn describe_file<'l>(
 ) -> JByteArray<'l> {
     guard(&mut env, |env| {
         let name = String::from_utf8_lossy(&env.convert_byte_array(&name)?).into_owned();
-        let layout = describe(Box::new(Stream::new(env, &source)?), length.max(0) as u64)
-            .map_err(|error| error.at(name))?;
-        to_json(env, &layout)
+        let source = Box::new(Stream::new(env, &source)?);
+        answer(env, || Ok(describe(source, length.max(0) as u64).map_err(|error| error.at(name))?))
     })
 }
 
 #[unsafe(export_name = "Java_io_varve_internal_Native_free")]
 extern "system" fn free<'l>(mut env: EnvUnowned<'l>, _: JClass<'l>, handle: i64) {
     guard(&mut env, |_| {
-        handles::free(handle);
-        Ok(())
+        on_own_stack(|| {
+            handles::free(handle);
+            Ok(())
+        })
     });
 }

@@ -23,6 +23,8 @@ pub enum Failure {
     Work(#[from] varve_parquet::Error),
     #[error(transparent)]
     Jni(#[from] jni::errors::Error),
+    #[error("can't map a stack for native code: {0}")]
+    Stack(std::io::Error),
     #[error("internal error in native code: {0}")]
     Panic(String),
 }

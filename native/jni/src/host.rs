@@ -9,6 +9,8 @@ use jni::refs::Global;
 use jni::{Env, JValue, JavaVM, jni_sig, jni_str};
 use varve_variant::Scalar;
 
+use crate::stack::on_host_stack;
+
 thread_local! {
     /// What a host's stream threw, kept aside until the entry point throws it again.
     static EXCEPTION: RefCell<Option<Global<JThrowable<'static>>>> = const { RefCell::new(None) };
@@ -18,9 +20,9 @@ pub fn take_exception() -> Option<Global<JThrowable<'static>>> {
     EXCEPTION.take()
 }
 
-fn call<T>(body: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T>) -> io::Result<T> {
-    let result = JavaVM::singleton().and_then(|vm| {
-        vm.with_local_frame(4, |env| {
+fn call<T>(body: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T> + Send) -> io::Result<T> {
+    let result = on_host_stack(|| {
+        JavaVM::singleton()?.with_local_frame(4, |env| {
             let result = body(env);
             if let Some(thrown) = env.exception_occurred() {
                 env.exception_clear();
@@ -43,6 +45,13 @@ impl Stream {
 
     pub fn new(env: &Env<'_>, object: &JObject<'_>) -> jni::errors::Result<Self> {
         env.new_global_ref(object).map(Self)
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        let reference = std::mem::take(&mut self.0);
+        on_host_stack(|| drop(reference));
     }
 }
 

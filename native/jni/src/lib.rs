@@ -9,4 +9,5 @@ mod handles;
 mod host;
 mod kernels;
 mod memory;
+mod stack;
 mod writer;

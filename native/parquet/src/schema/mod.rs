@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 const FIELD_ID: &str = "PARQUET:field_id";
 
-/// Schemas are walked by recursion, on whatever stack the host's thread has.
+/// Schemas are walked by recursion, so their depth bounds the stack that a call takes.
 pub const MAX_SCHEMA_DEPTH: usize = 60;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

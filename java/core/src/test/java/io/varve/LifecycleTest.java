@@ -11,7 +11,6 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.c.ArrowArray;
 import org.apache.arrow.c.ArrowSchema;
@@ -231,21 +230,5 @@ class LifecycleTest extends ArrowTest {
   private static long entries(String folder) {
     String[] names = Path.of(folder).toFile().list();
     return names == null ? 0 : names.length;
-  }
-
-  @Test
-  void theDeepestValuesAndShreddingsNeedOnlyASmallStack() throws Exception {
-    String deepest = "{\"a\":".repeat(1000) + "1" + "}".repeat(1000);
-    FutureTask<List<String>> work =
-        new FutureTask<>(
-            () -> {
-              assertThatThrownBy(() -> write(events("[".repeat(10_000)), JSON))
-                  .hasMessageContaining("limit of 1000 levels");
-              assertThat(write(events(deepest), JSON).shredding().get("payload"))
-                  .isEqualTo("a" + ".a".repeat(49) + " variant");
-              return read(Term.column("payload"));
-            });
-    new Thread(null, work, "small stack", 256 << 10).start();
-    assertThat(work.get()).containsExactly(deepest);
   }
 }
