@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::io;
 
-use jni::objects::{JByteArray, JObject, JString, JThrowable};
+use jni::objects::{JByteArray, JLongArray, JObject, JString, JThrowable};
 use jni::refs::Global;
 use jni::{Env, JValue, JavaVM, jni_sig, jni_str};
 use varve_variant::Scalar;
@@ -145,4 +145,23 @@ pub fn print_float(scalar: Scalar<'_>) -> Option<String> {
         env.cast_local::<JString<'_>>(text)?.try_to_string(env).map(Some)
     });
     printed.ok().flatten()
+}
+
+/// A region's offsets in this JVM's database.
+pub fn zone_offsets(name: &str) -> Option<Vec<i64>> {
+    let offsets = call(|env| {
+        let name = env.new_string(name)?;
+        let array = env
+            .call_static_method(
+                jni_str!("io/varve/internal/Zones"),
+                jni_str!("offsets"),
+                jni_sig!("(Ljava/lang/String;)[J"),
+                &[JValue::Object(&name)],
+            )?
+            .l()?;
+        let array = env.cast_local::<JLongArray<'_>>(array)?;
+        let mut numbers = vec![0; array.len(env)?];
+        array.get_region(env, 0, &mut numbers).map(|()| numbers)
+    });
+    offsets.ok()
 }

@@ -8,7 +8,7 @@ pub mod print;
 mod zone;
 
 pub use json::write_json;
-pub use zone::Zone;
+pub use zone::{Zone, set_zone_source};
 
 use crate::Malformed;
 

@@ -1,5 +1,7 @@
 //! Dates and times from strings, in the forms that Spark's casts take.
 
+use std::time::UNIX_EPOCH;
+
 use super::calendar::{NANOS_PER_SECOND, SECONDS_PER_DAY, days_of};
 use super::{Zone, trim};
 
@@ -92,6 +94,7 @@ pub fn timestamp(text: &[u8], default_zone: Option<&Zone>) -> Option<i128> {
         return Some(i128::from(days?) * NANOS_PER_DAY + time);
     };
     let zone = named.as_ref().unwrap_or(default_zone);
-    let today = || zone.to_local(jiff::Timestamp::now().as_nanosecond()).div_euclid(NANOS_PER_DAY);
+    let now = || UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i128;
+    let today = || zone.to_local(now()).div_euclid(NANOS_PER_DAY);
     Some(zone.to_instant(days.map_or_else(today, i128::from) * NANOS_PER_DAY + time))
 }

@@ -1,48 +1,38 @@
-use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use super::calendar::{NANOS_PER_SECOND, SECONDS_PER_DAY};
 use crate::{Error, Result};
 
+/// The calendar repeats every 400 years, and so do a zone's last rules.
+const CYCLE_SECONDS: i64 = 146_097 * SECONDS_PER_DAY;
+
+/// Gives a region's first offset, and then each change's instant and new offset, all in seconds.
+/// The changes go on for two cycles from 1970.
+pub type ZoneSource = fn(name: &str) -> Option<Vec<i64>>;
+
+static SOURCE: OnceLock<ZoneSource> = OnceLock::new();
+static REGIONS: RwLock<BTreeMap<String, Zone>> = RwLock::new(BTreeMap::new());
+
+/// Without a source there are only fixed offsets. An engine's answers follow its JVM's database,
+/// which the system's may contradict, if the system has one.
+pub fn set_zone_source(source: ZoneSource) {
+    SOURCE.get_or_init(|| source);
+}
+
 /// A time zone, named as Java names them. Times are nanoseconds since 1970.
-#[derive(Debug, Clone)]
-pub struct Zone(TimeZone);
+#[derive(Debug, Clone, Default)]
+pub struct Zone {
+    first_offset: i32,
+    changes: Arc<[Change]>,
+}
 
-/// The three-letter names that Java and Spark still take.
-const SHORT_NAMES: [(&str, &str); 28] = [
-    ("ACT", "Australia/Darwin"),
-    ("AET", "Australia/Sydney"),
-    ("AGT", "America/Argentina/Buenos_Aires"),
-    ("ART", "Africa/Cairo"),
-    ("AST", "America/Anchorage"),
-    ("BET", "America/Sao_Paulo"),
-    ("BST", "Asia/Dhaka"),
-    ("CAT", "Africa/Harare"),
-    ("CNT", "America/St_Johns"),
-    ("CST", "America/Chicago"),
-    ("CTT", "Asia/Shanghai"),
-    ("EAT", "Africa/Addis_Ababa"),
-    ("ECT", "Europe/Paris"),
-    ("EST", "-05:00"),
-    ("HST", "-10:00"),
-    ("IET", "America/Indiana/Indianapolis"),
-    ("IST", "Asia/Kolkata"),
-    ("JST", "Asia/Tokyo"),
-    ("MIT", "Pacific/Apia"),
-    ("MST", "-07:00"),
-    ("NET", "Asia/Yerevan"),
-    ("NST", "Pacific/Auckland"),
-    ("PLT", "Asia/Karachi"),
-    ("PNT", "America/Phoenix"),
-    ("PRT", "America/Puerto_Rico"),
-    ("PST", "America/Los_Angeles"),
-    ("SST", "Pacific/Guadalcanal"),
-    ("VST", "Asia/Ho_Chi_Minh"),
-];
-
-impl Default for Zone {
-    fn default() -> Self {
-        Self(TimeZone::UTC)
-    }
+#[derive(Debug)]
+struct Change {
+    instant: i64,
+    /// The first reading of the clocks that has only the new offset.
+    local: i64,
+    offset: i32,
 }
 
 impl Zone {
@@ -51,23 +41,39 @@ impl Zone {
     }
 
     pub(super) fn find(name: &str) -> Option<Self> {
-        let name =
-            SHORT_NAMES.iter().find(|(short, _)| *short == name).map_or(name, |(_, long)| long);
         let offset = ["UTC", "GMT", "UT"].iter().find_map(|prefix| name.strip_prefix(prefix));
         match offset.unwrap_or(name) {
             "" if offset.is_some() => Some(Self::default()),
             "Z" if offset.is_none() => Some(Self::default()),
             signed if signed.starts_with(['+', '-']) => {
-                Some(Self(TimeZone::fixed(Offset::from_seconds(parse_offset(signed)?).ok()?)))
+                Some(Self { first_offset: parse_offset(signed)?, ..Self::default() })
             }
-            // The database ignores case, and Java doesn't.
-            _ => TimeZone::get(name).ok().filter(|zone| zone.iana_name() == Some(name)).map(Self),
+            _ => Self::of_region(name),
         }
+    }
+
+    fn of_region(name: &str) -> Option<Self> {
+        if let Some(known) = REGIONS.read().unwrap_or_else(PoisonError::into_inner).get(name) {
+            return Some(known.clone());
+        }
+        let numbers = SOURCE.get()?(name)?;
+        // Each change lies between the offset before it and the one after.
+        let changes = numbers.array_windows().step_by(2).map(|&[before, instant, after]| Change {
+            instant,
+            local: instant + before.max(after),
+            offset: after as i32,
+        });
+        let zone = Self { first_offset: *numbers.first()? as i32, changes: changes.collect() };
+        REGIONS
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(name.to_owned(), zone.clone());
+        Some(zone)
     }
 
     /// The seconds that the zone is ahead of UTC at an instant.
     pub fn offset_at(&self, instant: i128) -> i32 {
-        self.0.to_offset(within_database(instant)).seconds()
+        self.offset_by(instant, |change| change.instant)
     }
 
     pub fn to_local(&self, instant: i128) -> i128 {
@@ -76,22 +82,15 @@ impl Zone {
 
     /// A time that the clocks skip or repeat takes the offset from before the change.
     pub fn to_instant(&self, local: i128) -> i128 {
-        let reading = Offset::UTC.to_datetime(within_database(local));
-        let offset = match self.0.to_ambiguous_timestamp(reading).offset() {
-            AmbiguousOffset::Unambiguous { offset } => offset,
-            AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => before,
-        };
-        local - i128::from(offset.seconds()) * NANOS_PER_SECOND
+        local - i128::from(self.offset_by(local, |change| change.local)) * NANOS_PER_SECOND
     }
-}
 
-/// The database ends near the year 9999, and its last rules repeat every 400 years.
-fn within_database(nanos: i128) -> jiff::Timestamp {
-    const CYCLE: i64 = 146_097 * SECONDS_PER_DAY;
-    let seconds = nanos.div_euclid(NANOS_PER_SECOND) as i64;
-    let seconds =
-        if seconds > 10 * CYCLE { 9 * CYCLE + seconds % CYCLE } else { seconds.max(-10 * CYCLE) };
-    jiff::Timestamp::from_second(seconds).unwrap_or_default()
+    fn offset_by(&self, time: i128, start_of: impl Fn(&Change) -> i64) -> i32 {
+        let seconds = time.div_euclid(NANOS_PER_SECOND) as i64;
+        let seconds = seconds.min(CYCLE_SECONDS + seconds.rem_euclid(CYCLE_SECONDS));
+        let passed = self.changes.partition_point(|change| start_of(change) <= seconds);
+        self.changes[..passed].last().map_or(self.first_offset, |change| change.offset)
+    }
 }
 
 /// Parses `+h`, `+hh`, `+hhmm`, `+hhmmss`, `+h:m` or `+hh:mm:ss` to seconds.

@@ -5,6 +5,7 @@ use arrow::array::AsArray;
 use varve_parquet::read::{Form, Request, TermSpec};
 use varve_tests::{json_options, select};
 use varve_variant::extract::Mode;
+use varve_variant::text::set_zone_source;
 
 use crate::support::*;
 
@@ -35,6 +36,13 @@ fn text_does_not_depend_on_the_layout() {
 
 #[test]
 fn strings_become_times_in_the_requests_zone() {
+    set_zone_source(|name| match name {
+        "America/Los_Angeles" => {
+            Some(vec![-28_800, 1_772_964_000, -25_200, 1_793_523_600, -28_800])
+        }
+        "Asia/Tokyo" => Some(vec![32_400]),
+        _ => None,
+    });
     let cases = [
         ("2026-03-08 02:30:00", "timestamp", "1772965800000000"),
         ("2026-11-01T01:30:00", "timestamp", "1793521800000000"),
