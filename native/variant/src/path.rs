@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
-use crate::limits::MAX_DEPTH;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -69,9 +68,6 @@ fn parse_steps(
         *rest = &rest[1..];
         let step = if at.starts_with('.') { bare_key(rest, ends_key) } else { bracket(rest) };
         steps.push(step.ok_or_else(|| invalid(text, at))?);
-        if steps.len() > MAX_DEPTH {
-            return Err(Error::argument(format!("a path has at most {MAX_DEPTH} steps")));
-        }
     }
     Ok(())
 }

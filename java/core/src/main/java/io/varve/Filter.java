@@ -19,6 +19,10 @@ import java.util.List;
 public final class Filter extends Facade<FilterSpec> {
   private Filter(FilterSpec spec) {
     super(spec);
+    if (!spec.shallowEnough()) {
+      throw new VarveException(
+          "The filter is nested deeper than the limit of " + FilterSpec.MAX_DEPTH + " levels");
+    }
   }
 
   /** {@code term = value}. */

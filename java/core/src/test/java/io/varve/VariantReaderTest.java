@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.c.ArrowArray;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VarCharVector;
@@ -54,6 +55,14 @@ class VariantReaderTest extends ArrowTest {
         .containsExactly("1", "2", "3", "4", "5", "6", "8");
     assertThatThrownBy(() -> read(select(ID).where(Filter.equal(N, "many"))))
         .hasMessageContaining("can't compare $.n, which is bigint, with \"many\"");
+  }
+
+  @Test
+  void aFilterIsReadAtTheLimitOfDepthAndRefusedPastIt() throws IOException {
+    Filter deepest =
+        Stream.iterate(Filter.equal(N, 3), Filter::not).skip(54).findFirst().orElseThrow();
+    assertThat(read(select(ID).where(deepest).where(Filter.atMost(ID, 8)))).containsExactly("3");
+    assertThatThrownBy(() -> Filter.not(deepest)).hasMessageContaining("limit of 55 levels");
   }
 
   @Test

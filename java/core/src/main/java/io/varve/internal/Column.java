@@ -2,6 +2,7 @@ package io.varve.internal;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A column as a table format declares it, which decides how it is stored and how it is read back.
@@ -30,6 +31,21 @@ public record Column(
     byte[] constant,
     byte[] fallback)
     implements Serializable {
+  /** Native code takes 60 levels, and Arrow Java 64 with the batch's and a Variant's own. */
+  private static final int MAX_DEPTH = 60;
+
+  /** Why only the host can handle these columns, if one is nested too deeply. */
+  public static Optional<String> tooDeep(List<Column> columns) {
+    return columns.stream()
+        .filter(column -> column.depth() > MAX_DEPTH)
+        .findFirst()
+        .map(column -> "column " + column.name + " is nested over " + MAX_DEPTH + " levels deep");
+  }
+
+  /** In Arrow, a map's entries are a level of their own. */
+  private int depth() {
+    return (type.equals("map") ? 2 : 1) + children.stream().mapToInt(Column::depth).max().orElse(0);
+  }
 
   public static Column of(
       String name, Integer id, String type, boolean nullable, List<Column> children) {

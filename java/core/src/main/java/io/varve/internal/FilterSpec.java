@@ -15,6 +15,9 @@ import java.util.stream.Stream;
  */
 public record FilterSpec(Op op, TermSpec term, List<String> values, List<FilterSpec> children)
     implements Serializable {
+  /** Native code reads JSON of 128 levels, two for each of these. The rest are for wrapping it. */
+  public static final int MAX_DEPTH = 55;
+
   /** Equality is {@code IN} with one value. */
   public enum Op {
     IN,
@@ -49,6 +52,15 @@ public record FilterSpec(Op op, TermSpec term, List<String> values, List<FilterS
                     child.op == op && op != Op.NOT ? child.children.stream() : Stream.of(child))
             .toList();
     return new FilterSpec(op, null, List.of(), flat);
+  }
+
+  /** Whether native code takes it, also inside the few levels that a reader adds. */
+  public boolean shallowEnough() {
+    return fitsIn(MAX_DEPTH);
+  }
+
+  private boolean fitsIn(int levels) {
+    return levels > 0 && children.stream().allMatch(child -> child.fitsIn(levels - 1));
   }
 
   /** The literals as they were given, not yet cast to the term's type. */

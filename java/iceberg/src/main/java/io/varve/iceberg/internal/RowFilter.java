@@ -29,7 +29,8 @@ public record RowFilter(FilterSpec filter, boolean exact) {
 
   /** Converts the parts of a bound expression that test the fields of {@code schema}. */
   public static RowFilter of(Expression bound, Schema schema) {
-    return convert(Expressions.rewriteNot(bound), schema);
+    RowFilter rows = convert(Expressions.rewriteNot(bound), schema);
+    return rows.filter == null || rows.filter.shallowEnough() ? rows : UNKNOWN;
   }
 
   private static RowFilter convert(Expression expression, Schema schema) {

@@ -1,5 +1,6 @@
 package io.varve.paimon.internal;
 
+import io.varve.internal.Column;
 import io.varve.internal.DeferredJson;
 import io.varve.internal.FilterSpec;
 import io.varve.internal.Library;
@@ -96,7 +97,8 @@ public final class NativeFormat extends ParquetFileFormat {
 
   private Optional<String> obstacle(RowType type) {
     return storageObstacle(type)
-        .or(() -> column(type, PaimonColumns::isInt96, "has a timestamp finer than microseconds"));
+        .or(() -> column(type, PaimonColumns::isInt96, "has a timestamp finer than microseconds"))
+        .or(() -> Column.tooDeep(PaimonColumns.of(type)));
   }
 
   private Optional<String> storageObstacle(RowType type) {

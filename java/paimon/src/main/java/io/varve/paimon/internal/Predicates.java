@@ -49,9 +49,10 @@ public final class Predicates {
   /** What Varve can test of predicates that must all hold. */
   static Optional<FilterSpec> implied(List<Predicate> predicates, RowType type) {
     return combine(
-        true,
-        predicates.stream().map(predicate -> toFilter(predicate, type)).toList(),
-        filters -> FilterSpec.combine(Op.AND, filters));
+            true,
+            predicates.stream().map(predicate -> toFilter(predicate, type)).toList(),
+            filters -> FilterSpec.combine(Op.AND, filters))
+        .filter(FilterSpec::shallowEnough);
   }
 
   private static Optional<Predicate> toPredicate(FilterSpec filter, boolean negated, RowType type) {

@@ -1,6 +1,8 @@
 package io.varve.iceberg.internal.rows;
 
 import io.varve.VarveException;
+import io.varve.iceberg.internal.IcebergColumns;
+import io.varve.internal.Column;
 import io.varve.internal.Library;
 import io.varve.internal.Settings;
 import java.util.Map;
@@ -55,15 +57,15 @@ record NativeFormatModel<D, S>(
     if (schema == null || !takes.test(schema) || !Settings.enabled(properties)) {
       return false;
     }
-    Optional<String> reason = Library.failure().or(() -> unknownType(schema)).or(obstacle);
+    Optional<String> reason = Library.failure().or(() -> unsupportedColumn(schema)).or(obstacle);
     reason.ifPresent(text -> Settings.fallBack(text, properties));
     return reason.isEmpty();
   }
 
-  private static Optional<String> unknownType(Schema schema) {
+  private static Optional<String> unsupportedColumn(Schema schema) {
     try {
       ArrowFields.of("row", schema.asStruct());
-      return Optional.empty();
+      return Column.tooDeep(IcebergColumns.forRead(schema));
     } catch (VarveException e) {
       return Optional.of(e.getMessage());
     }

@@ -25,7 +25,7 @@ record PushedFilter(FilterSpec filter, List<Expression> remaining) {
     Set<String> neverNull = new HashSet<>();
     for (Expression conjunct : conjuncts) {
       FilterTranslator translator = new FilterTranslator(leaf, zone);
-      Optional<FilterSpec> test = translator.translate(conjunct);
+      Optional<FilterSpec> test = translator.translate(conjunct).filter(FilterSpec::shallowEnough);
       // Spark keeps tests of ordinary columns too: it prunes buckets and estimates sizes by them.
       if (test.isEmpty() || !translator.failures().isEmpty() || !translator.readVariant()) {
         remaining.add(conjunct);

@@ -1,5 +1,6 @@
 package io.varve.spark.internal.plan;
 
+import io.varve.internal.Column;
 import io.varve.internal.FilterSpec;
 import io.varve.internal.Library;
 import io.varve.internal.Settings;
@@ -89,6 +90,7 @@ final class TableLeaf extends Leaf {
           format == Format.ICEBERG
               ? IcebergSource.of(scan)
               : PaimonSource.of(scan, traits.readsFileName());
+      LeftToStock.ifPresent(Column.tooDeep(source.columns()));
       for (AttributeReference column : Scala.list(relation.output())) {
         if (!source.supplies(column.name())) {
           NativeTypes.require(source.columns(), column.name(), column.dataType());

@@ -54,6 +54,7 @@ public final class NativeParquet implements FileFormat {
     LeftToStock.unless(
         !SQLConf.get().parquetFieldIdReadEnabled(), "columns are matched by field id");
     List<Column> columns = ParquetColumns.of(stored);
+    LeftToStock.ifPresent(Column.tooDeep(columns));
     for (StructField field : stored.fields()) {
       LeftToStock.unless(
           !field.metadata().contains(ResolveDefaultColumns.EXISTS_DEFAULT_COLUMN_METADATA_KEY()),
