@@ -43,13 +43,13 @@ public final class ClaimParquetScans extends Rule<LogicalPlan> {
         || !Settings.enabled(Map.of())) {
       return plan;
     }
-    Set<ExprId> texts = ParseCalls.textColumns(plan);
-    if (!plan.exists(node -> isCandidate(node, texts))) {
+    Claims claims = new Claims(ParseCalls.textColumns(plan));
+    if (!plan.exists(claims::isCandidate)) {
       return plan;
     }
     // Spark prunes nested fields only for its own format, so that comes first.
     LogicalPlan pruned = SchemaPruning.apply(plan);
-    return claim(pruned, Set.copyOf(Trees.ids(pruned.output())), texts);
+    return claims.claim(pruned, Set.copyOf(Trees.ids(pruned.output())));
   }
 
   private static boolean isParquet(LogicalPlan plan) {
@@ -59,57 +59,59 @@ public final class ClaimParquetScans extends Rule<LogicalPlan> {
         && files.fileFormat().getClass() == ParquetFileFormat.class;
   }
 
-  private static boolean isCandidate(LogicalPlan plan, Set<ExprId> texts) {
-    return isParquet(plan)
-        && (NativeTypes.hasVariant(plan.schema())
-            || Trees.ids(plan.output()).stream().anyMatch(texts::contains));
-  }
-
-  private static LogicalPlan claim(LogicalPlan plan, Set<ExprId> used, Set<ExprId> texts) {
-    if (isCandidate(plan, texts)) {
-      return claimScan((LogicalRelation) plan, used, texts);
-    }
-    if (plan instanceof Project || plan instanceof Filter) {
-      Set<ExprId> read = Trees.references(Scala.list(plan.expressions()));
-      if (plan instanceof Filter) {
-        read.addAll(used);
-      }
-      return plan.mapChildren(child -> claim(child, read, texts));
-    }
-    return plan.mapChildren(child -> claim(child, Set.copyOf(Trees.ids(child.output())), texts));
-  }
-
-  private static LogicalPlan claimScan(
-      LogicalRelation relation, Set<ExprId> used, Set<ExprId> texts) {
-    HadoopFsRelation files = (HadoopFsRelation) relation.relation();
-    List<AttributeReference> output = Scala.list(relation.output());
-    List<AttributeReference> read =
-        output.stream()
-            .filter(column -> used.contains(column.exprId()))
-            .filter(
-                column ->
-                    isIn(files.dataSchema(), column) && !isIn(files.partitionSchema(), column))
-            .toList();
-    boolean readsVariant =
-        read.stream().anyMatch(column -> NativeTypes.hasVariant(column.dataType()));
-    if (!readsVariant && read.stream().map(Attribute::exprId).noneMatch(texts::contains)) {
-      return relation;
-    }
-    FileFormat format;
-    try {
-      format = NativeParquet.of(Leaf.schemaOf(read));
-    } catch (LeftToStock reason) {
-      if (!readsVariant) {
-        return relation;
-      }
-      Settings.fallBack(reason.getMessage(), Map.of());
-      format = new StockParquet(reason.getMessage());
-    }
-    return ParquetLeaf.with(relation, format, files.dataSchema(), output);
-  }
-
   private static boolean isIn(StructType schema, Attribute column) {
     return Stream.of(schema.fieldNames())
         .anyMatch(name -> (Boolean) SQLConf.get().resolver().apply(name, column.name()));
+  }
+
+  /** The claims in one plan, whose {@code parse_json} calls read these columns. */
+  private record Claims(Set<ExprId> texts) {
+    boolean isCandidate(LogicalPlan plan) {
+      return isParquet(plan)
+          && (NativeTypes.hasVariant(plan.schema())
+              || Trees.ids(plan.output()).stream().anyMatch(texts::contains));
+    }
+
+    LogicalPlan claim(LogicalPlan plan, Set<ExprId> used) {
+      if (isCandidate(plan)) {
+        return claimScan((LogicalRelation) plan, used);
+      }
+      if (plan instanceof Project || plan instanceof Filter) {
+        Set<ExprId> read = Trees.references(Scala.list(plan.expressions()));
+        if (plan instanceof Filter) {
+          read.addAll(used);
+        }
+        return plan.mapChildren(child -> claim(child, read));
+      }
+      return plan.mapChildren(child -> claim(child, Set.copyOf(Trees.ids(child.output()))));
+    }
+
+    LogicalPlan claimScan(LogicalRelation relation, Set<ExprId> used) {
+      HadoopFsRelation files = (HadoopFsRelation) relation.relation();
+      List<AttributeReference> output = Scala.list(relation.output());
+      List<AttributeReference> read =
+          output.stream()
+              .filter(column -> used.contains(column.exprId()))
+              .filter(
+                  column ->
+                      isIn(files.dataSchema(), column) && !isIn(files.partitionSchema(), column))
+              .toList();
+      boolean readsVariant =
+          read.stream().anyMatch(column -> NativeTypes.hasVariant(column.dataType()));
+      if (!readsVariant && read.stream().map(Attribute::exprId).noneMatch(texts::contains)) {
+        return relation;
+      }
+      FileFormat format;
+      try {
+        format = NativeParquet.of(Leaf.schemaOf(read));
+      } catch (LeftToStock reason) {
+        if (!readsVariant) {
+          return relation;
+        }
+        Settings.fallBack(reason.getMessage(), Map.of());
+        format = new StockParquet(reason.getMessage());
+      }
+      return ParquetLeaf.with(relation, format, files.dataSchema(), output);
+    }
   }
 }
