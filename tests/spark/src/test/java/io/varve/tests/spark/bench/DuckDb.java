@@ -35,6 +35,7 @@ final class DuckDb {
       }
       for (Map.Entry<String, String> query : table.data().queries().entrySet()) {
         String sql = PlainColumns.EXTRACTION.matcher(query.getValue()).replaceAll(DuckDb::cast);
+        FileCache.fill(table.dataFiles(run));
         run.measure(table.subject(Engine.DUCKDB, query.getKey()), () -> answer(connection, sql));
       }
     }

@@ -37,6 +37,7 @@ final class Loads {
       double spent = 0;
       for (int runs = 0; runs < MAX_RUNS && spent < ENOUGH_SECONDS; runs++) {
         create(run, table);
+        FileCache.fill(FileCache.parquetFiles(table.data().texts(run)));
         spent += run.measure(subject, () -> insert(run, table, "true"));
       }
       run.setBytes(subject, size(run, table));

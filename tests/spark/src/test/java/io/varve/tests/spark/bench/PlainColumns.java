@@ -40,6 +40,7 @@ final class PlainColumns {
     run.spark().read().parquet(folder(run).toString()).createOrReplaceTempView("events");
     Queries.hot(
         run,
+        FileCache.parquetFiles(folder(run)),
         rewrite(data, new LinkedHashMap<>()),
         work -> new Measurement.Subject(data.name(), TABLE, Engine.STOCK, Engine.STOCK, work));
   }

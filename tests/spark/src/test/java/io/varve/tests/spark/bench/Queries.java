@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -44,7 +43,7 @@ final class Queries {
     view(run, table, "");
     List<Path> files = table.dataFiles(run);
     for (Map.Entry<String, String> query : table.data().queries().entrySet()) {
-      dropFromCache(files);
+      FileCache.drop(files);
       run.measureCold(
           table.subject(run.engine(), query.getKey()), () -> answer(run, query.getValue()));
     }
@@ -68,15 +67,19 @@ final class Queries {
     view(run, table, " LIMIT " + Loads.WARM_UP_ROWS);
     warmUp(run, left);
     view(run, table, "");
-    hot(run, left, work -> table.subject(run.engine(), work));
+    hot(run, table.dataFiles(run), left, work -> table.subject(run.engine(), work));
   }
 
-  /** Queries the view {@code events}. */
+  /** Queries the view {@code events}, with these files of it in the cache. */
   static void hot(
-      Run run, Map<String, String> queries, Function<String, Measurement.Subject> subjects)
+      Run run,
+      List<Path> files,
+      Map<String, String> queries,
+      Function<String, Measurement.Subject> subjects)
       throws Exception {
     for (Map.Entry<String, String> query : queries.entrySet()) {
       Measurement.Subject subject = subjects.apply(query.getKey());
+      FileCache.fill(files);
       double spent = 0;
       for (int runs = 0; runs < MAX_RUNS && spent < ENOUGH_SECONDS; runs++) {
         spent +=
@@ -125,16 +128,6 @@ final class Queries {
       return text.startsWith("{") ? JSON.writeValueAsString(JSON.readValue(text, Map.class)) : text;
     } catch (JsonProcessingException e) {
       return text;
-    }
-  }
-
-  /** GNU dd can do this for a file with no privilege. Elsewhere the cache stays as it is. */
-  private static void dropFromCache(List<Path> files) throws IOException, InterruptedException {
-    for (Path file : files) {
-      new ProcessBuilder("dd", "if=" + file, "iflag=nocache", "count=0")
-          .redirectError(ProcessBuilder.Redirect.DISCARD)
-          .start()
-          .waitFor();
     }
   }
 }

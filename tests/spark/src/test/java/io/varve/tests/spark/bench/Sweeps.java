@@ -81,6 +81,6 @@ final class Sweeps {
           });
     }
     run.spark().table("s3.db.second").createOrReplaceTempView("events");
-    Queries.hot(run, like.data().queries(), subject);
+    Queries.hot(run, List.of(), like.data().queries(), subject);
   }
 }

@@ -2,11 +2,9 @@ package io.varve.tests.spark.bench;
 
 import io.varve.tests.spark.Kind;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /** A table of {@code (id, payload)} that a benchmark loads and queries. */
 record Table(Data data, Kind kind, Layout layout, Engine writer) {
@@ -46,9 +44,7 @@ record Table(Data data, Kind kind, Layout layout, Engine writer) {
   }
 
   List<Path> dataFiles(Run run) throws IOException {
-    try (Stream<Path> files = Files.walk(folder(run))) {
-      return files.filter(file -> file.toString().endsWith(".parquet")).sorted().toList();
-    }
+    return FileCache.parquetFiles(folder(run));
   }
 
   Measurement.Subject subject(Engine engine, String work) {
