@@ -138,11 +138,11 @@ public final class NativeScan extends WrappedScan {
 
   PartitionReaderFactory readers(PartitionReaderFactory ofStock) {
     return new TableReaders(
-        source.reader(),
+        new Frozen<>(source.reader()),
         source.format(),
         schema,
         pushdown,
-        ofStock,
+        new Frozen<>(ofStock),
         stock.readSchema(),
         strict,
         Usage.note(source.identity(), pushdown));

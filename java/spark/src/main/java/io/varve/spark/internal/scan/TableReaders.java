@@ -31,11 +31,11 @@ import org.apache.spark.util.LongAccumulator;
  * @param strict the table's switch for strict mode, if it has one
  */
 record TableReaders(
-    TableSource.Reader source,
+    Frozen<TableSource.Reader> source,
     Format format,
     StructType schema,
     Pushdown pushdown,
-    PartitionReaderFactory stock,
+    Frozen<PartitionReaderFactory> stock,
     StructType stockSchema,
     Map<String, String> strict,
     LongAccumulator scanNanos)
@@ -48,17 +48,19 @@ record TableReaders(
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
     Optional<String> obstacle =
-        Hosts.obstacle().or(() -> Hosts.of(format).obstacle()).or(() -> source.obstacle(partition));
+        Hosts.obstacle()
+            .or(() -> Hosts.of(format).obstacle())
+            .or(() -> source.get().obstacle(partition));
     if (obstacle.isEmpty()) {
       return new NativeReader(partition);
     }
     Notices.fallBack(obstacle.get(), strict);
     Iterator<InputPartition> parts = PartitionGroup.partsOf(partition).iterator();
     StockBatches.Rows rows =
-        stock.supportColumnarReads(PartitionGroup.partsOf(partition).get(0))
-            ? new StockRows<>(parts, stock::createColumnarReader, ColumnarBatch::rowIterator)
+        stock.get().supportColumnarReads(PartitionGroup.partsOf(partition).get(0))
+            ? new StockRows<>(parts, stock.get()::createColumnarReader, ColumnarBatch::rowIterator)
                 .as(stockSchema)
-            : new StockRows<>(parts, stock::createReader, row -> List.of(row).iterator())
+            : new StockRows<>(parts, stock.get()::createReader, row -> List.of(row).iterator())
                 .as(stockSchema);
     return new StockBatches(rows, schema, pushdown, pushdown.filter());
   }
@@ -77,7 +79,7 @@ record TableReaders(
 
     NativeReader(InputPartition partition) {
       this.partition = partition;
-      List<Piece> pieces = source.pieces(partition, pushdown);
+      List<Piece> pieces = source.get().pieces(partition, pushdown);
       OutputColumns columns =
           new OutputColumns(
               schema, pushdown, pieces.isEmpty() ? Map.of() : pieces.get(0).supplied());
@@ -109,7 +111,7 @@ record TableReaders(
       ReadProfile profile = reader.profile();
       return Stream.concat(
               Stream.of(ScanMetrics.values(profile, reader.peakMemory())),
-              source.hostMetrics(partition, profile, nanos).stream())
+              source.get().hostMetrics(partition, profile, nanos).stream())
           .toArray(CustomTaskMetric[]::new);
     }
 
