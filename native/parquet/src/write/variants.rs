@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
-use arrow::datatypes::Field;
 use varve_variant::column::VariantBuilder;
-use varve_variant::input::{Input, InputKind, RowLoader};
+use varve_variant::input::{Input, RowLoader};
 use varve_variant::memory::LARGE_BYTES;
 use varve_variant::shred::{Packed, Shape, Shredded, Shredder, TypedValues};
 
@@ -40,18 +39,14 @@ impl VariantRows {
         Ok(())
     }
 
-    /// Encodes the values into memory of our own, so that the caller can reuse its batch.
+    /// Copies the values into memory of our own, so that the caller can reuse its batch.
     pub fn detach(&mut self, name: &str, rows: &[usize], loader: &mut RowLoader) -> Result<()> {
         let mut builder = VariantBuilder::default();
         self.try_for_each(name, rows, |input, index| {
-            builder.push_with(|metadata, value| loader.encode(input, index, metadata, value))
+            builder.push_with(|metadata, value| loader.detach(input, index, metadata, value))
         })?;
         let array: ArrayRef = Arc::new(builder.finish()?);
-        self.input = Arc::new(Input::new(
-            InputKind::Binary,
-            &Field::new(name, array.data_type().clone(), true),
-            &array,
-        )?);
+        self.input = Arc::new(Input::detached(&array)?);
         self.indexes = (0..array.len()).collect();
         Ok(())
     }

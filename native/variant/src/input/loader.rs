@@ -39,6 +39,8 @@ pub struct Input {
     values: Values,
     nulls: Option<NullBuffer>,
     len: usize,
+    /// Whether [`RowLoader::detach`] made its rows.
+    is_detached: bool,
 }
 
 impl Input {
@@ -48,7 +50,13 @@ impl Input {
             InputKind::Json => Values::Json(ByteColumn::new(array)?),
             InputKind::Typed => Values::Typed(TypedColumn::new(field, array)?),
         };
-        Ok(Self { values, nulls: array.logical_nulls(), len: array.len() })
+        Ok(Self { values, nulls: array.logical_nulls(), len: array.len(), is_detached: false })
+    }
+
+    /// The rows that [`RowLoader::detach`] has copied.
+    pub fn detached(array: &ArrayRef) -> Result<Self> {
+        let values = Values::Binary(VariantColumn::new(array)?);
+        Ok(Self { values, nulls: None, len: array.len(), is_detached: true })
     }
 
     pub fn len(&self) -> usize {
@@ -131,7 +139,9 @@ impl RowLoader {
             Values::Json(column) => self.document.push_json(column.value(row))?,
             Values::Typed(column) => column.push(row, &mut self.document)?,
             Values::Binary(column) => match column.row(row)? {
-                (metadata, value) if self.is_deferred(metadata) => self.push_deferred(value)?,
+                (metadata, value) if self.is_deferred(input, metadata) => {
+                    self.push_deferred(value)?
+                }
                 (metadata, value) => self.document.push_binary(metadata, value)?,
             },
         }
@@ -151,7 +161,7 @@ impl RowLoader {
     ) -> Result<()> {
         if let Values::Binary(column) = &input.values {
             let bytes = column.row(row)?;
-            if !self.is_deferred(bytes.0) && self.is_fit_to_copy(bytes.0, bytes.1)? {
+            if !self.is_deferred(input, bytes.0) && self.is_fit_to_copy(bytes.0, bytes.1)? {
                 metadata.extend_from_slice(bytes.0);
                 value.extend_from_slice(bytes.1);
                 return Ok(());
@@ -163,9 +173,31 @@ impl RowLoader {
         Ok(())
     }
 
+    /// Checks a row and copies it, for [`Input::detached`]. JSON stays text, since its Variant would
+    /// be loaded with the keys in another order, and then differ from an equal row that comes later.
+    pub fn detach(
+        &mut self,
+        input: &Input,
+        row: usize,
+        metadata: &mut Vec<u8>,
+        value: &mut Vec<u8>,
+    ) -> Result<()> {
+        let parts: [&[u8]; 2] = match &input.values {
+            Values::Json(column) => [&[0; LONG_STRING_HEADER_BYTES], column.value(row)],
+            Values::Binary(column) if self.is_deferred(input, column.row(row)?.0) => {
+                [&[], column.row(row)?.1]
+            }
+            _ => return self.encode(input, row, metadata, value),
+        };
+        self.load(input, row)?;
+        metadata.extend_from_slice(DEFERRED_JSON);
+        parts.into_iter().for_each(|part| value.extend_from_slice(part));
+        Ok(())
+    }
+
     #[inline]
-    fn is_deferred(&self, metadata: &[u8]) -> bool {
-        metadata == DEFERRED_JSON && self.host_parser.is_some()
+    fn is_deferred(&self, input: &Input, metadata: &[u8]) -> bool {
+        metadata == DEFERRED_JSON && (self.host_parser.is_some() || input.is_detached)
     }
 
     fn push_deferred(&mut self, value: &[u8]) -> Result<()> {

@@ -179,3 +179,10 @@ fn first_rows_that_are_unlike_the_rest_are_shredded_anew() {
         }
     }
 }
+
+#[test]
+fn the_rows_of_the_sample_are_stored_as_later_ones_are() {
+    let lines = [Some(r#"{"z":1,"m":{"y":2,"b":3},"a":4}"#); 6000];
+    let file = |rows| write(&json_batches(lines, rows), json_options("*")).unwrap().0;
+    assert_eq!(file(100), file(6000));
+}
