@@ -7,6 +7,7 @@
 pub mod bind;
 mod error;
 pub mod literal;
+mod page_filter;
 pub mod read;
 pub mod schema;
 pub mod write;

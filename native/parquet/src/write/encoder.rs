@@ -11,8 +11,10 @@ use super::bounds::{Bounds, Order};
 use super::compress::quicker;
 use super::delta;
 use super::dictionary::Dictionary;
+use super::dictionary_trial::{Trial, index_width};
 use super::levels::LeafBatch;
 use super::page::{Page, PageSizes};
+use super::page_hashes::PageHashes;
 use super::rle::{bit_width, write_indexes, write_levels};
 use super::schema::{Leaf, Role};
 
@@ -36,6 +38,8 @@ pub struct LeafSettings {
     pub compression: Compression,
     /// Zero for no dictionary.
     pub dictionary_bytes: usize,
+    /// Beyond this size, a dictionary must halve the bytes.
+    pub free_dictionary_bytes: usize,
     /// The size to start from, and the rate of false positives to shrink to.
     pub bloom_filter: Option<(usize, f64)>,
 }
@@ -79,6 +83,7 @@ pub struct ChunkEncoder {
     /// The first pages, which are sealed and needn't be measured again.
     measured: PageSizes,
     pub bloom_filter: Option<Sbbf>,
+    pub page_hashes: Option<PageHashes>,
     pub totals: Totals,
 }
 
@@ -89,7 +94,7 @@ impl ChunkEncoder {
     pub fn new(settings: &LeafSettings) -> Self {
         let dictionary = (settings.dictionary_bytes > 0)
             .then(|| Dictionary::new(settings.leaf.leaf_type.width().is_none()));
-        Self { dictionary, ..Self::default() }
+        Self { dictionary, page_hashes: PageHashes::new(settings), ..Self::default() }
     }
 
     pub fn append(&mut self, settings: &LeafSettings, batch: &LeafBatch, rows: usize) {
@@ -98,7 +103,7 @@ impl ChunkEncoder {
         {
             // A dictionary would only be one more copy of a large value.
             self.end_page(settings, true);
-            self.end_dictionary();
+            self.end_dictionary(settings);
         } else if self.open.rows + rows > settings.page_rows {
             self.end_page(settings, false);
         }
@@ -185,9 +190,8 @@ impl ChunkEncoder {
         let Some(dictionary) = &self.dictionary else {
             return;
         };
-        // Only metadata has a limit above the page size, and only while that pays.
-        let pays = dictionary.plain.len() <= (2 * settings.page_bytes).max(self.bytes_replaced / 2)
-            || settings.leaf.role != Role::Metadata;
+        let pays =
+            dictionary.plain.len() <= settings.free_dictionary_bytes.max(self.bytes_replaced / 2);
         if self.is_on_trial()
             && dictionary.len() >= DISTINCT_TRIAL
             && dictionary.len() == self.open.indexes.len()
@@ -195,7 +199,7 @@ impl ChunkEncoder {
             self.abandon_dictionary();
         } else if dictionary.plain.len() > settings.dictionary_bytes || !pays {
             self.end_page(settings, true);
-            self.end_dictionary();
+            self.end_dictionary(settings);
         }
     }
 
@@ -213,10 +217,11 @@ impl ChunkEncoder {
         }
     }
 
-    fn end_dictionary(&mut self) {
+    fn end_dictionary(&mut self, settings: &LeafSettings) {
         if let Some(dictionary) = self.dictionary.take().filter(|dictionary| dictionary.len() > 0) {
             let entries = dictionary.len();
-            self.dictionary_page = Some(Page::new(dictionary.plain, None, entries));
+            self.dictionary_page =
+                Some(Page::new(dictionary.plain, None, entries, settings.compression));
         }
         self.last_pages = Vec::new();
         self.open.indexes = Vec::new();
@@ -228,19 +233,9 @@ impl ChunkEncoder {
             return;
         }
         let width = self.dictionary.as_ref().map_or(0, |dictionary| index_width(dictionary.len()));
-        let saves_nothing = |dictionary: &Dictionary| {
-            dictionary.plain.len() + self.open.values * width / 8 >= self.bytes_replaced
-        };
-        // Values drawn from n repeat about values² / 2n times at first, which tells whether all
-        // n would fit, and pay in the pages to come. Text compresses well enough without.
-        let will_fit = |dictionary: &Dictionary| {
-            let (values, repeats) = (self.open.values, self.open.values - dictionary.len());
-            settings.leaf.leaf_type.width().is_some()
-                && values.saturating_mul(dictionary.plain.len())
-                    <= repeats.saturating_mul(settings.dictionary_bytes)
-        };
-        let is_wasted = |dictionary: &Dictionary| {
-            saves_nothing(dictionary) && (is_last || !will_fit(dictionary))
+        let is_wasted = |dictionary| {
+            let (indexes, plain_bytes) = (&self.open.indexes, self.bytes_replaced);
+            Trial { dictionary, indexes, plain_bytes, settings }.fails(is_last)
         };
         if self.is_on_trial()
             && self.open.values > 0
@@ -248,6 +243,7 @@ impl ChunkEncoder {
         {
             self.abandon_dictionary();
         }
+        self.hash_page(settings);
         let open = &mut self.open;
         let mut body =
             Vec::with_capacity(open.plain.len() + open.values * width / 8 + open.entries / 2 + 64);
@@ -286,14 +282,14 @@ impl ChunkEncoder {
         if is_plain && !is_last && self.plain_pages % PAGES_PER_TRIAL == 2 {
             self.quicker = quicker(&body, level_ends, settings.compression);
         }
+        let compression = self.quicker.filter(|_| is_plain).unwrap_or(settings.compression);
         let bounds = std::mem::take(&mut open.bounds);
         self.pages.push(Page {
-            compression: self.quicker.filter(|_| is_plain),
             level_ends,
             rows: open.rows,
             nulls: open.entries - open.values,
             bounds: bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes),
-            ..Page::new(body, Some(encoding), open.entries)
+            ..Page::new(body, Some(encoding), open.entries, compression)
         });
         self.totals.entries += open.entries as u64;
         self.totals.nulls += (open.entries - open.values) as u64;
@@ -311,10 +307,26 @@ impl ChunkEncoder {
         (open.entries, open.values, open.rows) = (0, 0, 0);
     }
 
+    fn hash_page(&mut self, settings: &LeafSettings) {
+        self.page_hashes = self.page_hashes.take().and_then(|hashes| match &self.dictionary {
+            Some(dictionary) => {
+                let values = self.open.indexes.iter().map(|index| dictionary.value(*index));
+                hashes.with_page(values, true, settings)
+            }
+            None => {
+                let plain =
+                    Packed { data: std::mem::take(&mut self.open.plain), count: self.open.values };
+                let hashes = hashes.with_page(plain.iter(None), false, settings);
+                self.open.plain = plain.data;
+                hashes
+            }
+        });
+    }
+
     /// Ends the last page and the dictionary. The pages still have to be sealed.
     pub fn end_chunk(&mut self, settings: &LeafSettings) {
         self.end_page(settings, true);
-        self.end_dictionary();
+        self.end_dictionary(settings);
         self.open = OpenPage::default();
         if let (Some(filter), Some((_, fpp))) = (&mut self.bloom_filter, settings.bloom_filter) {
             filter.fold_to_target_fpp(fpp);
@@ -355,11 +367,7 @@ impl ChunkEncoder {
             + open.plain.capacity()
             + 4 * (open.indexes.capacity() + self.last_pages.capacity());
         let bloom_filter = self.bloom_filter.as_ref().map_or(0, |filter| 32 * filter.num_blocks());
-        (in_file, sealed + raw + buffers + dictionary_memory + bloom_filter)
+        let hashes = self.page_hashes.as_ref().map_or(0, PageHashes::memory);
+        (in_file, sealed + raw + buffers + dictionary_memory + bloom_filter + hashes)
     }
-}
-
-/// Some readers can't take a width of zero.
-fn index_width(values: usize) -> usize {
-    bit_width(values.saturating_sub(1)).max(1)
 }

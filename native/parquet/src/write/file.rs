@@ -34,7 +34,6 @@ pub struct File {
     pub chunks: Vec<ChunkEncoder>,
     totals: Vec<Totals>,
     output: Output,
-    compression: Compression,
     /// The last call's worker, with the bytes that it was given, which is about what it holds.
     worker: Option<(VariantWorker, usize)>,
     rows: u64,
@@ -83,14 +82,12 @@ impl File {
         sizes: &Sizes,
     ) -> Result<Self> {
         let (schema, leaves) = leaf_settings(columns, &shapes, options, sizes)?;
-        let compression = options.codec()?;
         Ok(Self {
             shapes,
             chunks: leaves.iter().map(ChunkEncoder::new).collect(),
             totals: vec![Totals::default(); leaves.len()],
-            output: Output::new(sink, schema.root_schema_ptr(), compression, options)?,
+            output: Output::new(sink, schema.root_schema_ptr(), options)?,
             leaves,
-            compression,
             worker: None,
             rows: 0,
             open_rows: 0,
@@ -154,7 +151,7 @@ impl File {
             tasks.collect(),
             || VariantWorker::new(&self.shapes, options),
             |worker, task| match task {
-                Task::Seal(page) => page.seal(self.compression).map(|()| None),
+                Task::Seal(page) => page.seal().map(|()| None),
                 Task::Shred(group) => shred(worker, flatten(group)?).map(Some),
             },
         )?;
@@ -212,7 +209,7 @@ impl File {
                 chunks.next().map_or(Ok(()), |(chunk, settings)| {
                     chunk.append(settings, &leaf, rows);
                     drop(leaf);
-                    chunk.unsealed_pages().try_for_each(|page| page.seal(self.compression))
+                    chunk.unsealed_pages().try_for_each(Page::seal)
                 })
             })?;
             self.open_rows += rows;
@@ -222,15 +219,16 @@ impl File {
     }
 
     fn seal_pages(&mut self, threads: &Threads) -> Result<()> {
-        threads
-            .map(unsealed_pages(&mut self.chunks), || (), |(), page| page.seal(self.compression))
-            .map(drop)
+        threads.map(unsealed_pages(&mut self.chunks), || (), |(), page| page.seal()).map(drop)
     }
 
     /// About the bytes that the open row group would take in the file, and the memory it holds.
     pub fn open_size(&mut self) -> (usize, usize) {
-        let sizes =
-            self.chunks.iter_mut().map(|chunk| chunk.size(expected_ratio(self.compression)));
+        let sizes = self
+            .chunks
+            .iter_mut()
+            .zip(&self.leaves)
+            .map(|(chunk, settings)| chunk.size(expected_ratio(settings.compression)));
         let scratch = self.worker.as_ref().map_or(0, |(_, bytes)| *bytes);
         sizes.fold((0, scratch), |sum, size| (sum.0 + size.0, sum.1 + size.1))
     }

@@ -14,6 +14,7 @@ use crate::{Error, Result};
 
 /// A fallback's bounds only need to show whether it holds anything but Variant nulls.
 const FALLBACK_STATISTICS_BYTES: usize = 8;
+const FALLBACK_DICTIONARY_GROWTH: usize = 4;
 const MAX_METADATA_DICTIONARY_BYTES: usize = 64 << 20;
 /// For the levels in the open pages of all leaves, which have two bytes for each element.
 const OPEN_LEVEL_BYTES: usize = 32 << 20;
@@ -61,6 +62,8 @@ impl LeafSettings {
             Role::Metadata => (sizes.row_group_bytes / 4)
                 .min(MAX_METADATA_DICTIONARY_BYTES)
                 .max(sizes.dictionary_bytes),
+            // Residuals often repeat, as a prompt's tools do, at distances that compression misses.
+            Role::Fallback => sizes.dictionary_bytes.saturating_mul(FALLBACK_DICTIONARY_GROWTH),
             _ => sizes.dictionary_bytes,
         };
         Ok(Self {
@@ -86,6 +89,10 @@ impl LeafSettings {
                 && descriptor.max_rep_level() == 0,
             compression: options.codec()?,
             dictionary_bytes,
+            free_dictionary_bytes: match leaf.role {
+                Role::Metadata => 2 * sizes.page_bytes,
+                _ => sizes.dictionary_bytes,
+            },
             bloom_filter: (wants_bloom_filter && !is_boolean)
                 .then(|| bloom_filter(&own, sizes))
                 .transpose()?,

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
-use parquet::basic::{Compression, Encoding, PageType};
+use parquet::basic::{Encoding, PageType};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
@@ -22,6 +22,7 @@ use super::encoder::{ChunkEncoder, LeafSettings};
 use super::options::Options;
 use super::page::Page;
 use crate::Result;
+use crate::page_filter::{FOOTER_KEY, Place};
 
 pub type Sink = Box<dyn Write + Send>;
 
@@ -60,17 +61,12 @@ impl Write for Staging {
 
 pub struct Output {
     file: SerializedFileWriter<Staging>,
-    compression: Compression,
+    page_filters: Vec<Place>,
     pub split_offsets: Vec<u64>,
 }
 
 impl Output {
-    pub fn new(
-        sink: Sink,
-        schema: TypePtr,
-        compression: Compression,
-        options: &Options,
-    ) -> Result<Self> {
+    pub fn new(sink: Sink, schema: TypePtr, options: &Options) -> Result<Self> {
         let footer =
             options.footer.iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
         let properties = WriterProperties::builder()
@@ -84,7 +80,7 @@ impl Output {
         let staging = Staging { sink, buffer: Vec::new(), holding: false };
         Ok(Self {
             file: SerializedFileWriter::new(staging, schema, Arc::new(properties.build()))?,
-            compression,
+            page_filters: Vec::new(),
             split_offsets: Vec::new(),
         })
     }
@@ -107,7 +103,7 @@ impl Output {
         self.split_offsets.push(self.len() as u64);
         let mut group = self.file.next_row_group()?;
         for (chunk, settings) in chunks.iter_mut().zip(leaves) {
-            let description = describe(chunk, settings, rows, self.compression)?;
+            let description = describe(chunk, settings, rows)?;
             chunk.totals.bytes = description.bytes_written;
             let pages =
                 chunk.dictionary_page.take().into_iter().chain(std::mem::take(&mut chunk.pages));
@@ -116,7 +112,8 @@ impl Output {
                 description,
             )?;
         }
-        group.close()?;
+        let written = group.close()?;
+        self.write_page_filters(chunks, leaves, written.columns())?;
         self.file.flush()?;
         let staging = self.file.inner_mut();
         staging.forward()?;
@@ -124,10 +121,34 @@ impl Output {
         Ok(())
     }
 
+    fn write_page_filters(
+        &mut self,
+        chunks: &[ChunkEncoder],
+        leaves: &[LeafSettings],
+        written: &[ColumnChunkMetaData],
+    ) -> Result<()> {
+        let group = self.split_offsets.len() - 1;
+        for (leaf, chunk) in chunks.iter().enumerate() {
+            if let Some(hashes) = &chunk.page_hashes
+                && let Some(place) = Place::new(group, leaf, self.len() as u64, &hashes.pages)
+                && hashes.pays(place, chunk.totals.bytes as usize, &leaves[leaf])
+            {
+                self.file.write_all(&place.build(&hashes.pages, &written[leaf]))?;
+                self.page_filters.push(place);
+            }
+        }
+        Ok(())
+    }
+
     /// Writes the footer, and returns the file's length.
     pub fn finish(&mut self) -> Result<u64> {
         self.file.inner_mut().holding = true;
         let leaves = self.file.schema_descr().num_columns();
+        if !self.page_filters.is_empty() {
+            let places: Vec<_> = self.page_filters.iter().map(Place::to_string).collect();
+            self.file
+                .append_key_value_metadata(KeyValue::new(FOOTER_KEY.to_owned(), places.join(",")));
+        }
         self.file.finish()?;
         let staging = self.file.inner_mut();
         declare_type_defined_order(&mut staging.buffer, leaves);
@@ -165,7 +186,6 @@ fn describe(
     chunk: &mut ChunkEncoder,
     settings: &LeafSettings,
     rows: usize,
-    compression: Compression,
 ) -> Result<ColumnCloseResult> {
     let data_start = chunk.dictionary_page.as_ref().map_or(0, |page| page.bytes.len());
     let mut end = data_start;
@@ -189,7 +209,7 @@ fn describe(
     ];
     let kinds: Vec<_> = kinds.into_iter().flatten().collect();
     let mut metadata = ColumnChunkMetaData::builder(settings.descriptor.clone())
-        .set_compression(compression)
+        .set_compression(settings.compression)
         .set_encodings(kinds.iter().map(|kind| kind.encoding).chain([Encoding::RLE]).collect())
         .set_page_encoding_stats(kinds)
         .set_num_values(chunk.totals.entries as i64)

@@ -13,8 +13,7 @@ pub struct Page {
     /// The body, or once sealed, the header and the compressed body.
     pub bytes: Vec<u8>,
     pub sealed: bool,
-    /// Another level of the file's codec.
-    pub compression: Option<Compression>,
+    pub compression: Compression,
     /// Where the repetition and the definition levels end in the body.
     pub level_ends: [usize; 2],
     /// With the header, once sealed.
@@ -28,12 +27,17 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(bytes: Vec<u8>, encoding: Option<Encoding>, entries: usize) -> Self {
+    pub fn new(
+        bytes: Vec<u8>,
+        encoding: Option<Encoding>,
+        entries: usize,
+        compression: Compression,
+    ) -> Self {
         Self {
             uncompressed_len: bytes.len(),
             bytes,
             sealed: false,
-            compression: None,
+            compression,
             level_ends: [0; 2],
             encoding,
             entries,
@@ -43,12 +47,11 @@ impl Page {
         }
     }
 
-    pub fn seal(&mut self, compression: Compression) -> Result<()> {
+    pub fn seal(&mut self) -> Result<()> {
         if i32::try_from(self.bytes.len() + self.bytes.len() / 4).is_err() {
             return Err(Error::Argument("a row is too large for a Parquet page".to_owned()));
         }
-        let compression = self.compression.unwrap_or(compression);
-        let body = compress(std::mem::take(&mut self.bytes), self.level_ends, compression)?;
+        let body = compress(std::mem::take(&mut self.bytes), self.level_ends, self.compression)?;
         let header = self.header(&body);
         self.bytes = [&header[..], &body].concat();
         self.uncompressed_len += header.len();

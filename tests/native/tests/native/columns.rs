@@ -196,3 +196,44 @@ fn variants_inside_structs_and_lists_are_shredded_and_rebuilt() {
     assert_eq!(lists.as_list::<i32>().offsets(), input["list"].as_list::<i32>().offsets());
     assert_eq!(as_texts(lists.as_list::<i32>().values()), as_texts(&values));
 }
+
+#[test]
+fn a_chunk_of_one_page_keeps_a_large_dictionary_only_if_that_compresses_better() {
+    let has_dictionary = |text: fn(u64) -> String| {
+        let lines: Vec<_> = (0..16_000).map(|row| format!(r#"{{"k":"{}"}}"#, text(row))).collect();
+        let file = write_json_with(&lines, varve_tests::json_options("k string")).0;
+        assert_eq!(read(&file, path("$", "variant")), lines);
+        let footer = footer(&file);
+        footer.row_group(0).columns().last().unwrap().dictionary_page_offset().is_some()
+    };
+    fn scrambled(row: u64) -> u64 {
+        let mixed = row.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 8
+    }
+
+    assert!(!has_dictionary(|row| format!("{:x}", scrambled(row % 2000 / 2 + row / 8000 * 1000))));
+    assert!(has_dictionary(|row| format!("{:x}", scrambled(scrambled(row) % 2500))));
+    assert!(has_dictionary(|row| format!("{:x}", scrambled(row % 500))));
+}
+
+#[test]
+fn a_residual_s_dictionary_outgrows_its_limit_only_while_it_halves_the_bytes() {
+    let has_plain_pages = |repeats: usize| {
+        let line = |row: usize| format!(r#"{{"k":1,"rest":"{:0200}"}}"#, row / repeats);
+        let lines: Vec<_> = (0..300 * repeats).map(line).collect();
+        let options = Options {
+            dictionary_bytes: 30_000,
+            page_rows: 50,
+            ..varve_tests::json_options("k bigint")
+        };
+        let file = write_json_with(&lines, options).0;
+        assert_eq!(read(&file, path("$", "variant")), lines);
+        let footer = footer(&file);
+        let mut chunks = footer.row_group(0).columns().iter();
+        let residual =
+            chunks.find(|chunk| chunk.column_path().string() == "payload.value").unwrap();
+        residual.page_encoding_stats_mask().unwrap().is_set(Encoding::PLAIN)
+    };
+    assert!(!has_plain_pages(5));
+    assert!(has_plain_pages(1));
+}

@@ -12,6 +12,7 @@ mod json;
 mod large_rows;
 mod model;
 mod other_writers;
+mod page_filters;
 mod properties;
 mod pruning;
 mod shredding;

@@ -1,11 +1,14 @@
 //! Reads a file's footer, and checks it before anything relies on it.
 
+use std::collections::HashMap;
+
 use parquet::file::metadata::{
     ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataOptions,
     ParquetMetaDataReader, ParquetStatisticsPolicy,
 };
 
 use super::{FileNode, Storage, Store, Writer, depth, foreign_field, thrift};
+use crate::page_filter::{FOOTER_KEY, Place};
 use crate::{Error, Result};
 
 const TAIL_BYTES: u64 = 8;
@@ -15,6 +18,8 @@ pub struct Footer {
     pub metadata: ParquetMetaData,
     pub columns: Vec<FileNode>,
     pub writer: Writer,
+    /// By row group and leaf.
+    pub page_filters: HashMap<(usize, usize), Place>,
 }
 
 impl Footer {
@@ -66,7 +71,7 @@ impl Footer {
         let bytes = metadata.memory_size() + 2 * schema.num_columns() * size_of::<FileNode>();
         let columns = FileNode::columns(schema);
         let writer = Writer::named(metadata.file_metadata().created_by());
-        let footer = Self { metadata, columns, writer };
+        let footer = Self { page_filters: page_filters(&metadata), metadata, columns, writer };
         footer.check_row_groups(length).map_err(|error| error.at("the footer"))?;
         Ok((footer, bytes))
     }
@@ -92,6 +97,16 @@ impl Footer {
         }
         Ok(())
     }
+}
+
+fn page_filters(metadata: &ParquetMetaData) -> HashMap<(usize, usize), Place> {
+    let entries = metadata.file_metadata().key_value_metadata().into_iter().flatten();
+    entries
+        .filter(|entry| entry.key == FOOTER_KEY)
+        .flat_map(|entry| entry.value.as_deref().unwrap_or_default().split(','))
+        .filter_map(Place::parse)
+        .map(|place| ((place.group, place.leaf), place))
+        .collect()
 }
 
 fn encrypted() -> Error {

@@ -3,6 +3,7 @@
 mod bloom;
 mod bounds;
 mod extent;
+mod lookup;
 mod row_group;
 mod statistics;
 mod totals;

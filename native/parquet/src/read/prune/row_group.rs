@@ -1,4 +1,5 @@
-//! Pruning within a file: by statistics, then bloom filters and dictionaries, then page indexes.
+//! Pruning within a file: by statistics, then bloom filters and dictionaries, then page
+//! indexes and page filters.
 
 use std::cell::RefCell;
 
@@ -7,6 +8,7 @@ use varve_variant::extract::{Counters, Extraction, Mode, Parts};
 
 use super::bloom;
 use super::extent::Extent;
+use super::lookup::Lookup;
 use super::statistics::Statistics;
 use super::{possible, possible_in_all};
 use crate::Result;
@@ -217,26 +219,36 @@ impl Pruner<'_> {
             .allows(test, outcome)
         };
         let whole = Statistics::of_chunk(chunk);
-        match self.stage {
-            _ if !allows(&whole) => Ok(self.everywhere_if(false)),
-            Stage::Membership if test.op != Op::IsNull => {
+        if !allows(&whole) {
+            return Ok(self.everywhere_if(false));
+        }
+        let to = match usage {
+            Use::Widened(leaf_type) => Some(leaf_type.scalar_type()),
+            Use::Extracted(extraction) => extraction
+                .scalar_result()
+                .filter(|_| extraction.mode != Mode::Present && !extraction.takes_value()),
+        };
+        // A page filter tells more than the chunk's own, from far fewer bytes.
+        match (self.stage, Lookup::new(self.group, leaf, to, test).filter(|_| outcome)) {
+            (Stage::Membership, None) if test.op != Op::IsNull => {
                 let is_search = outcome && (test.op == Op::In || test.op.searches_text());
-                let to = match usage {
-                    Use::Widened(leaf_type) => Some(leaf_type.scalar_type()),
-                    Use::Extracted(extraction) => extraction
-                        .scalar_result()
-                        .filter(|_| extraction.mode != Mode::Present && !extraction.takes_value()),
-                };
                 let bloom_filter =
                     chunk.bloom_filter_bytes().map(Wanted::from).into_iter().collect();
-                let is_ruled_out = (is_search && test.op == Op::In && test.case.is_none()
- && self.may_read(chunk, bloom_filter) && bloom::rules_out(chunk, leaf, to, test)?)
-                    // Whole bounds say all that a dictionary could about any other test.
+                let by_bloom_filter = is_search
+                    && test.op == Op::In
+                    && test.case.is_none()
+                    && self.may_read(chunk, bloom_filter)
+                    && bloom::rules_out(chunk, leaf, to, test)?;
+                // Whole bounds say all that a dictionary could about any other test.
+                let is_ruled_out = by_bloom_filter
                     || ((is_search || !extent(&whole).is_bounded())
                         && !self.dictionary_allows(chunk, leaf, usage, test, outcome)?);
                 Ok(self.everywhere_if(!is_ruled_out))
             }
-            Stage::Pages => self.pages(chunk, allows),
+            (Stage::Pages, Some(lookup)) if self.may_read(chunk, lookup.wanted()) => {
+                Ok(lookup.rows()?.intersect(&self.pages(chunk, allows)?))
+            }
+            (Stage::Pages, _) => self.pages(chunk, allows),
             _ => Ok(self.everywhere_if(true)),
         }
     }
