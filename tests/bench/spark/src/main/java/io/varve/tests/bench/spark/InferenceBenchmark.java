@@ -5,13 +5,17 @@ import io.varve.internal.storage.Source;
 import io.varve.tests.spark.Kind;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Callable;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
  * The files that inference gives, against stock's shredded ones: their size, and stock's time on
  * them.
  */
 final class InferenceBenchmark {
+  private static final int ROUNDS = 3;
+
   private InferenceBenchmark() {}
 
   /** Takes the megabytes of the large size, and the sets. */
@@ -20,7 +24,7 @@ final class InferenceBenchmark {
         "%nInferred files against stock's shredded ones: size (target: at most 1), and stock's time to read them (1.5)%n");
     try (Harness bench = new Harness()) {
       for (String set : JsonSet.available(arguments[1]).stream().filter(JsonSet::isReal).toList()) {
-        for (long megabytes : List.of(0L, Long.parseLong(arguments[0]))) {
+        for (long megabytes : LongStream.of(0, Long.parseLong(arguments[0])).distinct().toArray()) {
           for (boolean shuffled : List.of(false, true)) {
             JsonSet.asTexts(
                 bench.spark, JsonSet.file(set, megabytes * 1_000_000, shuffled, bench.folder));
@@ -40,8 +44,8 @@ final class InferenceBenchmark {
   private static String compare(Harness bench, Kind kind) throws Exception {
     String theirs = bench.asStock(() -> bench.load(kind, "theirs", true));
     String ours = bench.load(kind, "ours", true);
-    double time = bench.asStock(() -> read(bench, ours) / read(bench, theirs));
-    return "%5.2f %5.2f (%3d paths, stock %3d)"
+    double time = bench.asStock(() -> readRatio(bench, ours, theirs));
+    return "%5.3f %5.2f (%3d paths, stock %3d)"
         .formatted(
             (double) bench.bytes(kind, "ours") / bench.bytes(kind, "theirs"),
             time,
@@ -49,10 +53,14 @@ final class InferenceBenchmark {
             paths(bench, kind, "theirs"));
   }
 
-  private static double read(Harness bench, String table) throws Exception {
-    Callable<Void> work = () -> Harness.drain(bench.spark.table(table));
-    double first = bench.once(work).clock();
-    return first > 1.5 ? first : Math.min(bench.once(work).clock(), bench.once(work).clock());
+  /** The tables take turns, since the first to be read pays for compiling stock's reader. */
+  private static double readRatio(Harness bench, String ours, String theirs) throws Exception {
+    double[] least = {Double.MAX_VALUE, Double.MAX_VALUE};
+    for (int turn = 0; turn < 2 * ROUNDS; turn++) {
+      Dataset<Row> table = bench.spark.table(turn % 2 == 0 ? ours : theirs);
+      least[turn % 2] = Math.min(least[turn % 2], bench.once(() -> Harness.drain(table)).clock());
+    }
+    return least[0] / least[1];
   }
 
   private static long paths(Harness bench, Kind kind, String name) throws IOException {

@@ -10,7 +10,7 @@ import org.apache.spark.sql.Row;
 
 /** JSON files into tables, against stock's load of an unshredded one. */
 final class LoadBenchmark {
-  private static final long WARM_UP_BYTES = 20_000_000;
+  private static final long WARM_UP_BYTES = 60_000_000;
   private static final int REAL_SHARE = 5;
 
   /** The real sets have no day, so they are spread over a week by a path. */

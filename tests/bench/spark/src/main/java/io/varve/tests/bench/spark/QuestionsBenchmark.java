@@ -56,7 +56,7 @@ final class QuestionsBenchmark {
     String shredded = bench.load(Kind.ICEBERG, "shredded", true);
 
     System.out.printf(
-        "%n%s, %d MB. Seconds for stock, and for Varve on the shredded table and on stock's%n",
+        "%n%s, %d MB. Seconds for stock, and for Varve on the shredded table%n",
         set, bytes / 1_000_000);
     Map<String, List<Double>> own = new TreeMap<>();
     for (Workload.Question question : questions) {
@@ -67,13 +67,14 @@ final class QuestionsBenchmark {
           report(
               question.kind() + ": " + question.name(),
               stock.seconds(),
-              bench.ask(question.on(shredded)).sameAs(stock).seconds(),
-              bench.ask(question.on(whole)).sameAs(stock).seconds());
+              bench.ask(question.on(shredded)).sameAs(stock).seconds());
       List.of(own, gains)
           .forEach(
               all -> all.computeIfAbsent(question.kind(), kind -> new ArrayList<>()).add(gain));
     }
-    report("SELECT *", bench.asStock(() -> readAll(whole)), readAll(shredded), readAll(whole));
+    double all = bench.asStock(() -> readAll(whole));
+    report("SELECT *", all, readAll(shredded));
+    report("SELECT *, both unshredded", all, readAll(whole));
     own.forEach(QuestionsBenchmark::summarize);
     if (!JsonSet.isReal(set)) {
       againstOrdinaryArrays(shredded);
@@ -130,11 +131,9 @@ final class QuestionsBenchmark {
         "  A stream takes %.2fx the batch's task time (target: at most 1.3x)%n", stream / batch);
   }
 
-  private static double report(String what, double stock, double shredded, double whole) {
-    System.out.printf(
-        "  %-34s %6.2f %6.2f %5.1fx %6.2f %5.1fx%n",
-        what, stock, shredded, stock / shredded, whole, stock / whole);
-    return stock / shredded;
+  private static double report(String what, double stock, double ours) {
+    System.out.printf("  %-34s %6.2f %6.2f %5.1fx%n", what, stock, ours, stock / ours);
+    return stock / ours;
   }
 
   private static void summarize(String kind, List<Double> gains) {
