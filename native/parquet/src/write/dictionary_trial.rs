@@ -3,7 +3,7 @@
 use super::compress::compress;
 use super::delta;
 use super::dictionary::Dictionary;
-use super::encoder::LeafSettings;
+use super::leaf_settings::LeafSettings;
 use super::rle::{bit_width, write_indexes};
 
 /// A smaller dictionary makes reads faster, whatever it does to the size.

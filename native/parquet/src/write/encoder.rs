@@ -2,47 +2,24 @@
 
 use parquet::basic::{Compression, Encoding, Type as Physical};
 use parquet::bloom_filter::Sbbf;
-use parquet::schema::types::ColumnDescPtr;
 use varve_variant::binary::NULL_VALUE;
 use varve_variant::memory::LARGE_BYTES;
 use varve_variant::shred::Packed;
 
-use super::bounds::{Bounds, Order};
+use super::bounds::Bounds;
 use super::compress::quicker;
 use super::delta;
 use super::dictionary::Dictionary;
 use super::dictionary_trial::{Trial, index_width};
+use super::leaf_settings::LeafSettings;
 use super::levels::LeafBatch;
 use super::page::{Page, PageSizes};
 use super::page_hashes::PageHashes;
 use super::rle::{bit_width, write_indexes, write_levels};
-use super::schema::{Leaf, Role};
+use super::schema::Role;
 
 /// Later values may be of another kind.
 const PAGES_PER_TRIAL: usize = 32;
-
-/// What doesn't change from one row group to the next.
-#[derive(Debug)]
-pub struct LeafSettings {
-    pub leaf: Leaf,
-    pub descriptor: ColumnDescPtr,
-    /// `None` where no bounds are kept.
-    pub order: Option<Order>,
-    pub footer_statistics: bool,
-    pub statistics_bytes: usize,
-    pub page_index: bool,
-    pub page_bytes: usize,
-    pub page_rows: usize,
-    pub page_entries: usize,
-    pub allows_deltas: bool,
-    pub compression: Compression,
-    /// Zero for no dictionary.
-    pub dictionary_bytes: usize,
-    /// Beyond this size, a dictionary must halve the bytes.
-    pub free_dictionary_bytes: usize,
-    /// The size to start from, and the rate of false positives to shrink to.
-    pub bloom_filter: Option<(usize, f64)>,
-}
 
 #[derive(Debug, Default)]
 struct OpenPage {

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parquet::basic::Compression;
 use parquet::schema::types::SchemaDescriptor;
 
-use super::encoder::{ChunkEncoder, LeafSettings, Totals};
+use super::encoder::{ChunkEncoder, Totals};
 use super::flatten::Flat;
 use super::inference::ColumnShape;
+use super::leaf_settings::LeafSettings;
 use super::levels::LeafBatch;
 use super::options::{Options, Sizes};
 use super::output::{Output, Sink};

@@ -1,12 +1,11 @@
 //! Resolves the options of columns and paths to those of each leaf.
 
-use parquet::basic::Type as Physical;
+use parquet::basic::{Compression, Type as Physical};
 use parquet::schema::types::ColumnDescPtr;
 use varve_variant::ScalarType;
 use varve_variant::path::Path;
 
 use super::bounds::Order;
-use super::encoder::LeafSettings;
 use super::options::{ColumnOptions, Options, Sizes};
 use super::schema::{Leaf, Role};
 use crate::schema::LeafType;
@@ -19,6 +18,29 @@ const MAX_METADATA_DICTIONARY_BYTES: usize = 64 << 20;
 /// For the levels in the open pages of all leaves, which have two bytes for each element.
 const OPEN_LEVEL_BYTES: usize = 32 << 20;
 const MIN_PAGE_ENTRIES: usize = 1024;
+
+/// What doesn't change from one row group to the next.
+#[derive(Debug)]
+pub struct LeafSettings {
+    pub leaf: Leaf,
+    pub descriptor: ColumnDescPtr,
+    /// `None` where no bounds are kept.
+    pub order: Option<Order>,
+    pub footer_statistics: bool,
+    pub statistics_bytes: usize,
+    pub page_index: bool,
+    pub page_bytes: usize,
+    pub page_rows: usize,
+    pub page_entries: usize,
+    pub allows_deltas: bool,
+    pub compression: Compression,
+    /// Zero for no dictionary.
+    pub dictionary_bytes: usize,
+    /// Beyond this size, a dictionary must halve the bytes.
+    pub free_dictionary_bytes: usize,
+    /// The size to start from, and the rate of false positives to shrink to.
+    pub bloom_filter: Option<(usize, f64)>,
+}
 
 impl LeafSettings {
     pub fn new(

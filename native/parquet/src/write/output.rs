@@ -18,7 +18,8 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::TypePtr;
 
 use super::bounds::statistics;
-use super::encoder::{ChunkEncoder, LeafSettings};
+use super::encoder::ChunkEncoder;
+use super::leaf_settings::LeafSettings;
 use super::options::Options;
 use super::page::Page;
 use crate::Result;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use varve_variant::ScalarType;
 
-use super::encoder::LeafSettings;
+use super::leaf_settings::LeafSettings;
 use super::schema::Role;
 use crate::page_filter::{Hash, Place};
 use crate::schema::LeafType;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::bounds::MAX_BOUND_BYTES;
-use super::encoder::{LeafSettings, Totals};
+use super::encoder::Totals;
+use super::leaf_settings::LeafSettings;
 use super::schema::Role;
 use crate::literal::Literal;
 
