@@ -1,5 +1,6 @@
 package io.varve.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -91,6 +92,25 @@ class FixturesTest extends CommandTest {
     }
 
     assertHoldsRecords(version, payloads.stream());
+  }
+
+  /** 0.1.0 wrote no page filters. */
+  static Stream<Path> filesOfIds() throws IOException {
+    return versions().map(version -> version.resolve("ids.parquet")).filter(Files::exists);
+  }
+
+  @ParameterizedTest
+  @MethodSource("filesOfIds")
+  void storedPageFiltersPassTheirIds(Path file) throws IOException {
+    assertThat(Files.readString(file, ISO_8859_1)).contains("varve.page-filters");
+    List<String> rows = read(file.toString());
+    assertThat(rows).hasSize(50_000);
+
+    for (int row = 0; row < rows.size(); row += 997) {
+      String id = parse(rows.get(row)).at("/payload/k").asText();
+      assertThat(read(file.toString(), "--where", "$.k:string = '" + id + "'"))
+          .containsExactly(rows.get(row));
+    }
   }
 
   private static void assertHoldsRecords(Path version, Stream<JsonNode> payloads)
