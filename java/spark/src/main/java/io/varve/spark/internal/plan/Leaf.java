@@ -132,7 +132,8 @@ abstract class Leaf {
         filter.partial(),
         zone,
         filter.hints(),
-        new Screens(this, demand, output).plan(filter));
+        new Screens(this, demand, output).plan(filter),
+        Map.of());
   }
 
   static StructType schemaOf(List<AttributeReference> columns) {

@@ -106,7 +106,8 @@ public final class NativeParquet implements FileFormat {
     Pushdown request =
         hasPushdown()
             ? pushdown
-            : new Pushdown(Map.of(), List.of(), null, true, "UTC", List.of(), Screen.NONE);
+            : new Pushdown(
+                Map.of(), List.of(), null, true, "UTC", List.of(), Screen.NONE, Map.of());
     ParquetPieces pieces =
         ParquetPieces.of(
             session,

@@ -38,17 +38,6 @@ public record Pushdown(
     implements Serializable {
   private static final int MAX_LITERALS_SHOWN = 10;
 
-  public Pushdown(
-      Map<String, Term> paths,
-      List<String> whole,
-      Filter filter,
-      boolean partial,
-      String zone,
-      List<Filter> hints,
-      Screen screen) {
-    this(paths, whole, filter, partial, zone, hints, screen, Map.of());
-  }
-
   /** The term that fills an output column. */
   public Term term(String column) {
     return paths.getOrDefault(column, Term.column(column));
