@@ -1,6 +1,7 @@
 """Loads events into ClickHouse and times queries.sql: run.py EVENTS.jsonl FOLDER.
 
-It prints a line for each query: its least CPU seconds and then its rows as Spark prints them, with tabs.
+Each line of its input is a query's number, from 0. It answers with a line: the least CPU seconds of
+some runs, and then the rows as Spark prints them, with tabs.
 """
 
 import json
@@ -35,15 +36,16 @@ def main(events: str, folder: str) -> None:
     # It would remember which granules a filter passed, and so answer a repeat from the first run.
     clickhouse.query("SET use_query_condition_cache = 0")
     text = re.sub(r"(?m)^--.*$", "", (Path(__file__).parent / "queries.sql").read_text())
-    for query in filter(str.strip, text.split(";")):
+    queries = list(filter(str.strip, text.split(";")))
+    for number in sys.stdin:
         least = float("inf")
         for _ in range(RUNS):
             start = time.process_time()
-            result = clickhouse.query(query, "JSONCompactEachRow")
+            result = clickhouse.query(queries[int(number)], "JSONCompactEachRow")
             least = min(least, time.process_time() - start)
         rows = (json.loads(line) for line in result.bytes().decode().splitlines())
         shown = (",".join(cell(value) for value in row if not cell(value).startswith("{")) for row in rows)
-        print(least, *(f"[{row}]" for row in shown), sep="\t")
+        print(least, *(f"[{row}]" for row in shown), sep="\t", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,7 @@ package io.varve.tests.bench.spark;
 import io.varve.tests.bench.spark.Harness.Answer;
 import io.varve.tests.spark.Kind;
 import io.varve.tests.support.Workload;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -99,20 +97,17 @@ final class PeersBenchmark {
               "20x");
           return null;
         });
-    List<Answer> ours = new ArrayList<>();
     for (Kind kind : List.of(Kind.PAIMON_APPEND, Kind.ICEBERG)) {
       bench.load(kind, "shredded", true);
-      ours = new ArrayList<>(ask(kind, "shredded", stock));
-      report(kind + ", shredded", ours, stock, "40x");
+      report(kind + ", shredded", ask(kind, "shredded", stock), stock, "40x");
     }
-    Answer exploded =
-        bench.asStock(
-            () -> bench.ask(EXPLODE.replace("FROM events", "FROM " + Kind.ICEBERG.table("whole"))));
-    ours.add(
-        bench
-            .ask(EXPLODE.replace("FROM events", "FROM " + Kind.ICEBERG.table("shredded")))
-            .sameAs(exploded));
-    againstClickHouse(python, Workload.events(rows), ours);
+    List<String> queries = new ArrayList<>(Workload.queries(Kind.ICEBERG.table("shredded")));
+    List<Answer> expected = new ArrayList<>(stock);
+    queries.add(explode("shredded"));
+    expected.add(bench.asStock(() -> bench.ask(explode("whole"))));
+    try (ClickHouse peer = new ClickHouse(python, Workload.events(rows), bench.folder)) {
+      peer.compare(bench, queries, expected);
+    }
     String classPath =
         Stream.of(System.getProperty("java.class.path").split(":", -1))
             .filter(
@@ -123,37 +118,8 @@ final class PeersBenchmark {
         .forEach(System.out::println);
   }
 
-  private void againstClickHouse(String python, Path events, List<Answer> ours) throws Exception {
-    String script = Workload.ROOT.resolve("tests/bench/clickhouse/run.py").toString();
-    List<String> lines =
-        Harness.output(
-            List.of(
-                python, script, events.toString(), bench.folder.resolve("clickhouse").toString()));
-    System.out.println(
-        "  CPU seconds of Varve's tasks on Iceberg, and of ClickHouse on its JSON type");
-    double[] sums = new double[2];
-    for (int i = 0; i < ours.size(); i++) {
-      List<String> parts = List.of(lines.get(i).split("\t", -1));
-      // Its JSON type prints a whole value in another way, so only that row's id is compared.
-      List<String> rows =
-          ours.get(i).rows().stream().map(row -> row.replaceFirst(",\\{.*", "]")).toList();
-      if (!rows.equals(parts.stream().skip(1).sorted().toList())) {
-        throw new IllegalStateException("ClickHouse answers " + parts + " for " + rows);
-      }
-      double[] cpu = {ours.get(i).time().cpu(), Double.parseDouble(parts.get(0))};
-      boolean isExplode = i == ours.size() - 1;
-      System.out.printf(
-          "    %-8s %6.3f %6.3f %5.2f (target: at most %s)%n",
-          isExplode ? "explode" : "q%02d".formatted(i + 1),
-          cpu[0],
-          cpu[1],
-          cpu[0] / cpu[1],
-          isExplode ? "2" : "1.1");
-      Arrays.setAll(sums, side -> sums[side] + (isExplode ? 0 : cpu[side]));
-    }
-    System.out.printf(
-        "    %-8s %6.3f %6.3f %5.2f (target: at most 0.5)%n",
-        "the ten", sums[0], sums[1], sums[0] / sums[1]);
+  private static String explode(String table) {
+    return EXPLODE.replace("FROM events", "FROM " + Kind.ICEBERG.table(table));
   }
 
   private void onPlainParquet(String folder) throws Exception {
