@@ -56,16 +56,18 @@ final class ClickHouse implements AutoCloseable {
       throw new IOException("ClickHouse ended before it answered query " + (query + 1));
     }
     List<String> parts = List.of(line.split("\t", -1));
-    // Its JSON type prints a whole value in another way, so only that row's id is compared.
-    // It also prints a whole double with no fraction.
-    List<String> rows =
-        expected.rows().stream()
-            .map(row -> row.replaceFirst(",\\{.*", "]").replaceAll("\\.0(?=[,\\]])", ""))
-            .toList();
-    if (!rows.equals(parts.stream().skip(1).sorted().toList())) {
-      throw new IllegalStateException("ClickHouse answers " + parts + " for " + rows);
+    if (!comparable(expected.rows()).equals(comparable(parts.subList(1, parts.size())))) {
+      throw new IllegalStateException("ClickHouse answers " + parts + " for " + expected.rows());
     }
     return Double.parseDouble(parts.get(0));
+  }
+
+  /** It prints a whole Variant in another way, and a whole double with no fraction. */
+  private static List<String> comparable(List<String> rows) {
+    return rows.stream()
+        .map(row -> row.replaceFirst(",\\{.*", "]").replaceAll("\\.0(?=[,\\]])", ""))
+        .sorted()
+        .toList();
   }
 
   private static void report(String what, double ours, double theirs, String target) {
