@@ -6,7 +6,7 @@
 
   <groupId>io.varve</groupId>
   <artifactId>varve-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Varve</name>
   <description>Native Variant reads and writes for Iceberg, Paimon and Spark</description>

@@ -7,7 +7,7 @@
   <!-- It has no parent, whose managed versions would be forced on whoever imports it. -->
   <groupId>io.varve</groupId>
   <artifactId>varve-bom</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Varve BOM</name>
   <description>The versions of Varve's libraries</description>
