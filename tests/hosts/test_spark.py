@@ -103,6 +103,12 @@ class BrokenHostTest(HostTest):
         self.assert_has(output, "iceberg: stock write, stock scan", "paimon: stock write, stock scan")
         self.assert_has(output, "Iceberg 1.12.0, which lacks", "Paimon 2.1.0, which lacks")
 
+    def test_a_format_that_lacks_what_varve_reaches_by_reflection(self):
+        scan = "org.apache.iceberg.spark.source.SparkChangelogScan"
+        iceberg = self.without(installs.iceberg("4.0.5", "1.12.0")[0], scan, "expectedSchema")
+        output = self.queries("4.0.5", "iceberg", jars=[iceberg])
+        self.assert_has(output, "iceberg: stock write, stock scan", f"Iceberg 1.12.0, which lacks {scan}.projection")
+
     def test_an_executor_that_cannot_load_the_library(self):
         output = self.queries(
             *["4.0.5", "parquet", "iceberg", "paimon"],

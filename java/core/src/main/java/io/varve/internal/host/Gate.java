@@ -15,6 +15,7 @@ public final class Gate {
   private final Callable<String> version;
   private final List<String> roots;
   private final Predicate<String> follow;
+  private Callable<List<String>> reflected = List::of;
   private SortedSet<String> missing;
 
   /**
@@ -36,10 +37,25 @@ public final class Gate {
     this.follow = follow;
   }
 
+  /**
+   * Adds the members that are reached by reflection, which class files don't name.
+   *
+   * @param missingMembers gives those that the host lacks. It is called only if all else links
+   */
+  public synchronized Gate withReflection(Callable<List<String>> missingMembers) {
+    reflected = missingMembers;
+    return this;
+  }
+
   /** The classes and members that the host lacks. They are looked for once. */
   public synchronized SortedSet<String> missing() {
     if (missing == null) {
       missing = Linkage.missing(roots, follow);
+      try {
+        missing.addAll(missing.isEmpty() ? reflected.call() : List.of());
+      } catch (Exception | LinkageError e) {
+        missing.add(e.toString());
+      }
     }
     return missing;
   }

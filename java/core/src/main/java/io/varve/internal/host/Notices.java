@@ -1,6 +1,5 @@
 package io.varve.internal.host;
 
-import io.varve.VarveException;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,9 +22,14 @@ public final class Notices {
 
   /** Says why stock is used, or throws in strict mode. Every fallback goes through here. */
   public static void fallBack(String reason, Map<String, String> tableProperties) {
+    fallBack(reason, tableProperties, null);
+  }
+
+  /** The same, with a cause that only the error of strict mode shows. */
+  public static void fallBack(String reason, Map<String, String> tableProperties, Throwable cause) {
     if (Settings.strict(tableProperties)) {
-      throw new VarveException(
-          "Varve can't be used, and " + Settings.STRICT + " is true: " + reason);
+      throw new SettingException(
+          "Varve can't be used, and " + Settings.STRICT + " is true: " + reason, cause);
     }
     warn("Varve leaves this to stock: " + reason);
   }

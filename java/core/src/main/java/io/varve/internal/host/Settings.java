@@ -1,6 +1,5 @@
 package io.varve.internal.host;
 
-import io.varve.VarveException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Locale;
@@ -89,7 +88,7 @@ public final class Settings {
     return switch (value.trim().toLowerCase(Locale.ROOT)) {
       case "true" -> true;
       case "false" -> false;
-      default -> throw new VarveException(key + " must be true or false, not '" + value + "'");
+      default -> throw new SettingException(key + " must be true or false, not '" + value + "'");
     };
   }
 }

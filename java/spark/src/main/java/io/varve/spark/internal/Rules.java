@@ -1,6 +1,7 @@
 package io.varve.spark.internal;
 
 import io.varve.spark.internal.host.Scala;
+import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.plan.ClaimParquetScans;
 import io.varve.spark.internal.plan.MarkStockScans;
 import io.varve.spark.internal.plan.PushPathsIntoScans;
@@ -29,6 +30,7 @@ final class Rules {
    * can't be set while a session is built, and a user may replace them, so each analysis checks.
    */
   private static BoxedUnit appendPushdown(ExperimentalMethods methods) {
+    Switch.warnOfUnused();
     synchronized (methods) {
       List<Rule<LogicalPlan>> rules = new ArrayList<>(Scala.list(methods.extraOptimizations()));
       if (rules.stream().noneMatch(PushPathsIntoScans.class::isInstance)) {

@@ -1,9 +1,11 @@
 package io.varve.iceberg.internal.rows;
 
 import io.varve.internal.host.Gate;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.iceberg.IcebergBuild;
+import org.apache.iceberg.types.Type;
 
 /** The versions of Iceberg, and of Flink beside it, that Varve can run in. */
 public final class IcebergGate {
@@ -18,16 +20,27 @@ public final class IcebergGate {
 
   public static final Gate FLINK =
       new Gate(
-          "Flink",
-          "2.1 and later",
-          () ->
-              Class.forName("org.apache.flink.table.data.RowData")
-                  .getPackage()
-                  .getImplementationVersion(),
-          List.of(FLINK_ROWS),
-          name -> name.startsWith("io.varve.iceberg.internal.flink."));
+              "Flink",
+              "2.1 and later",
+              () ->
+                  Class.forName("org.apache.flink.table.data.RowData")
+                      .getPackage()
+                      .getImplementationVersion(),
+              List.of(FLINK_ROWS),
+              name -> name.startsWith("io.varve.iceberg.internal.flink."))
+          .withReflection(
+              () -> {
+                flinkTypeConverter();
+                return List.of();
+              });
 
   private IcebergGate() {}
+
+  /** Found by name, as each version of Flink has its own build of Iceberg's connector. */
+  public static Method flinkTypeConverter() throws ReflectiveOperationException {
+    return Class.forName("org.apache.iceberg.flink.FlinkSchemaUtil")
+        .getMethod("convert", Type.class);
+  }
 
   /** A gate for an engine's own classes that call Iceberg. */
   public static Gate of(List<String> roots, Predicate<String> follow) {

@@ -14,13 +14,15 @@ public final class Hosts {
   private static final Pattern OF_ICEBERG = Pattern.compile("(?i).*\\.iceberg.*");
   private static final Pattern OF_PAIMON = Pattern.compile("(?i).*\\.(varve)?paimon.*");
 
+  // A lambda names only a class of ours, which is not loaded until the gate has checked its links.
   public static final Gate SPARK =
       new Gate(
-          "Spark",
-          "4.0 to 4.3",
-          org.apache.spark.package$.MODULE$::SPARK_VERSION,
-          List.of(HERE + "Extensions", HERE + "Hooks", HERE + "procedures.Procedures"),
-          name -> !OF_ICEBERG.matcher(name).matches() && !OF_PAIMON.matcher(name).matches());
+              "Spark",
+              "4.0 to 4.3",
+              org.apache.spark.package$.MODULE$::SPARK_VERSION,
+              List.of(HERE + "Extensions", HERE + "Hooks", HERE + "procedures.Procedures"),
+              name -> !OF_ICEBERG.matcher(name).matches() && !OF_PAIMON.matcher(name).matches())
+          .withReflection(() -> Shim.missing());
 
   private Hosts() {}
 
@@ -37,8 +39,9 @@ public final class Hosts {
   private static final class WithIceberg {
     static final Gate GATE =
         IcebergGate.of(
-            List.of(HERE + "scan.IcebergSource", HERE + "write.IcebergRows"),
-            OF_ICEBERG.asMatchPredicate().and(name -> !name.contains(".flink.")));
+                List.of(HERE + "scan.IcebergSource", HERE + "write.IcebergRows"),
+                OF_ICEBERG.asMatchPredicate().and(name -> !name.contains(".flink.")))
+            .withReflection(() -> IcebergMembers.missing());
   }
 
   private static final class WithPaimon {

@@ -1,8 +1,8 @@
 package io.varve.spark.internal.host;
 
-import io.varve.VarveException;
 import io.varve.internal.batch.NativeMemory;
 import io.varve.internal.host.Notices;
+import io.varve.internal.host.SettingException;
 import java.util.UUID;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.memory.MemoryManager;
@@ -43,7 +43,8 @@ public final class PathCache {
     try {
       return JavaUtils.byteStringAsBytes(text);
     } catch (NumberFormatException e) {
-      throw new VarveException(SIZE + " must be a size such as 512m or 2g, not '" + text + "'", e);
+      throw new SettingException(
+          SIZE + " must be a size such as 512m or 2g, not '" + text + "'", e);
     }
   }
 

@@ -2,10 +2,11 @@ package io.varve.spark.internal.host;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Method;
-import java.util.Arrays;
+import java.lang.invoke.MethodType;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
@@ -25,12 +26,55 @@ import org.apache.spark.sql.execution.datasources.v2.StreamingDataSourceV2ScanRe
 import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.unsafe.types.VariantVal;
 import scala.Option;
-import scala.Product;
 import scala.collection.immutable.Seq;
 
-/** The calls whose signatures differ between versions of Spark. */
+/**
+ * The calls whose signatures differ between versions of Spark. They go by reflection, and the gate
+ * asks what is {@link #missing}.
+ */
 public final class Shim {
+  private static final CaseClass<DataSourceV2ScanRelation> RELATION =
+      new CaseClass<>(DataSourceV2ScanRelation.class, "scan", "output", "ordering")
+          .andIfPresent("pushedFilters", "mergeableScan");
+
+  /** An argument that is not listed might describe the scan that Varve replaces. */
+  private static final Set<String> KNOWN_OF_RELATION =
+      Set.of(
+          "relation",
+          "scan",
+          "output",
+          "keyGroupedPartitioning",
+          "ordering",
+          "pushedFilters",
+          "mergeableScan");
+
+  private static final CaseClass<StreamingDataSourceV2ScanRelation> STREAM =
+      new CaseClass<>(StreamingDataSourceV2ScanRelation.class, "scan", "output", "stream");
+  private static final CaseClass<BatchScanExec> BATCH_SCAN =
+      new CaseClass<>(BatchScanExec.class, "scan");
+  private static final CaseClass<FileSourceScanExec> FILE_SCAN =
+      new CaseClass<>(FileSourceScanExec.class, "relation");
+  private static final CaseClass<DynamicPruningSubquery> PRUNING =
+      new CaseClass<>(DynamicPruningSubquery.class, "buildQuery", "buildKeys");
+
+  // Null if this Spark has no such method.
+  private static final MethodHandle PARSE = findParser();
+
   private Shim() {}
+
+  static List<String> missing() {
+    List<String> missing = new ArrayList<>();
+    Stream.of(RELATION, STREAM, BATCH_SCAN, FILE_SCAN, PRUNING)
+        .flatMap(CaseClass::missing)
+        .forEach(missing::add);
+    RELATION.parameters().stream()
+        .filter(name -> !KNOWN_OF_RELATION.contains(name))
+        .forEach(name -> missing.add("a DataSourceV2ScanRelation without " + name));
+    if (PARSE == null) {
+      missing.add(VariantExpressionEvalUtils.class.getName() + ".parseJson");
+    }
+    return missing;
+  }
 
   /** The relation with another scan. What 4.2 and 4.3 note about the old one no longer holds. */
   public static DataSourceV2ScanRelation withScan(
@@ -38,19 +82,7 @@ public final class Shim {
       Scan scan,
       List<AttributeReference> output,
       Option<Seq<SortOrder>> ordering) {
-    return copy(
-        relation,
-        Map.of(
-            "scan",
-            scan,
-            "output",
-            Scala.seq(output),
-            "ordering",
-            ordering,
-            "pushedFilters",
-            Scala.seq(List.of()),
-            "mergeableScan",
-            false));
+    return RELATION.copy(relation, scan, Scala.seq(output), ordering, Scala.seq(List.of()), false);
   }
 
   public static StreamingDataSourceV2ScanRelation withScan(
@@ -58,11 +90,11 @@ public final class Shim {
       Scan scan,
       List<AttributeReference> output,
       SparkDataStream stream) {
-    return copy(relation, Map.of("scan", scan, "output", Scala.seq(output), "stream", stream));
+    return STREAM.copy(relation, scan, Scala.seq(output), stream);
   }
 
   public static SparkPlan withScan(BatchScanExec node, Scan scan) {
-    return inPlaceOf(node, copy(node, Map.of("scan", scan)));
+    return inPlaceOf(node, BATCH_SCAN.copy(node, scan));
   }
 
   public static SparkPlan withFormat(FileSourceScanExec node, FileFormat format) {
@@ -76,7 +108,7 @@ public final class Shim {
             format,
             files.options(),
             files.sparkSession());
-    return inPlaceOf(node, copy(node, Map.of("relation", changed)));
+    return inPlaceOf(node, FILE_SCAN.copy(node, changed));
   }
 
   private static SparkPlan inPlaceOf(SparkPlan old, SparkPlan node) {
@@ -86,7 +118,7 @@ public final class Shim {
 
   public static DynamicPruningSubquery withBuildSide(
       DynamicPruningSubquery pruning, LogicalPlan query, List<Expression> keys) {
-    return copy(pruning, Map.of("buildQuery", query, "buildKeys", Scala.seq(keys)));
+    return PRUNING.copy(pruning, query, Scala.seq(keys));
   }
 
   /** Before 4.1, a timestamp is cast to a decimal by way of a double. */
@@ -97,52 +129,26 @@ public final class Shim {
   /** Spark's parser. Since 4.2 it has a fourth argument, which may refuse a lone surrogate. */
   public static VariantVal parseJson(UTF8String text, boolean validatesUnicode) {
     try {
-      return (VariantVal) Parser.PARSE.invokeExact(text, false, true, validatesUnicode);
+      return (VariantVal) PARSE.invokeExact(text, false, true, validatesUnicode);
     } catch (Throwable e) {
       throw Tasks.rethrow(e);
     }
   }
 
-  /**
-   * A case class's {@code copy} with named arguments, of which this version may lack some. A second
-   * list of arguments, as in 4.3's pruning subquery, holds options that are left empty.
-   */
-  @SuppressWarnings("unchecked") // A copy has its original's class.
-  private static <T extends Product> T copy(T original, Map<String, Object> changes) {
-    Method copy = method(original.getClass(), "copy");
-    Object[] arguments = new Object[copy.getParameterCount()];
-    Arrays.fill(arguments, Option.empty());
-    for (int i = 0; i < original.productArity(); i++) {
-      arguments[i] =
-          changes.getOrDefault(original.productElementName(i), original.productElement(i));
-    }
+  private static MethodHandle findParser() {
+    MethodType type =
+        MethodType.methodType(VariantVal.class, UTF8String.class, boolean.class, boolean.class);
+    return parser(type.appendParameterTypes(boolean.class))
+        .or(() -> parser(type).map(parse -> MethodHandles.dropArguments(parse, 3, boolean.class)))
+        .orElse(null);
+  }
+
+  private static Optional<MethodHandle> parser(MethodType type) {
     try {
-      return (T) copy.invoke(original, arguments);
+      return Optional.of(
+          MethodHandles.lookup().findStatic(VariantExpressionEvalUtils.class, "parseJson", type));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError(Hosts.SPARK.lacks(copy), e);
-    }
-  }
-
-  private static Method method(Class<?> owner, String name) {
-    return Stream.of(owner.getMethods())
-        .filter(method -> method.getName().equals(name))
-        .findFirst()
-        .orElseThrow(() -> new NoSuchMethodError(owner.getName() + "." + name));
-  }
-
-  private static final class Parser {
-    static final MethodHandle PARSE = find();
-
-    private static MethodHandle find() {
-      try {
-        MethodHandle parse =
-            MethodHandles.lookup().unreflect(method(VariantExpressionEvalUtils.class, "parseJson"));
-        return parse.type().parameterCount() == 3
-            ? MethodHandles.dropArguments(parse, 3, boolean.class)
-            : parse;
-      } catch (IllegalAccessException e) {
-        throw new LinkageError(e.getMessage(), e);
-      }
+      return Optional.empty();
     }
   }
 }

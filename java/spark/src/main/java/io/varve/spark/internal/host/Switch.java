@@ -1,6 +1,6 @@
 package io.varve.spark.internal.host;
 
-import io.varve.VarveException;
+import io.varve.internal.host.SettingException;
 import io.varve.internal.host.Settings;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -18,7 +18,7 @@ public final class Switch {
     String inherited = TaskContext.get() == null ? OF_TASK.get() : null;
     String value = inherited != null ? inherited : setting(KEY, "true");
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw new VarveException(KEY + " must be true or false, not '" + value + "'");
+      throw new SettingException(KEY + " must be true or false, not '" + value + "'");
     }
     return Boolean.parseBoolean(value);
   }

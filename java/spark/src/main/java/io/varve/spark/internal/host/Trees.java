@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.expressions.StructsToJson;
 import org.apache.spark.sql.catalyst.expressions.variant.SchemaOfVariant;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
 import scala.Option;
@@ -39,10 +40,30 @@ public final class Trees {
         name, type, true, Metadata.empty(), NamedExpression.newExprId(), Scala.seq(List.of()));
   }
 
-  /** Gives {@code value} the name and identity of {@code column}. */
+  /** Gives {@code value} the name, identity and metadata of {@code column}. */
   public static NamedExpression alias(Expression value, Attribute column) {
-    Seq<String> none = Scala.seq(List.of());
-    return new Alias(value, column.name(), column.exprId(), none, Option.empty(), none);
+    return new Alias(
+        value,
+        column.name(),
+        column.exprId(),
+        column.qualifier(),
+        Option.apply(column.metadata()),
+        Scala.seq(List.of()));
+  }
+
+  /** A rewritten column as the same column. An alias may have had its metadata from its child. */
+  public static NamedExpression inPlaceOf(NamedExpression column, Expression rewritten) {
+    if (rewritten instanceof NamedExpression named
+        && named.exprId().equals(column.exprId())
+        && named.metadata().equals(column.metadata())) {
+      return named;
+    }
+    return alias(rewritten instanceof Alias old ? old.child() : rewritten, column.toAttribute());
+  }
+
+  public static <T extends QueryPlan<T>> Stream<T> leavesWithSubqueries(T plan) {
+    return Stream.concat(Stream.of(plan), Scala.list(plan.subqueriesAll()).stream())
+        .flatMap(query -> Scala.list(query.collectLeaves()).stream());
   }
 
   public static List<ExprId> ids(Seq<Attribute> columns) {

@@ -2,8 +2,8 @@ package io.varve.spark.internal.plan;
 
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
+import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.host.Scala;
-import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.host.Trees;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.NativeParquet;
@@ -20,7 +20,6 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -34,23 +33,24 @@ import org.apache.spark.sql.types.StructType;
  * parse_json}. This runs before Spark's own Variant pushdown, which would raise a failed cast for
  * rows that the query never uses.
  */
-public final class ClaimParquetScans extends Rule<LogicalPlan> {
+public final class ClaimParquetScans extends OptionalRule<LogicalPlan> {
   public ClaimParquetScans() {}
 
   @Override
-  public LogicalPlan apply(LogicalPlan plan) {
-    if (!plan.exists(ClaimParquetScans::isParquet)
-        || !Switch.isOn()
-        || !Settings.enabled(Map.of())) {
-      return plan;
-    }
-    Claims claims = new Claims(ParseCalls.textColumns(plan));
-    if (!plan.exists(claims::isCandidate)) {
-      return plan;
-    }
+  protected boolean concerns(LogicalPlan plan) {
+    return plan.exists(ClaimParquetScans::isParquet)
+        && Settings.enabled(Map.of())
+        && plan.exists(new Claims(ParseCalls.textColumns(plan))::isCandidate);
+  }
+
+  @Override
+  protected LogicalPlan rewrite(LogicalPlan plan) {
     // Spark prunes nested fields only for its own format, so that comes first.
     LogicalPlan pruned = SchemaPruning.apply(plan);
-    return Shield.casts(claims.claim(pruned, Set.copyOf(Trees.ids(pruned.output()))));
+    LogicalPlan claimed =
+        new Claims(ParseCalls.textColumns(plan))
+            .claim(pruned, Set.copyOf(Trees.ids(pruned.output())));
+    return claimed.fastEquals(pruned) ? plan : Shield.casts(claimed);
   }
 
   private static boolean isParquet(LogicalPlan plan) {

@@ -1,5 +1,6 @@
 package io.varve.spark.internal.plan;
 
+import io.varve.spark.internal.host.KnownExpressions;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
 import io.varve.spark.internal.scan.Pushdown;
@@ -10,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -18,6 +20,13 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Inline;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.Cross$;
+import org.apache.spark.sql.catalyst.plans.Inner$;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftAnti$;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
@@ -44,6 +53,7 @@ final class FoldAggregates {
     // A stream's state must stay as stock keeps it.
     return updated instanceof Aggregate aggregate
             && !plan.isStreaming()
+            && KnownOperators.isKnown(aggregate)
             && aggregate.deterministic()
         ? path(aggregate.child()).flatMap(path -> fold(aggregate, path)).orElse(updated)
         : updated;
@@ -54,6 +64,8 @@ final class FoldAggregates {
     Stream<LogicalPlan> inputs = Stream.empty();
     if (scans.containsKey(plan)) {
       return Optional.of(new ArrayList<>(List.of(plan)));
+    } else if (!KnownOperators.isKnown(plan)) {
+      return Optional.empty();
     } else if (plan instanceof Project || plan instanceof Filter || plan instanceof Generate) {
       inputs = Stream.of(plan.children().head());
     } else if (plan instanceof Join join && !join.exists(FoldAggregates::prunesByJoin)) {
@@ -70,12 +82,13 @@ final class FoldAggregates {
   }
 
   private static Stream<LogicalPlan> keptSides(Join join) {
-    return switch (join.joinType().sql()) {
-      case "INNER", "CROSS" -> Stream.of(join.left(), join.right());
-      case "LEFT OUTER", "LEFT SEMI", "LEFT ANTI" -> Stream.of(join.left());
-      case "RIGHT OUTER" -> Stream.of(join.right());
-      default -> Stream.empty();
-    };
+    JoinType type = join.joinType();
+    if (Set.of(Inner$.MODULE$, Cross$.MODULE$).contains(type)) {
+      return Stream.of(join.left(), join.right());
+    } else if (Set.of(LeftOuter$.MODULE$, LeftSemi$.MODULE$, LeftAnti$.MODULE$).contains(type)) {
+      return Stream.of(join.left());
+    }
+    return type.equals(RightOuter$.MODULE$) ? Stream.of(join.right()) : Stream.empty();
   }
 
   private Optional<LogicalPlan> fold(Aggregate aggregate, List<LogicalPlan> path) {
@@ -96,6 +109,9 @@ final class FoldAggregates {
       if (node instanceof Project project) {
         for (NamedExpression column : Scala.list(project.projectList())) {
           if (column instanceof Alias alias) {
+            if (!KnownExpressions.canBeInlined(alias)) {
+              return Optional.empty();
+            }
             aliases.put(alias.exprId(), inline.apply(alias.child()));
           }
         }

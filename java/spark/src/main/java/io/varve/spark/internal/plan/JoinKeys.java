@@ -1,11 +1,13 @@
 package io.varve.spark.internal.plan;
 
-import io.varve.Filter;
 import io.varve.Term;
 import io.varve.internal.model.Fold;
+import io.varve.spark.internal.host.KnownExpressions;
+import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Shim;
 import io.varve.spark.internal.host.Trees;
+import io.varve.spark.internal.scan.JoinKeyFilter;
 import io.varve.spark.internal.scan.NativeParquet;
 import io.varve.spark.internal.scan.NativeScan;
 import io.varve.spark.internal.scan.NativeTypes;
@@ -26,6 +28,9 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
+import org.apache.spark.sql.catalyst.plans.Inner$;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -47,17 +52,50 @@ import scala.collection.immutable.Seq;
  * adaptive execution that side is complete by the time the scan's stage is planned, so this costs
  * no query.
  */
-public final class JoinKeys {
+public final class JoinKeys extends OptionalRule<SparkPlan> {
   private static final int MAX_KEYS = 10_000;
 
-  private JoinKeys() {}
+  /** The joins that drop each streamed row that has no match. */
+  private static final Set<JoinType> JOIN_TYPES = Set.of(Inner$.MODULE$, LeftSemi$.MODULE$);
 
-  public static SparkPlan pushedDown(BroadcastHashJoinExec join) {
+  public JoinKeys() {}
+
+  @Override
+  protected boolean concerns(SparkPlan plan) {
+    return plan.exists(BroadcastHashJoinExec.class::isInstance)
+        && plan.exists(node -> pushdownOf(node).isPresent());
+  }
+
+  @Override
+  protected SparkPlan rewrite(SparkPlan plan) {
+    return (plan instanceof BroadcastHashJoinExec join ? pushedDown(join) : plan)
+        .mapChildren(this::rewrite);
+  }
+
+  private static Optional<Pushdown> pushdownOf(SparkPlan plan) {
+    if (plan instanceof BatchScanExec scan && scan.scan() instanceof NativeScan ours) {
+      return Optional.of(ours.pushdown());
+    }
+    return plan instanceof FileSourceScanExec scan
+            && scan.relation().fileFormat() instanceof NativeParquet ours
+        ? Optional.ofNullable(ours.pushdown())
+        : Optional.empty();
+  }
+
+  private static SparkPlan withPushdown(SparkPlan plan, Pushdown pushdown) {
+    if (plan instanceof BatchScanExec scan && scan.scan() instanceof NativeScan ours) {
+      return Shim.withScan(scan, ours.with(ours.readSchema(), pushdown));
+    }
+    FileSourceScanExec scan = (FileSourceScanExec) plan;
+    return Shim.withFormat(scan, ((NativeParquet) scan.relation().fileFormat()).with(pushdown));
+  }
+
+  private static SparkPlan pushedDown(BroadcastHashJoinExec join) {
     boolean buildsRight = join.buildSide() == BuildRight$.MODULE$;
     Seq<Expression> keys = buildsRight ? join.leftKeys() : join.rightKeys();
     SparkPlan streamed = buildsRight ? join.left() : join.right();
     if (keys.size() != 1
-        || !Set.of("INNER", "LEFT SEMI").contains(join.joinType().sql())
+        || !JOIN_TYPES.contains(join.joinType())
         || !((buildsRight ? join.right() : join.left()) instanceof BroadcastQueryStageExec stage)
         || !stage.isMaterialized()
         // The driver may have to read the relation back to see its keys.
@@ -91,7 +129,7 @@ public final class JoinKeys {
 
   private static SparkPlan narrow(
       SparkPlan plan, Expression key, Function<DataType, Optional<List<Object>>> values) {
-    if (!plan.expressions().forall(Expression::deterministic)) {
+    if (!plan.expressions().forall(Expression::deterministic) || !KnownExpressions.allKnown(plan)) {
       return plan;
     } else if (plan instanceof ProjectExec project) {
       Map<ExprId, Expression> aliases = new HashMap<>();
@@ -103,21 +141,13 @@ public final class JoinKeys {
       return plan.mapChildren(input -> narrow(input, Trees.substitute(key, aliases), values));
     } else if (plan instanceof FilterExec) {
       return plan.mapChildren(input -> narrow(input, key, values));
-    } else if (plan instanceof BatchScanExec scan && scan.scan() instanceof NativeScan ours) {
-      return narrowed(ours.pushdown(), plan, key, values)
-          .map(pushdown -> Shim.withScan(scan, ours.with(ours.readSchema(), pushdown)))
-          .orElse(plan);
-    } else if (plan instanceof FileSourceScanExec scan
-        && scan.relation().fileFormat() instanceof NativeParquet ours
-        && ours.hasPushdown()) {
-      return narrowed(ours.pushdown(), plan, key, values)
-          .map(pushdown -> Shim.withFormat(scan, ours.with(pushdown)))
-          .orElse(plan);
     }
-    return plan;
+    return pushdownOf(plan)
+        .flatMap(pushdown -> narrowed(pushdown, plan, key, values))
+        .map(pushdown -> withPushdown(plan, pushdown))
+        .orElse(plan);
   }
 
-  /** A row whose strict cast failed stays, for Spark to raise the error. */
   private static Optional<Pushdown> narrowed(
       Pushdown pushdown,
       SparkPlan scan,
@@ -144,9 +174,6 @@ public final class JoinKeys {
             && term.failures().equals(paths.get(failed.exprId())))) {
       return Optional.empty();
     }
-    return values
-        .apply(type)
-        .map(keys -> Filter.in(term, keys))
-        .map(test -> pushdown.and(isStrict ? test.or(Filter.isNotNull(term.failures())) : test));
+    return values.apply(type).map(keys -> pushdown.with(JoinKeyFilter.of(term, keys, isStrict)));
   }
 }

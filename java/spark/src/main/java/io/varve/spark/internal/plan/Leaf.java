@@ -129,6 +129,7 @@ abstract class Leaf {
         paths,
         whole,
         filter.filter(),
+        /* joinKeys= */ null,
         filter.partial(),
         zone,
         filter.hints(),

@@ -15,25 +15,10 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
-import org.apache.spark.sql.catalyst.plans.logical.EventTimeWatermark;
 import org.apache.spark.sql.catalyst.plans.logical.Expand;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
-import org.apache.spark.sql.catalyst.plans.logical.RepartitionOperation;
-import org.apache.spark.sql.catalyst.plans.logical.Sample;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 import org.apache.spark.sql.types.DataType;
 
 /** Finds the columns of each plan node whose values come unchanged from a native scan. */
@@ -46,36 +31,6 @@ final class Lineage {
   Lineage(Function<LogicalPlan, Optional<Leaf>> claim, String zone) {
     this.zone = zone;
     this.claim = claim;
-  }
-
-  /** Whether a node returns its inputs' columns, whatever they are, and reads them only by name. */
-  static boolean passesColumnsThrough(LogicalPlan plan) {
-    return plan instanceof Filter
-        || plan instanceof Join
-        || plan instanceof Sort
-        || plan instanceof Window
-        || plan instanceof WindowGroupLimit
-        || plan instanceof Generate
-        || plan instanceof RepartitionOperation
-        || plan instanceof RebalancePartitions
-        || plan instanceof GlobalLimit
-        || plan instanceof LocalLimit
-        || plan instanceof Offset
-        || plan instanceof EventTimeWatermark
-        || plan instanceof Sample
-        || plan instanceof BaseEvalPython;
-  }
-
-  /** A stream's other operators keep rows in checkpoints, whose layout must not change. */
-  static boolean mayChangeInput(LogicalPlan plan) {
-    return !plan.isStreaming()
-        || plan.children().isEmpty()
-        || plan instanceof Project
-        || plan instanceof Filter
-        || plan instanceof Generate
-        || plan instanceof Aggregate
-        || plan instanceof EventTimeWatermark
-        || (plan instanceof Join join && join.left().isStreaming() != join.right().isStreaming());
   }
 
   /** The place in a projection's input that one of its columns returns. */
@@ -105,7 +60,7 @@ final class Lineage {
   private Set<ExprId> scanned(LogicalPlan plan) {
     Set<ExprId> ids = scanned.get(plan);
     if (ids == null) {
-      ids = mayChangeInput(plan) ? trace(plan) : Set.of();
+      ids = plan.children().isEmpty() || KnownOperators.isKnown(plan) ? trace(plan) : Set.of();
       scanned.put(plan, ids);
     }
     return ids;
@@ -145,7 +100,7 @@ final class Lineage {
               .allMatch(
                   row -> row.apply(index) instanceof Attribute same && same.exprId().equals(id));
     }
-    return (passesColumnsThrough(plan) && inputs.contains(id))
+    return (KnownOperators.passesColumnsThrough(plan) && inputs.contains(id))
         || exploded(plan).filter(it -> it.value().exprId().equals(id)).isPresent();
   }
 }

@@ -2,7 +2,7 @@ package io.varve.spark.internal.plan;
 
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
-import io.varve.spark.internal.host.Switch;
+import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.scan.NativeTypes;
 import io.varve.spark.internal.scan.StockParquet;
 import io.varve.spark.internal.scan.VarveLeftToStockExec;
@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -21,7 +20,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /** Reports the scans of Variants in Parquet files that none of Varve's rules has looked at. */
-public final class MarkStockScans extends Rule<SparkPlan> {
+public final class MarkStockScans extends OptionalRule<SparkPlan> {
   private static final Pattern OF_PARQUET =
       Pattern.compile("(?i).*(iceberg|paimon|parquet|delta).*");
 
@@ -31,8 +30,13 @@ public final class MarkStockScans extends Rule<SparkPlan> {
   public MarkStockScans() {}
 
   @Override
-  public SparkPlan apply(SparkPlan plan) {
-    return Switch.isOn() ? mark(plan) : plan;
+  protected boolean concerns(SparkPlan plan) {
+    return plan.exists(node -> reason(node).isPresent() && readsVariant(node.schema()));
+  }
+
+  @Override
+  protected SparkPlan rewrite(SparkPlan plan) {
+    return mark(plan);
   }
 
   private static SparkPlan mark(SparkPlan plan) {
@@ -48,8 +52,9 @@ public final class MarkStockScans extends Rule<SparkPlan> {
     if (!Settings.enabled(properties)) {
       return plan;
     }
-    Notices.fallBack(reason.get(), properties);
-    return new VarveLeftToStockExec(reason.get(), plan);
+    String cause = OptionalRule.failureOf(plan).orElse(reason.get());
+    Notices.fallBack(cause, properties);
+    return new VarveLeftToStockExec(cause, plan);
   }
 
   private static Optional<String> reason(SparkPlan plan) {

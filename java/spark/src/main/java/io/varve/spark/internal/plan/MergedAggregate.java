@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
@@ -39,6 +40,11 @@ final class MergedAggregate {
   /** The most digits of a decimal that can get ten more for its sum. */
   private static final int MAX_SUMMED_DIGITS = 28;
 
+  /** Any other may depend on the order of rows, even over distinct values. */
+  private static final Set<Class<?>> FUNCTIONS =
+      Set.of(
+          Average.class, Count.class, HyperLogLogPlusPlus.class, Max.class, Min.class, Sum.class);
+
   private static final Expression ZERO = Literal.create(0L, DataTypes.LongType);
 
   private final FoldedColumns columns;
@@ -65,10 +71,7 @@ final class MergedAggregate {
                   part instanceof AggregateExpression call
                       ? Optional.of(merged(call))
                       : Optional.empty());
-      results.add(
-          merged instanceof NamedExpression named && named.exprId().equals(result.exprId())
-              ? named
-              : Trees.alias(merged, result.toAttribute()));
+      results.add(Trees.inPlaceOf(result, merged));
     }
     return Optional.of(
             aggregate.copy(
@@ -79,6 +82,10 @@ final class MergedAggregate {
   private Expression merged(AggregateExpression call) {
     AggregateFunction function = call.aggregateFunction();
     List<Expression> arguments = Scala.list(function.children());
+    if (!FUNCTIONS.contains(function.getClass())) {
+      possible = false;
+      return call;
+    }
     call.filter().foreach(test -> use(test));
     Optional<FoldedColumns.Value> value =
         arguments.size() == 1 && !call.isDistinct()
@@ -95,16 +102,14 @@ final class MergedAggregate {
     } else if (function instanceof Sum) {
       Expression part = part(value, arguments.get(0), function.dataType());
       return as(like(call, withArgument(function, part)), function.dataType());
-    } else if (function instanceof Average average) {
-      Expression part = part(value, arguments.get(0), average.sum().dataType());
-      return Trees.substitute(
-          average.evaluateExpression(),
-          Map.of(
-              average.sum().exprId(), as(like(call, new Sum(part)), average.sum().dataType()),
-              average.count().exprId(), count(call, value, arguments)));
     }
-    possible = false;
-    return call;
+    Average average = (Average) function;
+    Expression part = part(value, arguments.get(0), average.sum().dataType());
+    return Trees.substitute(
+        average.evaluateExpression(),
+        Map.of(
+            average.sum().exprId(), as(like(call, new Sum(part)), average.sum().dataType()),
+            average.count().exprId(), count(call, value, arguments)));
   }
 
   private static boolean ignoresRepeats(AggregateFunction function) {

@@ -46,12 +46,21 @@ final class ParquetLeaf extends Leaf {
     this.zone = zone;
   }
 
+  /** Whether a node has the native format, and no pushdown yet. */
+  static boolean isCandidate(LogicalPlan plan) {
+    return plan instanceof LogicalRelation relation
+        && relation.relation() instanceof HadoopFsRelation files
+        && files.fileFormat() instanceof NativeParquet format
+        && !format.hasPushdown();
+  }
+
   static Optional<Leaf> claim(LogicalRelation relation, QueryTraits traits) {
-    return relation.relation() instanceof HadoopFsRelation files
-            && files.fileFormat() instanceof NativeParquet format
-            && !format.hasPushdown()
-        ? Optional.of(new ParquetLeaf(relation, files, format, traits.zone()))
-        : Optional.empty();
+    if (!isCandidate(relation)) {
+      return Optional.empty();
+    }
+    HadoopFsRelation files = filesOf(relation);
+    return Optional.of(
+        new ParquetLeaf(relation, files, (NativeParquet) files.fileFormat(), traits.zone()));
   }
 
   static LogicalRelation with(

@@ -1,9 +1,9 @@
 package io.varve.spark.internal.plan;
 
+import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.host.PathCache;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Shim;
-import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.host.Trees;
 import java.util.List;
 import java.util.Optional;
@@ -12,24 +12,29 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
-import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /** Makes scans native, and has them return the Variant paths that the query reads. */
-public final class PushPathsIntoScans extends Rule<LogicalPlan> {
+public final class PushPathsIntoScans extends OptionalRule<LogicalPlan> {
   public PushPathsIntoScans() {}
 
   @Override
-  public LogicalPlan apply(LogicalPlan plan) {
-    Switch.warnOfUnused();
+  protected boolean concerns(LogicalPlan plan) {
     // A subquery is rewritten with its outer query, by when it may have become a join.
-    if (plan instanceof Subquery || !Switch.isOn()) {
-      return plan;
-    }
-    return Comet.readsOurScans() ? Comet.withCastsInUdfs(rewrite(plan)) : rewrite(plan);
+    return !(plan instanceof Subquery)
+        && Trees.leavesWithSubqueries(plan)
+            .anyMatch(
+                leaf ->
+                    ParquetLeaf.isCandidate(leaf)
+                        || TableRelation.of(leaf).filter(TableLeaf::isCandidate).isPresent());
   }
 
-  private static LogicalPlan rewrite(LogicalPlan plan) {
+  @Override
+  protected LogicalPlan rewrite(LogicalPlan plan) {
+    return Comet.readsOurScans() ? Comet.withCastsInUdfs(withPaths(plan)) : withPaths(plan);
+  }
+
+  private static LogicalPlan withPaths(LogicalPlan plan) {
     QueryTraits traits = QueryTraits.of(plan);
     Rewriter rewriter =
         new Rewriter(new Lineage(leaf -> claim(leaf, traits), traits.zone()), traits.zone());
@@ -63,7 +68,7 @@ public final class PushPathsIntoScans extends Rule<LogicalPlan> {
       }
     }
     if (expression instanceof SubqueryExpression subquery) {
-      return subquery.withNewPlan(rewrite(subquery.plan()));
+      return subquery.withNewPlan(withPaths(subquery.plan()));
     }
     return expression.mapChildren(child -> withSubqueries(child, sides));
   }
@@ -74,7 +79,7 @@ public final class PushPathsIntoScans extends Rule<LogicalPlan> {
     List<Expression> keys =
         Scala.list(pruning.buildKeys()).stream().map(side.keys()::rewrite).toList();
     if (!Trees.ids(side.after().output()).containsAll(Trees.references(keys))) {
-      return pruning.withNewPlan(rewrite(pruning.buildQuery()));
+      return pruning.withNewPlan(withPaths(pruning.buildQuery()));
     }
     return Shim.withBuildSide(pruning, withSubqueries(side.after(), sides), keys);
   }

@@ -33,6 +33,10 @@ record PushedFilter(
   static final PushedFilter NONE =
       new PushedFilter(null, List.of(), List.of(), List.of(), List.of(), false);
 
+  /** For a scan whose rows Spark may filter in a way that Varve hasn't looked at. */
+  static final PushedFilter UNKNOWN =
+      new PushedFilter(null, List.of(), List.of(), List.of(), List.of(), true);
+
   static PushedFilter of(List<Expression> conjuncts, Leaf leaf, String zone) {
     List<Filter> pushed = new ArrayList<>();
     List<Filter> notNull = new ArrayList<>();
@@ -42,13 +46,11 @@ record PushedFilter(
     List<Filter> hints = new ArrayList<>();
     Set<String> neverNull = new HashSet<>();
     boolean partial = false;
-    // A conjunct such as rand(1) < 0.5 must see the rows that it does in Spark: those that pass the
-    // conjuncts before it, but for null tests, which Spark puts off.
-    boolean random = conjuncts.stream().anyMatch(conjunct -> !conjunct.deterministic());
+    // A conjunct such as rand(1) < 0.5 must see all the rows that pass the conjuncts before it.
     boolean afterRandom = false;
     for (Expression conjunct : conjuncts) {
       afterRandom |= !conjunct.deterministic();
-      if (afterRandom || (random && conjunct instanceof IsNotNull)) {
+      if (afterRandom) {
         remaining.add(conjunct);
         undecided.add(conjunct);
         partial = true;

@@ -86,7 +86,7 @@ final class Rewriter {
     if (leaf.isPresent()) {
       return read(leaf.get(), demand, PushedFilter.NONE);
     }
-    if (Lineage.mayChangeInput(plan)) {
+    if (KnownOperators.isKnown(plan)) {
       Extractor extractor = new Extractor(lineage.scannedInputs(plan), zone);
       if (plan instanceof Project project) {
         return project(project, demand, extractor);
@@ -102,11 +102,20 @@ final class Rewriter {
       Optional<Exploded> exploded = lineage.exploded(plan);
       if (exploded.isPresent()) {
         return explode(exploded.get(), demand, extractor);
-      } else if (Lineage.passesColumnsThrough(plan)) {
+      } else if (KnownOperators.passesColumnsThrough(plan)) {
         return passThrough(plan, demand, extractor);
       }
     }
-    return plan.mapChildren(this::rewrite);
+    return plan.mapChildren(this::inputOfUnknown);
+  }
+
+  /** An operator that is not known may be a filter, by which the host can still skip. */
+  private LogicalPlan inputOfUnknown(LogicalPlan input) {
+    Demand all = Demand.allOf(input);
+    return lineage
+        .leaf(input)
+        .map(leaf -> select(all.outputOf(input), read(leaf, all, PushedFilter.UNKNOWN)))
+        .orElseGet(() -> exactly(input, all));
   }
 
   private LogicalPlan project(Project project, Demand demand, Extractor extractor) {
@@ -126,7 +135,7 @@ final class Rewriter {
             });
     for (NamedExpression column : Scala.list(project.projectList())) {
       if (demand.columns().contains(column.exprId())) {
-        list.add((NamedExpression) extractor.rewrite((Expression) column));
+        list.add(Trees.inPlaceOf(column, extractor.rewrite((Expression) column)));
       }
     }
     list.addAll(added);

@@ -46,21 +46,25 @@ final class TableLeaf extends Leaf {
     this.traits = traits;
   }
 
+  /** Whether a scan is still the format's own, of a table with a Variant. */
+  static boolean isCandidate(TableRelation relation) {
+    return formatOf(relation.scan()).isPresent()
+        && NativeTypes.hasVariant(relation.tableSchema())
+        // Paimon's planner looks for its own scan on these tables, so it can't even be wrapped.
+        && !POSTPONED_BUCKETS.equals(relation.table().properties().get("bucket"));
+  }
+
   static Optional<Leaf> claim(TableRelation relation, QueryTraits traits) {
-    Optional<Format> format = formatOf(relation.scan());
-    if (format.isEmpty() || !NativeTypes.hasVariant(relation.tableSchema())) {
+    if (!isCandidate(relation)) {
       return Optional.empty();
     }
+    Format format = formatOf(relation.scan()).orElseThrow();
     Map<String, String> properties = relation.table().properties();
-    if (POSTPONED_BUCKETS.equals(properties.get("bucket"))) {
-      // Paimon's planner looks for its own scan on these tables, so it can't even be wrapped.
-      return Optional.empty();
-    }
     if (!Settings.enabled(properties)) {
       return Optional.of(new StockLeaf(relation, Settings.ENABLED + " is false"));
     }
     try {
-      return Optional.of(new TableLeaf(relation, open(format.get(), relation, traits), traits));
+      return Optional.of(new TableLeaf(relation, open(format, relation, traits), traits));
     } catch (LeftToStock reason) {
       Notices.fallBack(reason.getMessage(), properties);
       return Optional.of(new StockLeaf(relation, reason.getMessage()));
@@ -87,21 +91,17 @@ final class TableLeaf extends Leaf {
     LeftToStock.unless(
         format.isSharedWith(scan.getClass().getClassLoader()), format.whichJarToMove());
     LeftToStock.ifPresent(Hosts.of(format).obstacle());
-    try {
-      TableSource source =
-          format == Format.ICEBERG
-              ? IcebergSource.of(scan, relation.node().isStreaming())
-              : PaimonSource.of(scan, traits.readsFileName(), relation.node().isStreaming());
-      LeftToStock.ifPresent(Column.tooDeep(source.columns()));
-      for (AttributeReference column : relation.output()) {
-        if (!source.supplies(column.name())) {
-          NativeTypes.require(source.columns(), column.name(), column.dataType());
-        }
+    TableSource source =
+        format == Format.ICEBERG
+            ? IcebergSource.of(scan, relation.node().isStreaming())
+            : PaimonSource.of(scan, traits.readsFileName(), relation.node().isStreaming());
+    LeftToStock.ifPresent(Column.tooDeep(source.columns()));
+    for (AttributeReference column : relation.output()) {
+      if (!source.supplies(column.name())) {
+        NativeTypes.require(source.columns(), column.name(), column.dataType());
       }
-      return source;
-    } catch (LinkageError e) {
-      throw new LeftToStock(Hosts.of(format).lacks(e.getMessage()));
     }
+    return source;
   }
 
   @Override

@@ -1,8 +1,9 @@
 /**
- * Rewrites query plans so that scans return the Variant paths that a query uses. {@code Lineage}
- * finds the columns that come unchanged from a scan. The {@code Rewriter} walks down the plan with
- * a {@code Demand}, to which an {@code Extractor} adds each node's paths, until a {@code Leaf}
- * supplies them. {@code Exploded} and {@code ElementFunctions} turn the paths in elements into
- * lists, and {@code Screens} plans what a scan may leave unbuilt.
+ * Rewrites query plans so that scans return the Variant paths that a query uses. Only the {@code
+ * KnownOperators} are changed. {@code Lineage} finds the columns that come unchanged from a scan.
+ * The {@code Rewriter} walks down the plan with a {@code Demand}, to which an {@code Extractor}
+ * adds each node's paths, until a {@code Leaf} supplies them. {@code Exploded} and {@code
+ * ElementFunctions} turn the paths in elements into lists, and {@code Screens} plans what a scan
+ * may leave unbuilt.
  */
 package io.varve.spark.internal.plan;

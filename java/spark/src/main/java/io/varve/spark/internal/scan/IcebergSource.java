@@ -1,8 +1,5 @@
 package io.varve.spark.internal.scan;
 
-import static io.varve.spark.internal.host.Hidden.call;
-import static io.varve.spark.internal.host.Hidden.field;
-
 import io.varve.Filter;
 import io.varve.ReadProfile;
 import io.varve.iceberg.internal.read.BoundsFilter;
@@ -16,6 +13,7 @@ import io.varve.internal.scan.BatchTask;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.internal.scan.ScanTask;
 import io.varve.spark.internal.host.Format;
+import io.varve.spark.internal.host.IcebergMembers;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -53,7 +51,7 @@ import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.Scan;
 
-/** The files that Iceberg's scan plans. Its Spark classes are not public, hence the reflection. */
+/** The files that Iceberg's scan plans. */
 public final class IcebergSource implements TableSource {
   private static final Set<Integer> SUPPLIED =
       Set.of(
@@ -81,13 +79,12 @@ public final class IcebergSource implements TableSource {
   }
 
   public static TableSource of(Scan scan, boolean streams) throws LeftToStock {
-    boolean isChangelog = scan.getClass().getSimpleName().equals("SparkChangelogScan");
     LeftToStock.unless(
-        isChangelog || !(call(scan, "table") instanceof BaseMetadataTable),
-        "it reads a metadata table");
+        !(IcebergMembers.table(scan) instanceof BaseMetadataTable), "it reads a metadata table");
     long bytes = 0;
-    for (Object group : streams ? List.of() : (List<?>) call(scan, "taskGroups")) {
-      for (var task : ((ScanTaskGroup<?>) group).tasks()) {
+    for (ScanTaskGroup<?> group :
+        streams ? List.<ScanTaskGroup<?>>of() : IcebergMembers.taskGroups(scan).toList()) {
+      for (var task : group.tasks()) {
         LeftToStock.unless(
             (task.isFileScanTask() && !task.isDataTask()) || IcebergChange.isWholeFile(task),
             "it reads more than the rows of data files");
@@ -95,22 +92,16 @@ public final class IcebergSource implements TableSource {
         bytes += asFile(task).length();
       }
     }
-    return new IcebergSource(
-        scan,
-        (Schema)
-            (isChangelog
-                ? field(scan, "projection", "expectedSchema")
-                : call(scan, "projection", "expectedSchema")),
-        bytes,
-        hasDefaultTasks(scan));
+    return new IcebergSource(scan, IcebergMembers.projection(scan), bytes, hasDefaultTasks(scan));
   }
 
   /** A compaction's tasks decide its files, and a user may have chosen their size. */
   private static boolean hasDefaultTasks(Scan scan) {
-    return scan.getClass().getSimpleName().equals("SparkBatchQueryScan")
-        && call(scan, "scan") instanceof org.apache.iceberg.Scan<?, ?, ?> planned
-        && planned.targetSplitSize() == TableProperties.SPLIT_SIZE_DEFAULT
-        && planned.splitOpenFileCost() == TableProperties.SPLIT_OPEN_FILE_COST_DEFAULT;
+    return IcebergMembers.planner(scan)
+        .filter(planner -> planner.targetSplitSize() == TableProperties.SPLIT_SIZE_DEFAULT)
+        .filter(
+            planner -> planner.splitOpenFileCost() == TableProperties.SPLIT_OPEN_FILE_COST_DEFAULT)
+        .isPresent();
   }
 
   @Override
@@ -157,10 +148,7 @@ public final class IcebergSource implements TableSource {
   }
 
   private Table table() {
-    return (Table)
-        (scan.getClass().getSimpleName().equals("SparkChangelogScan")
-            ? field(scan, "table")
-            : call(scan, "table"));
+    return IcebergMembers.table(scan);
   }
 
   @Override
@@ -176,11 +164,10 @@ public final class IcebergSource implements TableSource {
 
   @Override
   public Set<String> fileNames() {
-    return ((List<?>) call(scan, "taskGroups"))
-        .stream()
-            .flatMap(group -> ((ScanTaskGroup<?>) group).tasks().stream())
-            .map(task -> asFile(task).file().location())
-            .collect(Collectors.toSet());
+    return IcebergMembers.taskGroups(scan)
+        .flatMap(group -> group.tasks().stream())
+        .map(task -> asFile(task).file().location())
+        .collect(Collectors.toSet());
   }
 
   @Override
@@ -208,7 +195,7 @@ public final class IcebergSource implements TableSource {
 
   private static Collection<FileScanTask> tasksOf(InputPartition partition) {
     return PartitionGroup.partsOf(partition).stream()
-        .flatMap(part -> ((ScanTaskGroup<?>) call(part, "taskGroup")).tasks().stream())
+        .flatMap(part -> IcebergMembers.taskGroup(part).tasks().stream())
         .map(IcebergSource::asFile)
         .toList();
   }
@@ -224,16 +211,16 @@ public final class IcebergSource implements TableSource {
     @Override
     public List<Piece> pieces(InputPartition group, Pushdown pushdown) {
       InputPartition partition = PartitionGroup.partsOf(group).get(0);
-      Table table = (Table) call(partition, "table");
+      Table table = IcebergMembers.table(partition);
       Schema stored = fields(projection, id -> isStored(id) || isLineage(id));
-      FileIO io = (FileIO) call(partition, "io");
+      FileIO io = IcebergMembers.io(partition);
       DeleteLoader deletes =
-          (boolean) call(partition, "cacheDeleteFilesOnExecutors")
+          IcebergMembers.cachesDeletes(partition)
               ? new IcebergDeleteCache(table.name(), io)
               : new BaseDeleteLoader(io::newInputFile);
       IcebergTasks tasks = new IcebergTasks(table, io, stored, null, deletes);
       BoundsFilter bounds = new BoundsFilter(pushdown.request(/* pruning= */ true), projection);
-      boolean caseSensitive = (boolean) call(partition, "isCaseSensitive");
+      boolean caseSensitive = IcebergMembers.isCaseSensitive(partition);
       List<Piece> pieces = new ArrayList<>();
       for (FileScanTask task : tasksOf(group)) {
         ScanTask unlessSkipped =

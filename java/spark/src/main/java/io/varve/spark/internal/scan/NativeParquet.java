@@ -21,6 +21,7 @@ import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.internal.SQLConf;
@@ -53,7 +54,8 @@ public final class NativeParquet implements FileFormat {
   public static NativeParquet of(StructType stored) throws LeftToStock {
     LeftToStock.ifPresent(Library.failure());
     LeftToStock.unless(
-        !SQLConf.get().parquetFieldIdReadEnabled(), "columns are matched by field id");
+        !(SQLConf.get().parquetFieldIdReadEnabled() && ParquetUtils.hasFieldIds(stored)),
+        "columns are matched by field id");
     List<Column> columns = ParquetColumns.of(stored);
     LeftToStock.ifPresent(Column.tooDeep(columns));
     for (StructField field : stored.fields()) {
@@ -107,7 +109,7 @@ public final class NativeParquet implements FileFormat {
         hasPushdown()
             ? pushdown
             : new Pushdown(
-                Map.of(), List.of(), null, true, "UTC", List.of(), Screen.NONE, Map.of());
+                Map.of(), List.of(), null, null, true, "UTC", List.of(), Screen.NONE, Map.of());
     ParquetPieces pieces =
         ParquetPieces.of(
             session,

@@ -20,8 +20,9 @@ import org.apache.spark.sql.types.DataType;
  *
  * @param paths the term of each column that the scan adds, by the column's name
  * @param whole the columns whose Variants are returned whole
- * @param filter applied exactly, or null
- * @param partial whether the query has conditions that {@code filter} lacks, by which the host
+ * @param condition the part of the query's filter that is applied exactly, or null
+ * @param joinKeys applied exactly too, or null
+ * @param partial whether the query has conditions that {@code condition} lacks, by which the host
  *     might skip
  * @param hints conditions that Spark tests, by which more can be skipped
  * @param unfolded by the name of each column that is folded, the type of its term
@@ -29,7 +30,8 @@ import org.apache.spark.sql.types.DataType;
 public record Pushdown(
     Map<String, Term> paths,
     List<String> whole,
-    Filter filter,
+    Filter condition,
+    JoinKeyFilter joinKeys,
     boolean partial,
     String zone,
     List<Filter> hints,
@@ -45,13 +47,18 @@ public record Pushdown(
 
   /** The same, with columns that are folded from terms of these types. */
   public Pushdown folding(Map<String, Term> columns, Map<String, DataType> types) {
-    return new Pushdown(columns, List.of(), filter, partial, zone, hints, screen, types);
+    return new Pushdown(
+        columns, List.of(), condition, joinKeys, partial, zone, hints, screen, types);
   }
 
-  /** The same, of the rows that pass one more test. */
-  public Pushdown and(Filter test) {
-    return new Pushdown(
-        paths, whole, Filter.both(filter, test), partial, zone, hints, screen, unfolded);
+  /** The same, of the rows that have one of a join's keys. */
+  public Pushdown with(JoinKeyFilter keys) {
+    return new Pushdown(paths, whole, condition, keys, partial, zone, hints, screen, unfolded);
+  }
+
+  /** All that a row must pass, or null. */
+  public Filter filter() {
+    return joinKeys == null ? condition : Filter.both(condition, joinKeys.filter());
   }
 
   /** Whether a column is null but for the rare values whose cast fails. */
@@ -73,7 +80,7 @@ public record Pushdown(
         .utf16KeyOrder()
         .roundsSeconds(Shim.roundsSeconds())
         .build()
-        .withFilter(filter);
+        .withFilter(filter());
   }
 
   /** For EXPLAIN. */
@@ -82,8 +89,9 @@ public record Pushdown(
     return (unfolded.isEmpty() ? "paths=" : "aggregate=")
         + paths.values()
         + ", filter=["
-        + (filter == null ? "" : sql(filter))
+        + (condition == null ? "" : sql(condition))
         + "]"
+        + (joinKeys == null ? "" : ", join=[" + joinKeys + "]")
         + (whole.isEmpty() ? "" : ", whole=" + whole)
         + screen.describe();
   }

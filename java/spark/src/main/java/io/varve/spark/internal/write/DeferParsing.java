@@ -32,11 +32,11 @@ import org.apache.spark.sql.types.VariantType;
  * Leaves the parsing of {@code parse_json}, or of a JSON file, to the native writer that it feeds
  * directly. That saves encoding each Variant only to take it apart again.
  */
-public final class DeferParsing {
+final class DeferParsing {
   private DeferParsing() {}
 
   /** The same plan, unless it is such a write. */
-  public static SparkPlan in(SparkPlan plan) {
+  static SparkPlan in(SparkPlan plan) {
     if (isIcebergWrite(plan)) {
       return plan.mapChildren(rows -> offering(rows, UnaryOperator.identity()).orElse(rows));
     }

@@ -5,6 +5,7 @@ import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Shim;
 import io.varve.spark.internal.host.Tasks;
+import io.varve.spark.internal.scan.NativeTypes;
 import io.varve.spark.internal.scan.VarveLeftToStockExec;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -52,12 +53,15 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
   /** Later Sparks look inside these. */
   private static final Pattern ARCHIVE = Pattern.compile("(?i).*\\.(tar|tgz|tar\\.gz|zip|7z)");
 
-  /** The same plan, unless it is a scan of JSON files with {@code singleVariantColumn}. */
-  public static SparkPlan claim(FileSourceScanExec scan) {
+  /** Whether a scan has Spark's own JSON format, and returns a Variant. */
+  static boolean readsVariants(FileSourceScanExec scan) {
+    return scan.relation().fileFormat().getClass() == JsonFileFormat.class
+        && NativeTypes.hasVariant(scan.requiredSchema());
+  }
+
+  /** The same scan of JSON files, unless it has {@code singleVariantColumn}. */
+  static SparkPlan claim(FileSourceScanExec scan) {
     FileFormat format = scan.relation().fileFormat();
-    if (format.getClass() != JsonFileFormat.class) {
-      return scan;
-    }
     JSONOptions options = parser(scan).options();
     List<String> read = new ArrayList<>(List.of(scan.requiredSchema().fieldNames()));
     read.remove(options.columnNameOfCorruptRecord());

@@ -21,7 +21,7 @@ import org.apache.spark.sql.types.DataTypes;
 import scala.collection.immutable.Seq;
 
 /** Moves the parsing of a projection, and of a filter beneath it, into one native operator. */
-public final class ParseAhead {
+final class ParseAhead {
   private final ParseCalls found;
   private final List<Attribute> results = new ArrayList<>();
 
@@ -34,7 +34,7 @@ public final class ParseAhead {
   }
 
   /** The same plan, unless it is such a projection or filter. */
-  public static SparkPlan in(SparkPlan plan) {
+  static SparkPlan in(SparkPlan plan) {
     if (plan instanceof FilterExec filter) {
       return withFilter(Scala.<NamedExpression>seq(Scala.list(filter.output())), filter, plan)
           .orElse(plan);

@@ -1,5 +1,6 @@
 package io.varve.spark.internal.write;
 
+import io.varve.spark.internal.host.KnownExpressions;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
 import java.util.ArrayList;
@@ -152,6 +153,8 @@ public final class ParseCalls {
   }
 
   private static boolean canRunLater(Expression column) {
-    return column.deterministic() && !Trees.contains(column, PlanExpression.class::isInstance);
+    return column.deterministic()
+        && KnownExpressions.isKnown(column)
+        && !Trees.contains(column, PlanExpression.class::isInstance);
   }
 }

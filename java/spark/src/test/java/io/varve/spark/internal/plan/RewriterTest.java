@@ -70,6 +70,8 @@ class RewriterTest {
       SELECT id FROM t WHERE try_variant_get(v, '$.a', 'int') IN (1, NULL) | paths=[v:$.a::int], filter=[]
       SELECT id FROM t WHERE variant_get(v, '$.a', 'int') = 1 | paths=[v:$.a::int, v:$.a::int failures], filter=[v:$.a::int = 1 OR v:$.a::int failures IS NOT NULL]
       SELECT id FROM t WHERE id < 9 AND rand(1) < 0.5 AND id > 2 | paths=[], filter=[id < 9]
+      SELECT id FROM t WHERE variant_get(v, '$.a', 'string') = 'x' AND rand(1) < 0.5 | paths=[], filter=[v:$.a::string = 'x']
+      SELECT id FROM t WHERE rand(1) < 0.5 AND variant_get(v, '$.a', 'string') = 'x' | paths=[], filter=[], whole=[v]
       SELECT try_variant_get(e.value, '$.b', 'int') FROM t, LATERAL variant_explode(variant_get(v, '$.a')) e | paths=[v:$.a::explode[$.b::int]], filter=[]
       SELECT f.key FROM t, LATERAL variant_explode(v) e, LATERAL variant_explode(variant_get(e.value, '$.b')) f | paths=[v:$::explode[$.b::explode]], filter=[]
       SELECT transform(try_cast(v AS array<variant>), x -> variant_get(x, '$.b', 'string')) FROM t | paths=[v:$::elements[$.b::string]], filter=[]

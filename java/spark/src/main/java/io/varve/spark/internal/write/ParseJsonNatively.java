@@ -1,0 +1,49 @@
+package io.varve.spark.internal.write;
+
+import io.varve.Varve;
+import io.varve.internal.host.Settings;
+import io.varve.spark.internal.host.OptionalRule;
+import io.varve.spark.internal.host.Trees;
+import io.varve.spark.internal.scan.VarveLeftToStockExec;
+import java.util.Map;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** Gives native code the JSON that one stage of a query parses into Variants. */
+public final class ParseJsonNatively extends OptionalRule<SparkPlan> {
+  public ParseJsonNatively() {}
+
+  @Override
+  protected boolean concerns(SparkPlan plan) {
+    return plan.exists(ParseJsonNatively::parses)
+        && Varve.isAvailable()
+        && Settings.enabled(Map.of());
+  }
+
+  private static boolean parses(SparkPlan node) {
+    return (node instanceof FileSourceScanExec scan && NativeJson.readsVariants(scan))
+        || node.expressions().exists(it -> Trees.contains(it, ParseCalls::isParse));
+  }
+
+  @Override
+  protected SparkPlan rewrite(SparkPlan plan) {
+    // Parsing reads rows ahead, so the current file would be a later row's.
+    boolean readsAhead = !plan.exists(node -> node.expressions().exists(Trees::readsFileName));
+    return withParsing(withScans(plan), readsAhead);
+  }
+
+  private static SparkPlan withScans(SparkPlan plan) {
+    if (plan instanceof FileSourceScanExec scan && NativeJson.readsVariants(scan)) {
+      return NativeJson.claim(scan);
+    }
+    return plan instanceof VarveLeftToStockExec
+        ? plan
+        : plan.mapChildren(ParseJsonNatively::withScans);
+  }
+
+  private static SparkPlan withParsing(SparkPlan plan, boolean readsAhead) {
+    SparkPlan node = DeferParsing.in(plan);
+    return (readsAhead ? ParseAhead.in(node) : node)
+        .mapChildren(child -> withParsing(child, readsAhead));
+  }
+}
