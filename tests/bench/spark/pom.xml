@@ -71,11 +71,6 @@
                   <version>${iceberg.version}</version>
                 </artifactItem>
                 <artifactItem>
-                  <groupId>org.duckdb</groupId>
-                  <artifactId>duckdb_jdbc</artifactId>
-                  <version>${duckdb.version}</version>
-                </artifactItem>
-                <artifactItem>
                   <groupId>org.xerial</groupId>
                   <artifactId>sqlite-jdbc</artifactId>
                   <version>${sqlite.version}</version>

@@ -79,6 +79,8 @@ final class ClickHouse implements AutoCloseable {
   @Override
   public void close() throws IOException {
     process.getOutputStream().close();
-    process.onExit().join();
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IOException("ClickHouse ended with status " + process.exitValue());
+    }
   }
 }

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Puts files in the operating system's cache, or takes them out. */
+/** Puts files in the operating system's cache. */
 final class FileCache {
   private FileCache() {}
 
@@ -21,16 +21,6 @@ final class FileCache {
   static void fill(List<Path> files) throws IOException {
     for (Path file : files) {
       Files.copy(file, OutputStream.nullOutputStream());
-    }
-  }
-
-  /** GNU dd can do this for a file with no privilege. Elsewhere the cache stays as it is. */
-  static void drop(List<Path> files) throws IOException, InterruptedException {
-    for (Path file : files) {
-      new ProcessBuilder("dd", "if=" + file, "iflag=nocache", "count=0")
-          .redirectError(ProcessBuilder.Redirect.DISCARD)
-          .start()
-          .waitFor();
     }
   }
 }

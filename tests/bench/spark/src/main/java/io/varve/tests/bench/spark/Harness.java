@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
@@ -59,11 +60,16 @@ final class Harness implements AutoCloseable {
   private final AtomicLong cpuNanos = new AtomicLong();
 
   Harness() throws IOException {
+    this((builder, folder) -> {});
+  }
+
+  /** {@code settings} may add to the session, and is given the warehouse's folder. */
+  Harness(BiConsumer<SparkSession.Builder, Path> settings) throws IOException {
     folder = Files.createTempDirectory("varve-bench");
-    spark =
-        Sessions.builder("local[2]", folder)
-            .config("spark.plugins", "io.varve.spark.VarvePlugin")
-            .getOrCreate();
+    SparkSession.Builder builder =
+        Sessions.builder("local[2]", folder).config("spark.plugins", "io.varve.spark.VarvePlugin");
+    settings.accept(builder, folder);
+    spark = builder.getOrCreate();
     spark
         .sparkContext()
         .addSparkListener(

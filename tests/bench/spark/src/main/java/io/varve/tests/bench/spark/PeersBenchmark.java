@@ -13,9 +13,12 @@ final class PeersBenchmark {
   private static final int SMALL_SHARE = 5;
   private static final int WARM_UP_ROWS = 50_000;
   private static final List<Kind> FORMATS = List.of(Kind.ICEBERG, Kind.PAIMON_APPEND);
-  private static final String EXPLODE =
-      "SELECT variant_get(i.value, '$.sku', 'string') AS sku, sum(variant_get(i.value, '$.qty', 'bigint')) AS qty"
-          + " FROM events, LATERAL variant_explode(variant_get(payload, '$.items')) i GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10";
+  private static final Workload.Question EXPLODE =
+      new Workload.Question(
+          "arrays",
+          "explode",
+          "SELECT variant_get(i.value, '$.sku', 'string') AS sku, sum(variant_get(i.value, '$.qty', 'bigint')) AS qty"
+              + " FROM events, LATERAL variant_explode(variant_get(payload, '$.items')) i GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10");
 
   private final Harness bench;
 
@@ -119,7 +122,7 @@ final class PeersBenchmark {
   }
 
   private static String explode(String table) {
-    return EXPLODE.replace("FROM events", "FROM " + Kind.ICEBERG.table(table));
+    return EXPLODE.on(Kind.ICEBERG.table(table));
   }
 
   private void onPlainParquet(String folder) throws Exception {

@@ -2,12 +2,10 @@ package io.varve.tests.bench.spark;
 
 import io.varve.internal.batch.NativeMemory;
 import io.varve.tests.spark.Kind;
-import io.varve.tests.spark.Sessions;
 import io.varve.tests.support.S3Server;
 import io.varve.tests.support.SlowStore;
 import io.varve.tests.support.Workload;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,9 +14,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.commons.io.FileUtils;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 
 /** The workload on S3, with an object store's delay and without it, in one Spark. */
 final class StorageBenchmark {
@@ -28,6 +28,7 @@ final class StorageBenchmark {
   private static final int TINY_ROWS = 80_000;
 
   private final SlowStore store;
+  private final Harness bench;
   private final SparkSession spark;
   private final int rows;
   private final Map<String, Long> fileBytes = new HashMap<>();
@@ -38,15 +39,32 @@ final class StorageBenchmark {
     }
   }
 
-  private StorageBenchmark(SlowStore store, Path folder, int rows) throws IOException {
+  private StorageBenchmark(SlowStore store, Harness bench, int rows) throws IOException {
     this.store = store;
+    this.bench = bench;
+    this.spark = bench.spark;
     this.rows = rows;
-    SparkSession.Builder builder =
-        Sessions.builder("local[2]", folder)
-            .config("spark.plugins", "io.varve.spark.VarvePlugin")
-            .config("spark.sql.catalog.ice.type", "jdbc")
-            .config("spark.sql.catalog.ice.uri", "jdbc:sqlite:" + folder.resolve("catalog.db"))
-            .config("spark.sql.catalog.pai.warehouse", "s3a://" + S3Server.BUCKET + "/paimon");
+    // The tables are loaded by ranges of ids, so a line's id is its number.
+    JavaRDD<Row> lines =
+        spark
+            .read()
+            .textFile(Workload.events(rows).toString())
+            .javaRDD()
+            .zipWithIndex()
+            .map(line -> RowFactory.create(line._2(), line._1()));
+    String texts = bench.folder.resolve("texts").toString();
+    spark
+        .createDataFrame(lines, StructType.fromDDL("id BIGINT, json STRING"))
+        .write()
+        .parquet(texts);
+    spark.read().parquet(texts).createOrReplaceTempView("texts");
+  }
+
+  private static void useStore(SparkSession.Builder builder, Path folder, SlowStore store) {
+    builder
+        .config("spark.sql.catalog.ice.type", "jdbc")
+        .config("spark.sql.catalog.ice.uri", "jdbc:sqlite:" + folder.resolve("catalog.db"))
+        .config("spark.sql.catalog.pai.warehouse", "s3a://" + S3Server.BUCKET + "/paimon");
     S3Server.catalog(store.endpoint()).entrySet().stream()
         .filter(setting -> !setting.getKey().equals("catalog-impl"))
         .forEach(
@@ -54,29 +72,22 @@ final class StorageBenchmark {
                 builder.config("spark.sql.catalog.ice." + setting.getKey(), setting.getValue()));
     S3Server.hadoop(store.endpoint())
         .forEach((key, value) -> builder.config("spark.hadoop." + key, value));
-    spark = builder.getOrCreate();
-    String texts = folder.resolve("texts").toString();
-    Data.numbered(spark, Workload.events(rows)).write().parquet(texts);
-    spark.read().parquet(texts).createOrReplaceTempView("texts");
   }
 
   /** Takes the number of rows, and the sources, with commas. */
-  public static void main(String[] arguments) throws IOException {
-    Path folder = Files.createTempDirectory("varve-storage");
-    try (SlowStore store = new SlowStore()) {
+  public static void main(String[] arguments) throws Exception {
+    try (SlowStore store = new SlowStore();
+        Harness bench = new Harness((builder, folder) -> useStore(builder, folder, store))) {
       StorageBenchmark benchmark =
-          new StorageBenchmark(store, folder, Integer.parseInt(arguments[0]));
+          new StorageBenchmark(store, bench, Integer.parseInt(arguments[0]));
       for (String source :
           arguments[1].toUpperCase(Locale.ROOT).replace("PAIMON", "PAIMON_APPEND").split(",", -1)) {
         benchmark.run(Kind.valueOf(source));
       }
-      benchmark.spark.stop();
-    } finally {
-      FileUtils.deleteDirectory(folder.toFile());
     }
   }
 
-  private void run(Kind kind) throws IOException {
+  private void run(Kind kind) throws Exception {
     System.out.printf(
         "%n%s, %,d rows. Seconds for the ten queries, with no delay and with it%n", kind, rows);
     String few = table(kind, true, 2, rows);
@@ -100,7 +111,7 @@ final class StorageBenchmark {
   }
 
   /** Returns the first and the repeated time with no delay. */
-  private double[] withAndWithoutDelay(String what, String table) throws IOException {
+  private double[] withAndWithoutDelay(String what, String table) throws Exception {
     time(table, false);
     Timed[] runs = new Timed[4];
     for (int run = 0; run < runs.length; run++) {
@@ -122,14 +133,12 @@ final class StorageBenchmark {
     return new double[] {runs[0].total(), runs[1].total()};
   }
 
-  private void againstStock(String table) throws IOException {
+  private void againstStock(String table) throws Exception {
     long bytes = fileBytes.get(table);
     time(table, false);
     NativeMemory.clearCache();
     Timed ours = time(table, true);
-    spark.conf().set("spark.varve.enabled", false);
-    Timed stock = time(table, true);
-    spark.conf().unset("spark.varve.enabled");
+    Timed stock = bench.asStock(() -> time(table, true));
     if (!ours.answers().equals(stock.answers())) {
       throw new IllegalStateException("The answers differ on " + table);
     }
@@ -144,7 +153,7 @@ final class StorageBenchmark {
   }
 
   /** Stock writes its faster layout. */
-  private void insert(Kind kind) {
+  private void insert(Kind kind) throws Exception {
     double[] seconds = new double[4];
     for (int run = 0; run < seconds.length; run++) {
       boolean ours = run < 2;
@@ -153,9 +162,8 @@ final class StorageBenchmark {
       store.setSlow(false);
       create(kind, table, ours);
       store.setSlow(run % 2 == 1);
-      long start = System.nanoTime();
-      spark.sql("INSERT INTO " + table + " SELECT id, parse_json(json) FROM texts");
-      seconds[run] = (System.nanoTime() - start) / 1e9;
+      String insert = "INSERT INTO " + table + " SELECT id, parse_json(json) FROM texts";
+      seconds[run] = bench.once(() -> spark.sql(insert)).clock();
     }
     spark.conf().unset("spark.varve.enabled");
     System.out.printf(
@@ -163,16 +171,21 @@ final class StorageBenchmark {
         seconds[0], seconds[1], seconds[1] / seconds[0], seconds[2], seconds[3]);
   }
 
-  private Timed time(String table, boolean slow) throws IOException {
+  private Timed time(String table, boolean slow) throws Exception {
     store.setSlow(slow);
     List<String> queries = Workload.queries(table);
     double[] seconds = new double[queries.size()];
     List<List<String>> answers = new ArrayList<>();
     long before = store.dataRequests();
     for (int i = 0; i < seconds.length; i++) {
-      long start = System.nanoTime();
-      answers.add(spark.sql(queries.get(i)).collectAsList().stream().map(Row::toString).toList());
-      seconds[i] = (System.nanoTime() - start) / 1e9;
+      String query = queries.get(i);
+      seconds[i] =
+          bench
+              .once(
+                  () ->
+                      answers.add(
+                          spark.sql(query).collectAsList().stream().map(Row::toString).toList()))
+              .clock();
     }
     store.setSlow(false);
     return new Timed(seconds, store.dataRequests() - before, answers);

@@ -1,2 +1,4 @@
-/** {@code scripts/bench spark} and {@code scripts/bench matrix}. */
+/**
+ * The benchmarks in Spark. Each is a class that {@code scripts/bench} runs on one {@code Harness}.
+ */
 package io.varve.tests.bench.spark;
