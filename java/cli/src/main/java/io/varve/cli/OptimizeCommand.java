@@ -8,6 +8,7 @@ import io.varve.cli.query.Conditions;
 import io.varve.cli.table.Shape;
 import io.varve.cli.table.Target;
 import io.varve.cli.table.Targets;
+import io.varve.internal.advice.Commit;
 import io.varve.internal.advice.Optimizer;
 import io.varve.internal.advice.PathUse;
 import io.varve.internal.advice.StoredTable;
@@ -23,7 +24,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -64,9 +64,22 @@ final class OptimizeCommand implements Callable<Integer> {
 
   @Option(
       names = "--sort-by",
-      paramLabel = "PATH",
-      description = "Sort the rows of each rewrite by a path.")
+      paramLabel = "KEYS",
+      description = "Sort each rewrite by columns and paths, with commas. DESC may follow each.")
   String sortBy;
+
+  @Option(
+      names = "--branch",
+      paramLabel = "NAME",
+      description = "Rewrite this branch of the table, and not main.")
+  String branch;
+
+  @Option(
+      names = "--writers-stopped",
+      description =
+          "State that nothing else writes to the table. A Paimon table with buckets and deletion"
+              + " vectors needs that.")
+  boolean writersStopped;
 
   @Option(
       names = "--threads",
@@ -92,14 +105,17 @@ final class OptimizeCommand implements Callable<Integer> {
       Predicate<String> wanted = file -> true;
       if (where != null) {
         wanted =
-            target.stored().files(Conditions.parse(where, shape, false)).stream()
+            target.stored(branch).files(Conditions.parse(where, shape, false)).stream()
                     .map(StoredTable.File::name)
                     .collect(Collectors.toSet())
                 ::contains;
       }
       Optimizer.Result done;
       try (Progress progress = new Progress(console)) {
-        done = Optimizer.run(new Threads(target, threads, progress), uses(shape), wanted, sortBy);
+        done =
+            Optimizer.run(
+                new Threads(target, branch, threads, progress),
+                new Optimizer.Request(uses(shape), wanted, sortBy, writersStopped));
       }
       for (Map.Entry<String, String> property : done.changed().entrySet()) {
         console.print("Set " + property.getKey() + " to " + property.getValue());
@@ -141,20 +157,21 @@ final class OptimizeCommand implements Callable<Integer> {
     return uses;
   }
 
-  private record Threads(Target target, int workers, Progress bar) implements Optimizer.Host {
+  private record Threads(Target target, String branch, int workers, Progress bar)
+      implements Optimizer.Host {
     @Override
     public StoredTable load() throws IOException {
-      return target.stored();
+      return target.stored(branch);
     }
 
     @Override
     public void setProperties(Map<String, String> properties) throws IOException {
-      target.exclusively(() -> target.setProperties(properties));
+      target.exclusively(() -> target.setProperties(branch, properties));
     }
 
     @Override
     public List<Serializable> run(List<StoredTable.Work> works) throws IOException {
-      ExecutorService pool = Executors.newFixedThreadPool(works.size());
+      ExecutorService pool = Executors.newFixedThreadPool(workers);
       try {
         List<Serializable> written = new ArrayList<>();
         for (Future<Serializable> work :
@@ -170,10 +187,8 @@ final class OptimizeCommand implements Callable<Integer> {
     }
 
     @Override
-    public boolean commit(StoredTable.Rewrite rewrite, Serializable written) throws IOException {
-      AtomicBoolean committed = new AtomicBoolean();
-      target.exclusively(() -> committed.set(rewrite.commit(written)));
-      return committed.get();
+    public void commit(Commit commit) throws IOException {
+      target.exclusively(commit::run);
     }
 
     @Override

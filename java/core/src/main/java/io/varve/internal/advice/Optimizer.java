@@ -2,14 +2,12 @@ package io.varve.internal.advice;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.varve.Term;
-import io.varve.ValueType;
 import io.varve.VarveException;
 import io.varve.internal.advice.StoredTable.File;
+import io.varve.internal.advice.StoredTable.Rewritten;
 import io.varve.internal.batch.Syntax;
+import io.varve.internal.host.Closing;
 import io.varve.internal.host.Settings;
-import io.varve.internal.model.Column;
-import io.varve.internal.model.ColumnType;
 import io.varve.internal.scan.FileLayout;
 import io.varve.internal.scan.FileLayout.PathLayout;
 import io.varve.internal.storage.Source;
@@ -27,12 +25,20 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Gives a table the advised properties, and rewrites the files that lack what those ask for. */
+/**
+ * Gives a table the advised properties, and rewrites the files that lack what those ask for.
+ *
+ * <p>Apart from layout, a table holds after a call what it would have held without it. Every group
+ * is planned, and so can be refused, before anything is written. Each is read from one snapshot,
+ * and passes a {@link Verification} before its {@link Commit}. The properties change only when the
+ * first groups have passed.
+ */
 public final class Optimizer {
   /** So many footers tell enough of a table. */
   private static final int SURVEYED_FOOTERS = 256;
+
+  private static final String SORTED_BY = " sorted by ";
 
   /** What an engine or the command does for it. */
   public interface Host {
@@ -44,15 +50,27 @@ public final class Optimizer {
     /** How many works run at once. */
     int workers();
 
+    /** Returns their results in the same order. They may be many more than the workers. */
     List<Serializable> run(List<StoredTable.Work> works) throws IOException;
 
-    default boolean commit(StoredTable.Rewrite rewrite, Serializable written) throws IOException {
-      return rewrite.commit(written);
+    /** A host whose catalog doesn't make commits take turns does that here. */
+    default void commit(Commit commit) throws IOException {
+      commit.run();
     }
 
     /** Of the bytes to rewrite, so many are done. */
     default void progress(long bytes, long total) {}
   }
+
+  /**
+   * What a call asks for.
+   *
+   * @param wanted whether a file may be rewritten, by its name
+   * @param sortBy keys with commas, or null
+   * @param writersStopped whether the caller states that nothing else writes to the table
+   */
+  public record Request(
+      Collection<PathUse> uses, Predicate<String> wanted, String sortBy, boolean writersStopped) {}
 
   /**
    * What was done.
@@ -67,105 +85,77 @@ public final class Optimizer {
   /** The facts of each Variant column that can be shredded. */
   public static Map<String, List<PathFacts>> facts(StoredTable table, Collection<PathUse> uses)
       throws IOException {
+    return facts(table, survey(table), uses);
+  }
+
+  private static Survey survey(StoredTable table) throws IOException {
     List<Source.Opener> files =
         table.files(null).stream().map(File::parquet).filter(Objects::nonNull).toList();
-    Survey survey = Survey.of(table.columns(), files, SURVEYED_FOOTERS);
+    return Survey.of(table.columns(), files, SURVEYED_FOOTERS);
+  }
+
+  private static Map<String, List<PathFacts>> facts(
+      StoredTable table, Survey survey, Collection<PathUse> uses) throws IOException {
     Map<String, List<PathFacts>> facts = new LinkedHashMap<>();
-    for (String column : variants(table.columns(), "")) {
+    for (String column : Survey.variants(table.columns())) {
       facts.put(column, survey.facts(column, uses));
     }
     return facts;
   }
 
-  private static List<String> variants(List<Column> columns, String prefix) {
-    return columns.stream()
-        .flatMap(
-            column ->
-                column.type() == ColumnType.Plain.STRUCT
-                    ? variants(column.children(), prefix + column.name() + ".").stream()
-                    : Stream.of(prefix + column.name())
-                        .filter(name -> column.type() == ColumnType.Plain.VARIANT))
-        .toList();
-  }
-
-  /**
-   * Applies the advice for these uses.
-   *
-   * @param wanted whether a file may be rewritten, by its name
-   * @param sortBy a path, with its column and a colon before it if there are several. May be null
-   */
-  public static Result run(
-      Host host, Collection<PathUse> uses, Predicate<String> wanted, String sortBy)
-      throws IOException {
+  /** Applies the advice for a request's uses. */
+  public static Result run(Host host, Request request) throws IOException {
     StoredTable before = host.load();
-    Map<String, List<PathFacts>> facts = facts(before, uses);
-    if (facts.isEmpty()) {
+    List<String> columns = Survey.variants(before.columns());
+    if (columns.isEmpty()) {
       throw new VarveException("The table has no Variant column to shred");
     }
-    Term key = sortBy == null ? null : sortKey(sortBy, before, facts.keySet());
-    Map<String, String> changed = new TreeMap<>(before.shreddingProperties());
+    Survey survey = survey(before);
+    List<SortBy> keys =
+        request.sortBy() == null ? List.of() : SortBy.parse(request.sortBy(), before, survey);
+    Map<String, String> changed = advised(before, facts(before, survey, request.uses()), keys);
+    StoredTable table = before.with(changed);
+    StoredTable.Layout layout = new StoredTable.Layout(stamp(table, columns, keys), keys);
+    table.checkRewrite(layout, request.writersStopped());
+    List<File> all = table.files(null);
+    Set<String> chosen =
+        all.parallelStream()
+            .filter(file -> request.wanted().test(file.name()) && table.isRewritable(file))
+            .filter(file -> gains(file, table, columns, layout))
+            .map(File::name)
+            .collect(Collectors.toSet());
+    // A sort is worth more the more rows it has, so its groups aren't divided for the workers.
+    boolean sorts = !keys.isEmpty() || table.hasSortOrder();
+    return rewrite(
+        host, table, Groups.of(table, all, chosen, sorts ? 1 : host.workers()), layout, changed);
+  }
+
+  /** The properties to change. */
+  private static Map<String, String> advised(
+      StoredTable table, Map<String, List<PathFacts>> facts, List<SortBy> keys) {
+    Map<String, String> changed = new TreeMap<>(table.shreddingProperties());
     facts.forEach(
         (column, paths) -> {
           Advice advice = Advice.of(column, paths);
           // Advice from the data alone is for a table that has none: else each call would add more.
           boolean isSettled =
               paths.stream().allMatch(it -> it.use() == null)
-                  && !Syntax.shreddedPaths(before.pinned(column)).isEmpty();
-          List<Advice.Item> pins = new ArrayList<>(isSettled ? List.of() : advice.pins());
-          if (key != null && key.column().equals(column)) {
-            pins.add(0, new Advice.Item(key.path(), key.type().toString(), ""));
-          }
+                  && !Syntax.shreddedPaths(table.pinned(column)).isEmpty();
+          List<Advice.Item> pins = new ArrayList<>();
+          keys.stream()
+              .map(SortBy::term)
+              .filter(key -> key.column().equals(column))
+              .forEach(key -> pins.add(new Advice.Item(key.path(), key.type().toString(), "")));
+          pins.addAll(isSettled ? List.of() : advice.pins());
           changed.putAll(
               new Advice(column, pins, isSettled ? List.of() : advice.bloomFilters(), null)
-                  .properties(before.properties(), before.pinned(column)));
+                  .properties(table.properties(), table.pinned(column)));
         });
-    changed.entrySet().removeIf(it -> it.getValue().equals(before.properties().get(it.getKey())));
-    // What the format would refuse, it refuses before anything is changed.
-    before.rewrite(List.of(), new StoredTable.Layout("", key));
-    if (!changed.isEmpty()) {
-      host.setProperties(changed);
-    }
-    StoredTable table = host.load();
-    StoredTable.Layout layout = new StoredTable.Layout(stamp(table, facts.keySet(), key), key);
-    List<File> files =
-        table.files(null).parallelStream()
-            .filter(file -> wanted.test(file.name()) && gains(file, table, facts.keySet(), layout))
-            .toList();
-    return rewrite(
-        host,
-        table,
-        groups(files, table.targetBytes(), key == null ? host.workers() : 1),
-        layout,
-        changed);
+    changed.entrySet().removeIf(it -> it.getValue().equals(table.properties().get(it.getKey())));
+    return changed;
   }
 
-  private static Term sortKey(String text, StoredTable table, Set<String> columns)
-      throws IOException {
-    int colon = text.startsWith("$") ? -1 : text.indexOf(":$");
-    String column = colon < 0 ? columns.iterator().next() : text.substring(0, colon);
-    if (!columns.contains(column) || (colon < 0 && columns.size() > 1)) {
-      throw new VarveException(
-          "Name the column to sort by, as in '"
-              + column
-              + ":$.a'. The Variant columns are "
-              + columns);
-    }
-    List<String> paths = Syntax.paths(text.substring(colon + 1));
-    PathUse use = new PathUse(column, paths.isEmpty() ? "$" : paths.get(0), Set.of(), 0, 0, 0, 0);
-    return facts(table, List.of(use)).get(column).stream()
-        .filter(it -> it.path().equals(use.path()) && paths.size() == 1)
-        .filter(it -> it.type() != null && ColumnLayout.isScalar(it.type()) && !it.isInArray())
-        .map(it -> Term.path(column, it.path(), ValueType.parse(it.type())))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new VarveException(
-                    "Can't sort by "
-                        + text
-                        + ": it must be one path outside arrays at which rows have a scalar"));
-  }
-
-  private static String stamp(StoredTable table, Set<String> columns, Term sortBy) {
+  private static String stamp(StoredTable table, List<String> columns, List<SortBy> keys) {
     String settings =
         columns.stream()
             .map(
@@ -176,11 +166,11 @@ public final class Optimizer {
             .toList()
             .toString();
     return UUID.nameUUIDFromBytes(settings.getBytes(UTF_8))
-        + (sortBy == null ? "" : " sorted by " + sortBy);
+        + keys.stream().map(key -> SORTED_BY + key).collect(Collectors.joining());
   }
 
   private static boolean gains(
-      File file, StoredTable table, Set<String> columns, StoredTable.Layout layout) {
+      File file, StoredTable table, List<String> columns, StoredTable.Layout layout) {
     if (file.parquet() == null) {
       return true;
     }
@@ -191,10 +181,11 @@ public final class Optimizer {
       throw new UncheckedIOException(e);
     }
     // A stamp also vouches for pins that the format couldn't follow, and for values with no shape.
-    if (stored.footer().getOrDefault(Settings.STAMP, "").startsWith(layout.stamp())) {
+    // A file that is sorted by more keys is sorted by the first of them too.
+    if ((stored.footer().get(Settings.STAMP) + SORTED_BY).startsWith(layout.stamp() + SORTED_BY)) {
       return false;
     }
-    return layout.sortBy() != null
+    return !layout.sortBy().isEmpty()
         || columns.stream().anyMatch(column -> lacksAny(stored, table, column));
   }
 
@@ -221,29 +212,6 @@ public final class Optimizer {
                             && !Objects.equals(paths.get(path).typed(), 0L)));
   }
 
-  /** Fills each up to the target, but gives every worker one if the files allow it. */
-  private static List<List<File>> groups(List<File> files, long targetBytes, int workers) {
-    long share = files.stream().mapToLong(File::bytes).sum() / workers;
-    long enough =
-        targetBytes == 0 ? Long.MAX_VALUE : Math.min(targetBytes, Math.max(share, 1 << 20));
-    List<List<File>> groups = new ArrayList<>();
-    for (List<File> alike :
-        files.stream()
-            .collect(Collectors.groupingBy(File::group, LinkedHashMap::new, Collectors.toList()))
-            .values()) {
-      long bytes = enough;
-      for (File file : alike) {
-        if (bytes > enough - file.bytes() / 2 - 1) {
-          groups.add(new ArrayList<>());
-          bytes = 0;
-        }
-        groups.get(groups.size() - 1).add(file);
-        bytes += file.bytes();
-      }
-    }
-    return groups;
-  }
-
   private static Result rewrite(
       Host host,
       StoredTable table,
@@ -251,26 +219,43 @@ public final class Optimizer {
       StoredTable.Layout layout,
       Map<String, String> changed)
       throws IOException {
-    List<File> rewritten = new ArrayList<>();
+    List<StoredTable.Work> works =
+        groups.stream().map(files -> table.rewrite(files, layout)).toList();
+    List<File> replaced = new ArrayList<>();
     List<File> conflicting = new ArrayList<>();
-    long total = groups.stream().mapToLong(Optimizer::bytes).sum();
-    for (int start = 0; start < groups.size(); start += host.workers()) {
-      host.progress(bytes(rewritten) + bytes(conflicting), total);
-      List<List<File>> wave =
-          groups.subList(start, Math.min(groups.size(), start + host.workers()));
-      List<StoredTable.Rewrite> rewrites =
-          wave.stream().map(files -> table.rewrite(files, layout)).toList();
-      List<Serializable> written =
-          host.run(rewrites.stream().map(StoredTable.Rewrite::work).toList());
-      for (int i = 0; i < wave.size(); i++) {
-        (host.commit(rewrites.get(i), written.get(i)) ? rewritten : conflicting)
-            .addAll(wave.get(i));
+    long total = groups.stream().mapToLong(Groups::bytes).sum();
+    int start = 0;
+    do {
+      int end = Groups.endOfCommit(groups, start, host.workers());
+      List<Rewritten> rewritten = new ArrayList<>();
+      if (end > start) {
+        host.progress(Groups.bytes(replaced) + Groups.bytes(conflicting), total);
+        for (Serializable written : host.run(works.subList(start, end))) {
+          rewritten.add(new Rewritten(groups.get(start + rewritten.size()), written));
+        }
       }
-    }
-    return new Result(changed, rewritten.size(), bytes(rewritten), conflicting.size());
+      // Stock needs the properties before it meets a shredded file.
+      if (start == 0 && !changed.isEmpty()) {
+        setProperties(host, changed, () -> rewritten.forEach(table::discard));
+      }
+      if (end > start) {
+        Commit commit = new Commit(table, rewritten);
+        host.commit(commit);
+        replaced.addAll(commit.replaced());
+        conflicting.addAll(commit.conflicting());
+      }
+      start = end;
+    } while (start < groups.size());
+    return new Result(changed, replaced.size(), Groups.bytes(replaced), conflicting.size());
   }
 
-  private static long bytes(List<File> files) {
-    return files.stream().mapToLong(File::bytes).sum();
+  private static void setProperties(Host host, Map<String, String> changed, Runnable ifFailed)
+      throws IOException {
+    try {
+      host.setProperties(changed);
+    } catch (IOException | RuntimeException e) {
+      Closing.after(e, ifFailed::run);
+      throw e;
+    }
   }
 }

@@ -33,8 +33,8 @@ final class Sample {
   /** So many values tell a path's type, and whether they repeat. */
   private static final int PROBED_VALUES = 256;
 
-  /** A file, and its name for the column. */
-  private record Place(Source.Opener file, String column) {}
+  /** A file, its name for the column, and the request for its sampled rows. */
+  private record Place(Source.Opener file, String column, ReadRequest sampled) {}
 
   private final List<Place> files = new ArrayList<>();
   private final Map<String, List<PathCount>> counts = new HashMap<>();
@@ -42,11 +42,11 @@ final class Sample {
 
   /** Adds about {@code wanted} of a file's {@code fileRows}. */
   void add(Source.Opener file, String column, long fileRows, int wanted) throws IOException {
-    files.add(new Place(file, column));
     ReadRequest.Builder request = ReadRequest.builder().select(Term.column(column));
     if (fileRows > wanted) {
       request.where(runs(fileRows, wanted));
     }
+    files.add(new Place(file, column, request.build()));
     rows +=
         survey(
             file,
@@ -82,6 +82,24 @@ final class Sample {
 
   long rows() {
     return rows;
+  }
+
+  /** The sampled rows that have a value of any type at a path outside arrays. */
+  long rowsWith(String path) throws IOException {
+    long found = 0;
+    for (Place place : files) {
+      ReadRequest request =
+          place.sampled().withSelect(List.of(Term.path(place.column(), path, ValueType.VARIANT)));
+      try (BufferAllocator allocator = new RootAllocator();
+          VariantReader reader =
+              TaskReader.open(null, List.of(FileTask.of(place.file(), null)), request, allocator)) {
+        while (reader.loadNextBatch()) {
+          FieldVector values = reader.getVectorSchemaRoot().getVector(0);
+          found += values.getValueCount() - values.getNullCount();
+        }
+      }
+    }
+    return found;
   }
 
   /** Each path's counts, one for each batch that had it. */

@@ -1,15 +1,15 @@
 package io.varve.internal.advice;
 
 import io.varve.Filter;
-import io.varve.Term;
 import io.varve.internal.model.Column;
 import io.varve.internal.storage.Source;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** A snapshot of a table, as its format lets its files be rewritten. */
+/** A snapshot of one branch of a table, as its format lets its files be rewritten. */
 public interface StoredTable {
   /**
    * A data file.
@@ -22,27 +22,45 @@ public interface StoredTable {
   /**
    * How to write.
    *
-   * @param stamp for each new file's footer, under {@link Settings#STAMP}
-   * @param sortBy null to keep the rows' order
+   * @param stamp for each new file's footer, which tells a later call that the file is done
+   * @param sortBy the keys that follow those of the table's own order
    */
-  record Layout(String stamp, Term sortBy) implements Serializable {}
+  record Layout(String stamp, List<SortBy> sortBy) implements Serializable {}
 
-  /** Writes new files, in any JVM that has Varve. */
+  /** Writes and verifies new files, in any JVM that has Varve. If it fails, it deletes them. */
   interface Work extends Serializable {
     Serializable run() throws IOException;
   }
 
-  /** The rewrite of some files. */
-  interface Rewrite {
-    Work work();
+  /** Some files, and what their {@link Work} returned. */
+  record Rewritten(List<File> old, Serializable written) {}
 
-    /** False if the table has changed in a way that conflicts. The new files are then deleted. */
-    boolean commit(Serializable written) throws IOException;
+  /** The newest snapshot of the branch, which a commit builds on. */
+  interface Head {
+    long snapshotId();
+
+    /** Whether the commit with this id took effect. It was first tried on the given snapshot. */
+    boolean hasCommit(String commitId, long firstTriedOn) throws IOException;
+
+    /** Whether a file is still live, and has the same deleted rows as when it was read. */
+    boolean isUnchanged(File file) throws IOException;
+
+    /**
+     * Replaces unchanged files in one commit, which must fail if any has changed since this
+     * snapshot. It deletes no data file, whatever happens.
+     *
+     * @return the format's failure, if another writer's commit may have caused it
+     */
+    Optional<RuntimeException> tryCommit(List<Rewritten> groups, String commitId)
+        throws IOException;
   }
 
   List<Column> columns();
 
   Map<String, String> properties();
+
+  /** The same snapshot, as it would be with these properties. The table itself doesn't change. */
+  StoredTable with(Map<String, String> properties);
 
   /** The paths that a column's new files shred, whether stock's properties or ours name them. */
   String pinned(String column);
@@ -50,18 +68,40 @@ public interface StoredTable {
   /** The properties that let Varve and stock write and read shredded files. */
   Map<String, String> shreddingProperties();
 
-  /** The files that may have a row which passes a filter, or all for null. */
+  /** The files that may have a row which passes a filter, or all for null, in the table's order. */
   List<File> files(Filter filter) throws IOException;
 
-  /**
-   * The size of a file that needs no compaction. All of a group is rewritten at once if it is 0.
-   */
+  /** False for a file that the table wants in another format than Parquet. */
+  default boolean isRewritable(File file) {
+    return true;
+  }
+
+  /** Whether readers rely on the order of a group's files, so that only neighbours may merge. */
+  default boolean hasOrderedFiles() {
+    return false;
+  }
+
+  /** Whether the table has an order of its own, by which each rewrite is sorted. */
+  default boolean hasSortOrder() {
+    return false;
+  }
+
+  /** The size of a file that needs no compaction. */
   long targetBytes();
 
   /**
-   * Plans the rewrite of some files of one group.
+   * Throws a {@code VarveException} that says why, unless this table can be rewritten so.
    *
-   * @throws VarveException if the format can't do that to this table
+   * @param writersStopped whether the caller states that nothing else writes to the table
    */
-  Rewrite rewrite(List<File> files, Layout layout);
+  void checkRewrite(Layout layout, boolean writersStopped) throws IOException;
+
+  /** Plans the rewrite of some files of one group, or refuses it as {@link #checkRewrite} does. */
+  Work rewrite(List<File> files, Layout layout);
+
+  /** Looks at the table anew. */
+  Head head() throws IOException;
+
+  /** Deletes the new files of a rewrite that can never be committed, as far as it can. */
+  void discard(Rewritten group);
 }

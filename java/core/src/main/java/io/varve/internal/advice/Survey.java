@@ -124,12 +124,45 @@ public final class Survey {
                   parts.stream().mapToLong(PathCount::distinct).max().orElse(0),
                   used.get(path)));
         });
+    List<PathFacts> scalars =
+        facts.stream().filter(it -> sample.counts().containsKey(it.path())).toList();
+    for (int i = 0; i < facts.size(); i++) {
+      if (!sample.counts().containsKey(facts.get(i).path())) {
+        facts.set(i, measured(facts.get(i), scalars, sample));
+      }
+    }
     facts.sort(
         Comparator.comparingLong((PathFacts it) -> it.use() == null ? 1 : -it.use().nanos())
             .thenComparingDouble(it -> -it.rowShare())
             .thenComparingInt(it -> it.path().length())
             .thenComparing(PathFacts::path));
     return facts;
+  }
+
+  /** The sample counts only scalars, so an object or an array is measured by those in it. */
+  private static PathFacts measured(PathFacts path, List<PathFacts> scalars, Sample sample)
+      throws IOException {
+    List<PathFacts> inside =
+        scalars.stream()
+            .filter(
+                it ->
+                    it.path().startsWith(path.path() + ".")
+                        || it.path().startsWith(path.path() + "["))
+            .toList();
+    double rowShare =
+        path.isInArray()
+            ? inside.stream().mapToDouble(PathFacts::rowShare).max().orElse(0)
+            : (double) sample.rowsWith(path.path()) / Math.max(1, sample.rows());
+    return new PathFacts(
+        path.column(),
+        path.path(),
+        path.type(),
+        rowShare,
+        path.bytes() + inside.stream().mapToLong(PathFacts::bytes).sum(),
+        path.shredded(),
+        path.distinctShare(),
+        path.distinct(),
+        path.use());
   }
 
   /**
@@ -185,7 +218,8 @@ public final class Survey {
 
   private void sample(Source.Opener opener, FileLayout file, int wanted) throws IOException {
     for (PathLayout root : file.paths()) {
-      if (root.path().equals(ColumnLayout.ROOT) && isSelectable(root.column(), file.columns())) {
+      if (root.path().equals(ColumnLayout.ROOT)
+          && selectable(file.columns()).containsKey(root.column())) {
         samples
             .computeIfAbsent(columnOf(root, columns), name -> new Sample())
             .add(opener, root.column(), file.rows(), wanted);
@@ -193,15 +227,24 @@ public final class Survey {
     }
   }
 
-  /** A request can name a field of a struct, but nothing inside a list or a map. */
-  static boolean isSelectable(String name, List<Column> columns) {
-    return columns.stream()
-        .anyMatch(
-            column ->
-                name.equals(column.name())
-                    || (column.type() == ColumnType.Plain.STRUCT
-                        && name.startsWith(column.name() + ".")
-                        && isSelectable(
-                            name.substring(column.name().length() + 1), column.children())));
+  /** The columns that a request can name: also a struct's fields, but nothing in a list or map. */
+  static Map<String, Column> selectable(List<Column> columns) {
+    Map<String, Column> byName = new LinkedHashMap<>();
+    for (Column column : columns) {
+      byName.put(column.name(), column);
+      if (column.type() == ColumnType.Plain.STRUCT) {
+        selectable(column.children())
+            .forEach((name, field) -> byName.putIfAbsent(column.name() + "." + name, field));
+      }
+    }
+    return byName;
+  }
+
+  /** The Variant columns that can be shredded. */
+  static List<String> variants(List<Column> columns) {
+    return selectable(columns).entrySet().stream()
+        .filter(it -> it.getValue().type() == ColumnType.Plain.VARIANT)
+        .map(Map.Entry::getKey)
+        .toList();
   }
 }

@@ -3,6 +3,7 @@
  *
  * <p>A {@code Survey} of some files and an engine's {@code PathUse} give each path's {@code
  * PathFacts}, and those the {@code Advice}. The {@code Optimizer} then has a format's {@code
- * StoredTable} rewrite the files that would gain.
+ * StoredTable} rewrite the files that would gain. Each group of them passes a {@code Verification},
+ * and many share a {@code Commit}.
  */
 package io.varve.internal.advice;

@@ -3,13 +3,19 @@ package io.varve.iceberg.internal.rewrite;
 import io.varve.ReadRequest;
 import io.varve.Term;
 import io.varve.VariantReader;
+import io.varve.iceberg.internal.files.FileInput;
 import io.varve.iceberg.internal.files.RollingFiles;
 import io.varve.iceberg.internal.files.WriteProperties;
 import io.varve.iceberg.internal.read.CachingDeleteLoader;
 import io.varve.iceberg.internal.read.IcebergTasks;
+import io.varve.iceberg.internal.rows.ValueReaders;
+import io.varve.iceberg.internal.types.IcebergColumns;
+import io.varve.internal.advice.SortKey;
 import io.varve.internal.advice.SortedRows;
 import io.varve.internal.advice.StoredTable;
+import io.varve.internal.advice.Verification;
 import io.varve.internal.batch.NativeBatch;
+import io.varve.internal.batch.RowBuffer;
 import io.varve.internal.host.Closing;
 import io.varve.internal.host.Settings;
 import io.varve.internal.scan.TaskReader;
@@ -18,86 +24,154 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.arrow.memory.BufferAllocator;
-import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortDirection;
+import org.apache.iceberg.SortField;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.ContentFileUtil;
 
-/** Writes the live rows of some files of one partition to new ones, with their lineage. */
-record CopyFiles(Table table, List<FileScanTask> tasks, StoredTable.Layout layout)
+/**
+ * Writes the live rows of some files of one partition to new ones, with their lineage and in the
+ * table's sort order.
+ *
+ * @param properties those that the table will have when the new files are committed
+ */
+record CopyFiles(
+    Table table,
+    Map<String, String> properties,
+    List<FileScanTask> tasks,
+    StoredTable.Layout layout)
     implements StoredTable.Work {
   @Override
   public Serializable run() throws IOException {
     Schema schema = MetadataColumns.schemaWithRowLineage(table.schema());
-    WriteSpec spec = new WriteProperties(table.properties()).toSpec(schema, new WriteSpec());
+    WriteSpec spec = new WriteProperties(properties).toSpec(schema, new WriteSpec());
     spec.footer.put(Settings.STAMP, layout.stamp());
-    FileScanTask first = tasks.get(0);
-    StructLike values = first.file().partition();
+    DataFile first = tasks.get(0).file();
+    PartitionSpec partitioning = table.specs().get(first.specId());
+    StructLike values = first.partition();
     List<Object> partition =
-        IntStream.range(0, first.spec().fields().size())
+        IntStream.range(0, partitioning.fields().size())
             .mapToObj(i -> values.get(i, Object.class))
             .toList();
-    RollingFiles files = new RollingFiles(table, schema, first.spec(), spec);
+    List<SortKey> order = new ArrayList<>();
+    table.sortOrder().fields().forEach(field -> order.add(sortKey(field, schema)));
+    layout.sortBy().forEach(key -> order.add(key.key()));
+    Verification verification = new Verification(IcebergColumns.forRead(schema), first.location());
+    RollingFiles files = new RollingFiles(table, schema, partitioning, spec);
     SortedRows.Sink sink =
         batch -> {
           try (NativeBatch rows = NativeBatch.of(batch, null)) {
             files.write(partition, rows, null);
           }
         };
-    try (BufferAllocator allocator = new RootAllocator();
-        SortedRows sorted = new SortedRows(allocator)) {
+    try (SortedRows sorted = new SortedRows(spec.columns, order, sink)) {
       IcebergTasks reads =
           new IcebergTasks(table, table.io(), schema, null, new CachingDeleteLoader(table.io()));
       for (FileScanTask task : tasks) {
-        copy(task, reads, schema, allocator, layout.sortBy() == null ? sink : sorted::add);
+        copy(
+            task,
+            reads,
+            schema,
+            batch -> {
+              sorted.add(batch);
+              verification.add(batch);
+            });
       }
-      sorted.drainTo(sink);
+      sorted.finish();
       files.finish();
-      return files.dataFiles().toArray(DataFile[]::new);
+      List<DataFile> written =
+          files.dataFiles().stream()
+              .map(
+                  file ->
+                      DataFiles.builder(partitioning)
+                          .copy(file)
+                          .withSortOrder(table.sortOrder())
+                          .build())
+              .toList();
+      verify(verification, written, partitioning, order.isEmpty());
+      return written.toArray(DataFile[]::new);
     } catch (IOException | RuntimeException | Error e) {
       Closing.after(e, files::delete);
       throw e;
     }
   }
 
-  private void copy(
-      FileScanTask task,
-      IcebergTasks reads,
-      Schema schema,
-      BufferAllocator allocator,
-      SortedRows.Sink sink)
+  private void verify(
+      Verification verification, List<DataFile> written, PartitionSpec spec, boolean sameOrder)
+      throws IOException {
+    List<DeleteFile> deletes = tasks.stream().flatMap(task -> task.deletes().stream()).toList();
+    // Only a deletion vector tells how many rows of one data file it deletes.
+    if (deletes.stream().allMatch(ContentFileUtil::isDV)) {
+      verification.checkRowsRead(
+          tasks.stream().mapToLong(task -> task.file().recordCount()).sum()
+              - deletes.stream().mapToLong(DeleteFile::recordCount).sum());
+    }
+    for (DataFile file : written) {
+      for (FileScanTask task : tasks) {
+        verification.require(
+            file.specId() == task.file().specId()
+                && Comparators.forType(spec.partitionType())
+                        .compare(file.partition(), task.file().partition())
+                    == 0,
+            "they are in another partition");
+      }
+    }
+    verification.checkWritten(
+        written.stream().map(file -> FileInput.of(table.io().newInputFile(file))).toList(),
+        written.stream().mapToLong(DataFile::recordCount).sum(),
+        sameOrder);
+  }
+
+  @SuppressWarnings("unchecked") // The values are read as the type that it is bound to.
+  private static SortKey sortKey(SortField field, Schema schema) {
+    Type type = schema.findType(field.sourceId());
+    Function<Object, ?> transform = ((Transform<Object, ?>) field.transform()).bind(type);
+    return new SortKey(
+        Term.column(field.sourceId()),
+        field.transform().isIdentity()
+            ? SortKey::valuesOf
+            : vector -> ValueReaders.internal(type, vector).andThen(transform::apply)::read,
+        field.direction() == SortDirection.DESC,
+        field.nullOrder() == NullOrder.NULLS_FIRST);
+  }
+
+  private static void copy(
+      FileScanTask task, IcebergTasks reads, Schema schema, SortedRows.Sink sink)
       throws IOException {
     List<Term> select = new ArrayList<>(List.of(Term.rowPosition()));
-    schema.columns().forEach(column -> select.add(Term.column(column.name())));
-    Stream.ofNullable(layout.sortBy()).forEach(select::add);
+    schema.columns().forEach(column -> select.add(Term.column(column.fieldId()).as(column.name())));
     try (VariantReader reader =
         TaskReader.open(
             reads.columns(),
             List.of(reads.of(task, List.of())),
             ReadRequest.builder().build().withSelect(select),
-            allocator)) {
+            RowBuffer.ALLOCATOR)) {
       while (reader.loadNextBatch()) {
-        VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-        List<FieldVector> columns = new ArrayList<>(batch.getFieldVectors());
+        List<FieldVector> columns = new ArrayList<>(reader.getVectorSchemaRoot().getFieldVectors());
         BigIntVector positions = (BigIntVector) columns.remove(0);
-        Long firstId = task.file().firstRowId();
-        int lineage = schema.columns().size() - 2;
-        try (FieldVector ids = inherited(columns.get(lineage), firstId, positions, allocator);
+        int lineage = columns.size() - 2;
+        try (FieldVector ids =
+                inherited(columns.get(lineage), task.file().firstRowId(), positions);
             FieldVector updated =
-                inherited(
-                    columns.get(lineage + 1),
-                    firstId == null ? null : task.file().fileSequenceNumber(),
-                    null,
-                    allocator)) {
+                inherited(columns.get(lineage + 1), task.file().dataSequenceNumber(), null)) {
           columns.set(lineage, ids);
           columns.set(lineage + 1, updated);
           sink.write(new VectorSchemaRoot(columns));
@@ -109,17 +183,13 @@ record CopyFiles(Table table, List<FileScanTask> tasks, StoredTable.Layout layou
   /**
    * A row that stores no value has its file's {@code base}, plus its position if those are given.
    */
-  private static FieldVector inherited(
-      FieldVector column, Long base, BigIntVector positions, BufferAllocator allocator) {
+  private static FieldVector inherited(FieldVector column, long base, BigIntVector positions) {
     BigIntVector stored = (BigIntVector) column;
-    BigIntVector values = new BigIntVector(stored.getField(), allocator);
+    BigIntVector values = new BigIntVector(stored.getField(), RowBuffer.ALLOCATOR);
     values.allocateNew(stored.getValueCount());
     for (int row = 0; row < stored.getValueCount(); row++) {
-      if (!stored.isNull(row)) {
-        values.set(row, stored.get(row));
-      } else if (base != null) {
-        values.set(row, base + (positions == null ? 0 : positions.get(row)));
-      }
+      long inherited = base + (positions == null ? 0 : positions.get(row));
+      values.set(row, stored.isNull(row) ? inherited : stored.get(row));
     }
     values.setValueCount(stored.getValueCount());
     return values;

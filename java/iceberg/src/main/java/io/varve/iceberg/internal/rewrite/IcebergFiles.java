@@ -9,41 +9,52 @@ import io.varve.iceberg.internal.read.IcebergTasks;
 import io.varve.iceberg.internal.read.PlanFilter;
 import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.internal.advice.StoredTable;
+import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
 import io.varve.internal.model.Column;
-import java.io.File;
+import io.varve.internal.write.NativeWriter;
+import io.varve.internal.write.WriteSpec;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.SerializableTable;
-import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SortField;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.TableScan;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.StructLikeWrapper;
 
-/** The data files of an Iceberg table's current snapshot. */
+/** The data files of the current snapshot of an Iceberg table's branch. */
 public final class IcebergFiles implements StoredTable {
   private final Table table;
-  private final Snapshot snapshot;
-  private final Map<String, FileScanTask> tasks = new HashMap<>();
+  private final BranchSnapshot snapshot;
+  private final Map<String, String> properties;
+  // One copy for all the works, which is then sent to an executor once.
+  private Table frozen;
 
+  /** Of the main branch. */
   public IcebergFiles(Table table) {
+    this(table, SnapshotRef.MAIN_BRANCH);
+  }
+
+  public IcebergFiles(Table table, String branch) {
+    this(table, new BranchSnapshot(table, branch), new HashMap<>(table.properties()));
+  }
+
+  private IcebergFiles(Table table, BranchSnapshot snapshot, Map<String, String> properties) {
     this.table = table;
-    this.snapshot = table.currentSnapshot();
+    this.snapshot = snapshot;
+    this.properties = properties;
   }
 
   @Override
@@ -53,12 +64,19 @@ public final class IcebergFiles implements StoredTable {
 
   @Override
   public Map<String, String> properties() {
-    return table.properties();
+    return properties;
+  }
+
+  @Override
+  public StoredTable with(Map<String, String> changed) {
+    Map<String, String> all = new HashMap<>(properties);
+    all.putAll(changed);
+    return new IcebergFiles(table, snapshot, all);
   }
 
   @Override
   public String pinned(String column) {
-    return Shredding.parse(properties().getOrDefault(Settings.SHRED_PREFIX + column, "")).paths();
+    return Shredding.parse(properties.getOrDefault(Settings.SHRED_PREFIX + column, "")).paths();
   }
 
   @Override
@@ -72,90 +90,108 @@ public final class IcebergFiles implements StoredTable {
 
   @Override
   public List<File> files(Filter filter) throws IOException {
-    if (snapshot == null) {
-      return List.of();
-    }
-    TableScan scan = table.newScan().useSnapshot(snapshot.snapshotId()).ignoreResiduals();
-    List<FileScanTask> planned = new ArrayList<>();
-    try (CloseableIterable<FileScanTask> all =
-        (filter == null ? scan : scan.filter(PlanFilter.of(filter, scan.schema()))).planFiles()) {
-      all.forEach(planned::add);
-    }
+    List<FileScanTask> planned =
+        new ArrayList<>(
+            filter == null
+                ? snapshot.tasks().values()
+                : snapshot.plan(schema -> PlanFilter.of(filter, schema)));
     // In the order of their rows' arrival, which is often that of their times.
     planned.sort(
         Comparator.comparing(
                 (FileScanTask task) -> task.file().dataSequenceNumber(),
                 Comparator.nullsFirst(Comparator.naturalOrder()))
             .thenComparing(task -> task.file().location()));
-    List<File> files = new ArrayList<>();
-    for (FileScanTask task : planned) {
-      DataFile file = task.file();
-      tasks.put(file.location(), task);
-      files.add(
-          new File(
-              file.location(),
-              List.of(
-                  file.specId(),
-                  StructLikeWrapper.forType(task.spec().partitionType()).set(file.partition())),
-              file.fileSizeInBytes(),
-              IcebergTasks.obstacle(file).isEmpty()
-                  ? FileInput.of(table.io().newInputFile(file))
-                  : null));
-    }
-    return files;
+    return planned.stream().map(this::file).toList();
+  }
+
+  private File file(FileScanTask task) {
+    DataFile file = task.file();
+    return new File(
+        file.location(),
+        List.of(
+            file.specId(),
+            StructLikeWrapper.forType(task.spec().partitionType()).set(file.partition())),
+        file.fileSizeInBytes(),
+        IcebergTasks.obstacle(file).isEmpty() ? FileInput.of(table.io().newInputFile(file)) : null);
+  }
+
+  @Override
+  public boolean hasSortOrder() {
+    return table.sortOrder().isSorted();
   }
 
   @Override
   public long targetBytes() {
     return PropertyUtil.propertyAsLong(
-        properties(),
+        properties,
         TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
         TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
   }
 
+  /** Iceberg's writers check for a rewrite as they commit, so they never have to stop. */
   @Override
-  public Rewrite rewrite(List<File> files, Layout layout) {
-    if (!(table.encryption() instanceof PlaintextEncryptionManager)) {
-      throw new VarveException("Varve can't rewrite the encrypted table " + table.name());
-    }
-    new WriteProperties(properties())
+  public void checkRewrite(Layout layout, boolean writersStopped) {
+    refuseIf(!(table.encryption() instanceof PlaintextEncryptionManager), "it is encrypted");
+    WriteProperties write = new WriteProperties(properties);
+    write
         .unsupported()
-        .ifPresent(
-            what -> {
-              throw new VarveException("Varve can't write " + table.name() + ", whose " + what);
-            });
-    List<FileScanTask> old = files.stream().map(file -> tasks.get(file.name())).toList();
-    return new Rewrite() {
-      @Override
-      public Work work() {
-        return new CopyFiles(SerializableTable.copyOf(table), old, layout);
-      }
-
-      @Override
-      public boolean commit(Serializable written) {
-        return replace(old, List.of((DataFile[]) written));
-      }
-    };
+        .map(what -> "its " + what)
+        .or(() -> Column.tooDeep(columns()))
+        .or(() -> NativeWriter.refusal(() -> write.toSpec(table.schema(), new WriteSpec())))
+        .ifPresent(reason -> refuseIf(true, reason));
+    for (SortField field : table.sortOrder().fields()) {
+      refuseIf(
+          field.transform() instanceof UnknownTransform,
+          "its sort order has the unknown transform " + field.transform());
+    }
   }
 
-  /** The new files keep the old sequence number, so that later equality deletes apply to them. */
-  private boolean replace(List<FileScanTask> old, List<DataFile> written) {
-    RewriteFiles rewrite =
-        table
-            .newRewrite()
-            .validateFromSnapshot(snapshot.snapshotId())
-            .dataSequenceNumber(snapshot.sequenceNumber());
-    for (FileScanTask task : old) {
-      rewrite.deleteFile(task.file());
-      task.deletes().stream().filter(ContentFileUtil::isDV).forEach(rewrite::deleteFile);
+  @Override
+  public Work rewrite(List<File> files, Layout layout) {
+    if (frozen == null) {
+      frozen = SerializableTable.copyOf(table);
     }
-    written.forEach(rewrite::addFile);
-    try {
-      rewrite.commit();
-      return true;
-    } catch (ValidationException | CommitFailedException conflict) {
-      written.forEach(file -> table.io().deleteFile(file.location()));
-      return false;
+    List<FileScanTask> old = files.stream().map(snapshot::task).toList();
+    for (PartitionField field : old.get(0).spec().fields()) {
+      refuseIf(
+          frozen.schema().findField(field.sourceId()) == null,
+          "some files are partitioned by "
+              + field.name()
+              + ", whose column was dropped. Iceberg's rewrite_data_files moves them to the"
+              + " current partitions");
+    }
+    for (FileScanTask task : old) {
+      refuseIf(task.file().keyMetadata() != null, "a data file is encrypted");
+      // The first commit would give out ids, and later ones would replace them.
+      refuseIf(
+          task.file().firstRowId() == null,
+          "its rows have no row ids yet. The first write since the upgrade to format version 3"
+              + " gives them those");
+      if (task.file().format() != FileFormat.PARQUET) {
+        Notices.warn(
+            "%s has %s files. Iceberg reads those, and they are rewritten as Parquet"
+                .formatted(table.name(), task.file().format() == FileFormat.AVRO ? "Avro" : "ORC"));
+      }
+    }
+    return new CopyFiles(frozen, properties, old, layout);
+  }
+
+  private void refuseIf(boolean refused, String reason) {
+    if (refused) {
+      throw new VarveException("Varve can't rewrite " + table.name() + ": " + reason);
+    }
+  }
+
+  @Override
+  public Head head() {
+    table.refresh();
+    return new IcebergHead(table, snapshot, new BranchSnapshot(table, snapshot.branch()));
+  }
+
+  @Override
+  public void discard(Rewritten group) {
+    for (DataFile file : (DataFile[]) group.written()) {
+      IcebergHead.deleteUnused(table, file.location());
     }
   }
 }

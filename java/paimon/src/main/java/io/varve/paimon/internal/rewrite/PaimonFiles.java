@@ -2,53 +2,51 @@ package io.varve.paimon.internal.rewrite;
 
 import io.varve.Filter;
 import io.varve.VarveException;
+import io.varve.WriteOptions;
 import io.varve.internal.advice.StoredTable;
 import io.varve.internal.model.Column;
+import io.varve.internal.write.NativeWriter;
 import io.varve.paimon.internal.format.FileSources;
+import io.varve.paimon.internal.format.NativeFormat;
 import io.varve.paimon.internal.format.ShreddingOptions;
-import io.varve.paimon.internal.types.Failures;
+import io.varve.paimon.internal.format.WriteSpecs;
+import io.varve.paimon.internal.rewrite.BranchSnapshot.Stored;
 import io.varve.paimon.internal.types.PaimonColumns;
 import io.varve.paimon.internal.types.Predicates;
-import java.io.File;
-import java.io.IOException;
-import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.paimon.CoreOptions;
-import org.apache.paimon.Snapshot;
-import org.apache.paimon.deletionvectors.append.AppendDeleteFileMaintainer;
-import org.apache.paimon.deletionvectors.append.BaseAppendDeleteFileMaintainer;
-import org.apache.paimon.fs.Path;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
+import org.apache.paimon.index.HashIndexFile;
 import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.DataIncrement;
-import org.apache.paimon.manifest.FileKind;
+import org.apache.paimon.io.DataFilePathFactory;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.table.sink.BatchTableCommit;
-import org.apache.paimon.table.sink.CommitMessage;
-import org.apache.paimon.table.sink.CommitMessageImpl;
 import org.apache.paimon.table.source.DataSplit;
-import org.apache.paimon.table.source.DeletionFile;
-import org.apache.paimon.table.source.snapshot.SnapshotReader;
 
-/** The data files of a Paimon table's latest snapshot. */
+/** The data files of the latest snapshot of a Paimon table's branch, named by their paths. */
 public final class PaimonFiles implements StoredTable {
-  private record Stored(DataSplit split, DataFileMeta file, DeletionFile deletions) {}
+  private static final String PARQUET = CoreOptions.FILE_FORMAT_PARQUET;
 
+  private final BranchSnapshot snapshot;
   private final FileStoreTable table;
-  private final Snapshot snapshot;
-  private final Map<String, Stored> stored = new HashMap<>();
 
-  public PaimonFiles(FileStoreTable table) {
+  /** Reads the table's schema and options anew, so that none of a session's apply. */
+  public PaimonFiles(FileStoreTable given) {
+    this.snapshot = new BranchSnapshot(given);
+    this.table = snapshot.table();
+  }
+
+  private PaimonFiles(BranchSnapshot snapshot, FileStoreTable table) {
+    this.snapshot = snapshot;
     this.table = table;
-    this.snapshot = table.snapshotManager().latestSnapshot();
+  }
+
+  /** The {@link File#name} of a split's file. */
+  public static String nameOf(DataSplit split, DataFileMeta file) {
+    return new Stored(split, file, null).path().toString();
   }
 
   @Override
@@ -59,6 +57,11 @@ public final class PaimonFiles implements StoredTable {
   @Override
   public Map<String, String> properties() {
     return table.options();
+  }
+
+  @Override
+  public StoredTable with(Map<String, String> changed) {
+    return new PaimonFiles(snapshot, BranchSnapshot.with(table, changed));
   }
 
   @Override
@@ -73,80 +76,104 @@ public final class PaimonFiles implements StoredTable {
 
   @Override
   public List<File> files(Filter filter) {
-    if (snapshot == null) {
-      return List.of();
-    }
-    SnapshotReader reader = table.newSnapshotReader().withSnapshot(snapshot);
-    Predicates.implied(filter, table.rowType()).ifPresent(reader::withFilter);
-    List<File> files = new ArrayList<>();
-    for (DataSplit split : reader.read().dataSplits()) {
-      for (int i = 0; i < split.dataFiles().size(); i++) {
-        DataFileMeta file = split.dataFiles().get(i);
-        stored.put(
-            file.fileName(),
-            new Stored(
-                split,
-                file,
-                split.deletionFiles().isPresent() ? split.deletionFiles().get().get(i) : null));
-        Path path =
-            new Path(file.externalPath().orElse(split.bucketPath() + "/" + file.fileName()));
-        files.add(
-            new File(
-                file.fileName(),
-                List.of(split.partition(), split.bucket()),
-                file.fileSize(),
-                file.fileFormat().equals("parquet")
-                    ? FileSources.of(table.fileIO(), path, file.fileSize())
-                    : null));
-      }
-    }
-    return files;
+    Map<String, Stored> found =
+        filter == null
+            ? snapshot.files()
+            : snapshot.plan(Predicates.implied(filter, table.rowType()));
+    return found.entrySet().stream().map(it -> file(it.getKey(), it.getValue())).toList();
   }
 
-  private boolean hasBuckets() {
+  private File file(String name, Stored stored) {
+    DataFileMeta file = stored.file();
+    return new File(
+        name,
+        staysApart(table, file)
+            ? name
+            : List.of(stored.split().partition(), stored.split().bucket()),
+        file.fileSize(),
+        file.fileFormat().equals(PARQUET)
+            ? FileSources.of(table.fileIO(), stored.path(), file.fileSize())
+            : null);
+  }
+
+  /**
+   * Whether a file has an order of its own, by key or by clustering. It is then replaced by one
+   * file at its level, and merging is left to Paimon's compaction.
+   */
+  static boolean staysApart(FileStoreTable table, DataFileMeta file) {
+    return !table.primaryKeys().isEmpty() || isClustered(table) || file.level() > 0;
+  }
+
+  private static boolean isClustered(FileStoreTable table) {
+    return !table.coreOptions().clusteringColumns().isEmpty();
+  }
+
+  @Override
+  public boolean isRewritable(File file) {
+    int level = snapshot.files().get(file.name()).file().level();
+    return table.primaryKeys().isEmpty()
+        || table.coreOptions().fileFormatPerLevel().getOrDefault(level, PARQUET).equals(PARQUET);
+  }
+
+  /** A stream reads a bucket in the order in which it was written. */
+  @Override
+  public boolean hasOrderedFiles() {
     return table.bucketMode() != BucketMode.BUCKET_UNAWARE;
   }
 
   @Override
   public long targetBytes() {
-    return hasBuckets() ? 0 : table.coreOptions().targetFileSize(false);
+    return table.coreOptions().targetFileSize(false);
   }
 
   @Override
-  public Rewrite rewrite(List<File> files, Layout layout) {
+  public void checkRewrite(Layout layout, boolean writersStopped) {
     CoreOptions options = table.coreOptions();
+    boolean hasBuckets = table.bucketMode() != BucketMode.BUCKET_UNAWARE;
     refuseIf(options.dataEvolutionEnabled(), "it has data evolution");
     refuseIf(table.bucketMode() == BucketMode.POSTPONE_MODE, "its buckets are postponed");
-    refuseIf(!options.formatType().equals("parquet"), "its file.format is not parquet");
+    refuseIf(options.pkClusteringOverride(), "it has pk-clustering-override");
+    refuseIf(options.queryAuthEnabled(), "its catalog authorizes each query");
+    refuseIf(!options.formatType().equals(PARQUET), "its file.format is not parquet");
+    otherIndex().ifPresent(type -> refuseIf(true, "its " + type + " index refers to its files"));
+    writeObstacle().ifPresent(reason -> refuseIf(true, reason));
+    if (!layout.sortBy().isEmpty()) {
+      refuseIf(hasBuckets, "the order in its buckets is Paimon's, so it can't be sorted");
+      refuseIf(isClustered(table), "it has clustering.columns, so it can't be sorted otherwise");
+    }
+    // Such a commit replaces the bucket's vectors, and never checks that their files are live.
     refuseIf(
-        layout.sortBy() != null && hasBuckets(),
-        "the order in its buckets is Paimon's, so it can't be sorted");
-    refuseIf(
-        layout.sortBy() != null && options.rowTrackingEnabled(), "a sort would lose its row ids");
-    List<Stored> old = files.stream().map(file -> stored.get(file.name())).toList();
-    return new Rewrite() {
-      @Override
-      public Work work() {
-        DataSplit first = old.get(0).split();
-        DataSplit split =
-            DataSplit.builder()
-                .withSnapshot(first.snapshotId())
-                .withPartition(first.partition())
-                .withBucket(first.bucket())
-                .withBucketPath(first.bucketPath())
-                .withTotalBuckets(first.totalBuckets())
-                .withDataFiles(old.stream().map(Stored::file).toList())
-                .withDataDeletionFiles(old.stream().map(Stored::deletions).toList())
-                .rawConvertible(!hasBuckets())
-                .build();
-        return new CompactFiles(table, split, layout);
-      }
+        hasBuckets && options.deletionVectorsEnabled() && !writersStopped,
+        "it has buckets and deletion vectors, where Paimon lets a writer commit a delete or an"
+            + " update of a file that was just replaced, which brings the old rows back. Stop its"
+            + " writers, and say so with writers_stopped => true or --writers-stopped");
+  }
 
-      @Override
-      public boolean commit(Serializable written) throws IOException {
-        return replace(old, List.of((CommitMessage[]) written));
-      }
-    };
+  private Optional<String> otherIndex() {
+    List<String> known =
+        List.of(DeletionVectorsIndexFile.DELETION_VECTORS_INDEX, HashIndexFile.HASH_INDEX);
+    return snapshot.snapshot() == null
+        ? Optional.empty()
+        : table.store().newIndexFileHandler().scan(snapshot.snapshot(), entry -> true).stream()
+            .map(entry -> entry.indexFile().indexType())
+            .filter(type -> !known.contains(type))
+            .findFirst();
+  }
+
+  /** Paimon's own writer would shred integers as decimals, so only the native one will do. */
+  private Optional<String> writeObstacle() {
+    Options options = Options.fromMap(properties());
+    WriteSpecs specs = new WriteSpecs(options, table.rowType(), WriteOptions.defaults());
+    String compression = table.coreOptions().fileCompression();
+    return NativeFormat.storageObstacle(table.rowType(), options)
+        .or(() -> Column.tooDeep(columns()))
+        .or(() -> specs.obstacle(compression))
+        .or(
+            () ->
+                table.coreOptions().fileCompressionPerLevel().values().stream()
+                    .flatMap(codec -> specs.obstacle(codec).stream())
+                    .findFirst())
+        .or(() -> NativeWriter.refusal(() -> specs.forFile(compression)));
   }
 
   private void refuseIf(boolean refused, String reason) {
@@ -155,79 +182,35 @@ public final class PaimonFiles implements StoredTable {
     }
   }
 
-  @SuppressWarnings("try") // Paimon's resources may throw anything as they close.
-  private boolean replace(List<Stored> old, List<CommitMessage> written) throws IOException {
-    Optional<List<CommitMessage>> messages =
-        hasBuckets() ? Optional.of(written) : asCompaction(old, written);
-    return Failures.unwrapping(
-        () -> {
-          try (BatchTableCommit commit = table.newBatchWriteBuilder().newCommit()) {
-            try {
-              if (messages.isPresent()) {
-                commit.commit(messages.get());
-                return true;
-              }
-            } catch (RuntimeException e) {
-              // Paimon has no class for a conflict, which is the one failure that surely changed
-              // nothing.
-              if (!String.valueOf(e.getMessage()).contains("conflict")) {
-                throw e;
-              }
-            }
-            commit.abort(written);
-            return false;
-          }
-        });
+  @Override
+  public Work rewrite(List<File> files, Layout layout) {
+    List<Stored> old = files.stream().map(file -> snapshot.files().get(file.name())).toList();
+    DataSplit first = old.get(0).split();
+    DataSplit split =
+        DataSplit.builder()
+            .withSnapshot(first.snapshotId())
+            .withPartition(first.partition())
+            .withBucket(first.bucket())
+            .withBucketPath(first.bucketPath())
+            .withTotalBuckets(first.totalBuckets())
+            .withDataFiles(old.stream().map(Stored::file).toList())
+            .withDataDeletionFiles(old.stream().map(Stored::deletions).toList())
+            .build();
+    return new CopyFiles(table, split, layout);
   }
 
-  /**
-   * Files share their deletion vectors' index, so that is changed only here, one commit after
-   * another. Empty if rows were deleted after the files were read.
-   */
-  private Optional<List<CommitMessage>> asCompaction(
-      List<Stored> old, List<CommitMessage> written) {
-    DataSplit split = old.get(0).split();
-    List<IndexFileMeta> added = new ArrayList<>();
-    List<IndexFileMeta> removed = new ArrayList<>();
-    if (table.coreOptions().deletionVectorsEnabled()) {
-      AppendDeleteFileMaintainer vectors =
-          BaseAppendDeleteFileMaintainer.forUnawareAppend(
-              table.store().newIndexFileHandler(),
-              table.snapshotManager().latestSnapshot(),
-              split.partition());
-      for (Stored file : old) {
-        if (!Objects.equals(
-            deletedRows(vectors.getDeletionFile(file.file().fileName())),
-            deletedRows(file.deletions()))) {
-          return Optional.empty();
-        }
-        vectors.notifyRemovedDeletionVector(file.file().fileName());
-      }
-      vectors
-          .persist()
-          .forEach(
-              entry -> (entry.kind() == FileKind.ADD ? added : removed).add(entry.indexFile()));
+  @Override
+  public Head head() {
+    return new PaimonHead(snapshot, new BranchSnapshot(table));
+  }
+
+  @Override
+  public void discard(Rewritten group) {
+    DataSplit split = snapshot.files().get(group.old().get(0).name()).split();
+    DataFilePathFactory paths =
+        table.store().pathFactory().createDataFilePathFactory(split.partition(), split.bucket());
+    for (DataFileMeta file : ((DataSplit) group.written()).dataFiles()) {
+      file.collectFiles(paths).forEach(table.fileIO()::deleteQuietly);
     }
-    List<DataFileMeta> after =
-        written.stream()
-            .flatMap(
-                message -> ((CommitMessageImpl) message).newFilesIncrement().newFiles().stream())
-            .toList();
-    CompactIncrement change =
-        new CompactIncrement(
-            old.stream().map(Stored::file).toList(), after, List.of(), added, removed);
-    return Optional.of(
-        List.of(
-            new CommitMessageImpl(
-                split.partition(),
-                0,
-                table.coreOptions().bucket(),
-                DataIncrement.emptyIncrement(),
-                change)));
-  }
-
-  /** What tells two vectors of a file apart. Rows are only ever added to one. */
-  private static Object deletedRows(DeletionFile vector) {
-    return vector == null ? null : Objects.<Object>requireNonNullElse(vector.cardinality(), vector);
   }
 }

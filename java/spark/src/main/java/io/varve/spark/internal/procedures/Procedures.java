@@ -13,7 +13,6 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -26,6 +25,7 @@ import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 import org.apache.spark.sql.connector.read.LocalScan;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -50,9 +50,12 @@ public final class Procedures implements ProcedureCatalog {
           new Call(
               "optimize",
               "Sets the advised properties, and rewrites the files that would gain",
-              List.of("where", "sort_by"),
+              List.of(
+                  optional("where", DataTypes.StringType, "NULL"),
+                  optional("sort_by", DataTypes.StringType, "NULL"),
+                  optional("writers_stopped", DataTypes.BooleanType, "false")),
               "properties STRING, rewritten_files INT, rewritten_bytes BIGINT, conflicting_files INT",
-              (table, options) -> optimize(table, options.get(0), options.get(1))));
+              Procedures::optimize));
 
   private String name;
 
@@ -129,27 +132,37 @@ public final class Procedures implements ProcedureCatalog {
     return rows;
   }
 
-  private static List<Row> optimize(SparkTable table, String where, String sortBy)
-      throws IOException {
+  private static List<Row> optimize(SparkTable table, InternalRow arguments) throws IOException {
+    String where = text(arguments, 1);
     Optimizer.Result done =
         Optimizer.run(
             table,
-            table.uses(),
-            where == null ? file -> true : table.filesWhere(where)::contains,
-            sortBy);
+            new Optimizer.Request(
+                table.uses(),
+                where == null ? file -> true : table.filesWhere(where)::contains,
+                /* sortBy= */ text(arguments, 2),
+                /* writersStopped= */ !arguments.isNullAt(3) && arguments.getBoolean(3)));
     String properties =
         done.changed().entrySet().stream().map(Object::toString).collect(Collectors.joining("; "));
     return List.of(
         RowFactory.create(properties, done.rewritten(), done.rewrittenBytes(), done.conflicting()));
   }
 
-  private interface Body {
-    List<Row> run(SparkTable table, List<String> options) throws IOException;
+  private static ProcedureParameter optional(String name, DataType type, String otherwise) {
+    return ProcedureParameter.in(name, type).defaultValue(otherwise).build();
   }
 
-  /** A procedure of a table's name, and of some more strings that are null by default. */
+  private static String text(InternalRow arguments, int position) {
+    return arguments.isNullAt(position) ? null : arguments.getString(position);
+  }
+
+  private interface Body {
+    List<Row> run(SparkTable table, InternalRow arguments) throws IOException;
+  }
+
+  /** A procedure of a table's name, and of some more arguments that have defaults. */
   private record Call(
-      String name, String description, List<String> options, String columns, Body body)
+      String name, String description, List<ProcedureParameter> options, String columns, Body body)
       implements UnboundProcedure, BoundProcedure {
     @Override
     public BoundProcedure bind(StructType arguments) {
@@ -160,12 +173,7 @@ public final class Procedures implements ProcedureCatalog {
     public ProcedureParameter[] parameters() {
       return Stream.concat(
               Stream.of(ProcedureParameter.in("table", DataTypes.StringType).build()),
-              options.stream()
-                  .map(
-                      option ->
-                          ProcedureParameter.in(option, DataTypes.StringType)
-                              .defaultValue("NULL")
-                              .build()))
+              options.stream())
           .toArray(ProcedureParameter[]::new);
     }
 
@@ -176,12 +184,8 @@ public final class Procedures implements ProcedureCatalog {
 
     @Override
     public java.util.Iterator<Scan> call(InternalRow input) {
-      List<String> texts =
-          IntStream.range(0, input.numFields())
-              .mapToObj(i -> input.isNullAt(i) ? null : input.getString(i))
-              .toList();
       try {
-        List<Row> rows = body.run(new SparkTable(texts.get(0)), texts.subList(1, texts.size()));
+        List<Row> rows = body.run(new SparkTable(text(input, 0)), input);
         StructType schema = StructType.fromDDL(columns);
         var convert = CatalystTypeConverters.createToCatalystConverter(schema);
         return List.<Scan>of(

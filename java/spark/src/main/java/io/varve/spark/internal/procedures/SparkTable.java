@@ -4,70 +4,119 @@ import io.varve.VarveException;
 import io.varve.internal.advice.Optimizer;
 import io.varve.internal.advice.PathUse;
 import io.varve.internal.advice.StoredTable;
+import io.varve.spark.internal.host.Format;
+import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.Scala;
-import io.varve.spark.internal.scan.NativeScan;
-import io.varve.spark.internal.scan.TableSource;
+import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.scan.Usage;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.View;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.Utils;
 
-/**
- * A table that a procedure was given. Its scan leads to its format, and Spark's tasks rewrite it.
- */
+/** A table that a procedure was given. Spark's tasks rewrite it. */
 public class SparkTable implements Optimizer.Host {
+  /** The session's settings by which Paimon reads another snapshot, or a part of one. */
+  private static final Pattern CHANGES_THE_SCAN =
+      Pattern.compile("spark\\.paimon\\.(.*\\.)?(scan\\.|incremental-).*");
+
+  /** Enough to even out the workers' loads, where a task for each small group would cost more. */
+  private static final int TASKS_PER_WORKER = 4;
+
   private final SparkSession spark = SparkSession.active();
   private final String name;
+  private final FormatTable table;
 
   public SparkTable(String name) {
     if (name == null) {
       throw new VarveException("Name the table, as in CALL varve.paths('db.events')");
     }
     this.name = name;
+    LogicalPlan plan = asStock(() -> spark.table(name).queryExecution().analyzed());
+    if (plan.exists(View.class::isInstance)) {
+      throw new VarveException(name + " is a view. Name its table");
+    }
+    this.table = formatOf(leaf(plan, DataSourceV2Relation.class).orElseThrow(this::ofNoFormat));
+  }
+
+  private FormatTable formatOf(DataSourceV2Relation relation) {
+    Class<?> type = relation.table().getClass();
+    boolean isIceberg = type.getName().startsWith("org.apache.iceberg.");
+    if (!isIceberg && !type.getName().startsWith("org.apache.paimon.")) {
+      throw ofNoFormat();
+    }
+    Format format = isIceberg ? Format.ICEBERG : Format.PAIMON;
+    Optional<String> obstacle =
+        !format.isSharedWith(type.getClassLoader())
+            ? Optional.of(format.whichJarToMove())
+            : Switch.isOn()
+                ? Hosts.obstacle().or(Hosts.of(format)::obstacle)
+                : Optional.of("spark.varve.enabled is false");
+    if (obstacle.isPresent()) {
+      throw new VarveException("Varve can't read " + name + ": " + obstacle.get());
+    }
+    return isIceberg ? IcebergTable.of(name, relation) : PaimonTable.of(name, relation);
+  }
+
+  private VarveException ofNoFormat() {
+    return new VarveException(name + " is not an Iceberg or Paimon table");
   }
 
   List<PathUse> uses() {
-    return Usage.of(source().identity());
+    return Usage.of(table.identity());
   }
 
-  /** The files that the format would read for a condition. */
+  /** The files that the format would read for a condition. Spark's cache of tables is not used. */
   Set<String> filesWhere(String condition) {
-    return scanOf(spark.table(name).where(condition))
-        .map(it -> source(it).fileNames())
-        .orElse(Set.of());
+    return asStock(
+        () -> {
+          LogicalPlan plan = spark.table(name).where(condition).queryExecution().analyzed();
+          return leaf(
+                  spark.sessionState().optimizer().execute(plan), DataSourceV2ScanRelation.class)
+              .map(it -> table.fileNames(it.scan()))
+              .orElse(Set.of());
+        });
+  }
+
+  /** Plans with the format's own scan of the latest snapshot, whatever the session has set. */
+  private static <T> T asStock(Supplier<T> planning) {
+    SQLConf settings = SQLConf.get().clone();
+    Scala.list(settings.getAllConfs().keys().toSeq()).stream()
+        .filter(CHANGES_THE_SCAN.asMatchPredicate())
+        .forEach(settings::unsetConf);
+    settings.setConfString("spark.varve.enabled", "false");
+    return SQLConf.withExistingConf(settings, planning::get);
+  }
+
+  private static <T> Optional<T> leaf(LogicalPlan plan, Class<T> type) {
+    return Scala.list(plan.collectLeaves()).stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst();
   }
 
   @Override
   public StoredTable load() {
-    return source().stored();
+    return table.load();
   }
 
   @Override
   public void setProperties(Map<String, String> properties) throws IOException {
-    DataSourceV2Relation relation = scan().relation();
-    TableChange[] changes =
-        properties.entrySet().stream()
-            .map(it -> TableChange.setProperty(it.getKey(), it.getValue()))
-            .toArray(TableChange[]::new);
-    try {
-      ((TableCatalog) relation.catalog().get()).alterTable(relation.identifier().get(), changes);
-    } catch (org.apache.spark.sql.catalyst.analysis.NoSuchTableException e) {
-      throw new IOException(name + " is gone", e);
-    }
+    table.setProperties(properties);
   }
 
   @Override
@@ -77,47 +126,31 @@ public class SparkTable implements Optimizer.Host {
 
   @Override
   public List<Serializable> run(List<StoredTable.Work> works) {
-    // As bytes, since Kryo can't take all that Java's serialization can.
+    int tasks = Math.min(works.size(), TASKS_PER_WORKER * workers());
+    // As bytes both ways, since Kryo can't take all that Java's serialization can.
+    List<byte[]> shares =
+        IntStream.range(0, tasks)
+            .mapToObj(i -> works.subList(i * works.size() / tasks, (i + 1) * works.size() / tasks))
+            .map(share -> Utils.serialize(new ArrayList<>(share)))
+            .toList();
     return JavaSparkContext.fromSparkContext(spark.sparkContext())
-        .parallelize(works, works.size())
-        .map(work -> Utils.serialize(work.run()))
+        .parallelize(shares, tasks)
+        .map(SparkTable::runAll)
         .collect()
         .stream()
-        .map(bytes -> Utils.<Serializable>deserialize(bytes, Utils.getContextOrSparkClassLoader()))
+        .flatMap(bytes -> SparkTable.<Serializable>deserialize(bytes).stream())
         .toList();
   }
 
-  private TableSource source() {
-    return source(scan());
-  }
-
-  private DataSourceV2ScanRelation scan() {
-    return scanOf(spark.table(name))
-        .orElseThrow(() -> new VarveException(name + " is not an Iceberg or Paimon table"));
-  }
-
-  /** Plans a query's scan without Spark's cache of tables, and without running it. */
-  private Optional<DataSourceV2ScanRelation> scanOf(Dataset<Row> query) {
-    LogicalPlan analyzed = query.queryExecution().analyzed();
-    if (analyzed.exists(View.class::isInstance)) {
-      throw new VarveException(name + " is a view. Name its table");
+  private static byte[] runAll(byte[] works) throws IOException {
+    List<Serializable> written = new ArrayList<>();
+    for (StoredTable.Work work : SparkTable.<StoredTable.Work>deserialize(works)) {
+      written.add(work.run());
     }
-    return Scala.list(
-            query.sparkSession().sessionState().optimizer().execute(analyzed).collectLeaves())
-        .stream()
-        .filter(DataSourceV2ScanRelation.class::isInstance)
-        .map(DataSourceV2ScanRelation.class::cast)
-        .findFirst();
+    return Utils.serialize(written);
   }
 
-  private TableSource source(DataSourceV2ScanRelation scan) {
-    if (scan.scan() instanceof NativeScan ours) {
-      return ours.source();
-    }
-    throw new VarveException(
-        "Varve doesn't read "
-            + name
-            + ". It must be an Iceberg or Paimon table with a Variant column, with Varve on: "
-            + scan.scan().description());
+  private static <T> List<T> deserialize(byte[] bytes) {
+    return Utils.deserialize(bytes, Utils.getContextOrSparkClassLoader());
   }
 }

@@ -1,0 +1,185 @@
+package io.varve.internal.advice;
+
+import static io.varve.internal.advice.Hashes.mix;
+import static io.varve.internal.advice.Hashes.word;
+
+import io.varve.VarveException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import org.apache.arrow.vector.BaseVariableWidthVector;
+import org.apache.arrow.vector.complex.StructVector;
+
+/**
+ * Hashes Variants by what a query can tell of them. The order of keys, the dictionary, the width of
+ * a number or a string's header, and a decimal's trailing zeros don't count. Every other type does,
+ * so an integer differs from a decimal. It shares no code with the writer that it checks.
+ */
+final class VariantHashes {
+  private static final int INT64 = 6;
+  private static final int DECIMAL16 = 10;
+  private static final int BINARY = 15;
+  private static final int STRING = 16;
+  private static final int OBJECT = 64;
+  private static final int ARRAY = 65;
+
+  /** By a primitive's type id. Binary and strings have their own lengths. */
+  private static final int[] PAYLOAD_BYTES = {
+    0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 0, 0, 8, 8, 8, 16
+  };
+
+  /** More than the writer takes, and few enough for a thread's stack. */
+  private static final int MAX_DEPTH = 1100;
+
+  private byte[] values = {};
+  private byte[] dictionaries = {};
+  private long[] keys = {};
+
+  /** Damaged offsets could lead to the same bytes again and again, so each node uses up one. */
+  private int bytesLeft;
+
+  /** Sets the hash of each row that is not null. */
+  void hash(StructVector variants, long[] hashes) {
+    BaseVariableWidthVector value = (BaseVariableWidthVector) variants.getChild("value");
+    BaseVariableWidthVector metadata = (BaseVariableWidthVector) variants.getChild("metadata");
+    int last = hashes.length - 1;
+    values = Hashes.padded(value.getDataBuffer(), value.getEndOffset(last), values);
+    dictionaries =
+        Hashes.padded(metadata.getDataBuffer(), metadata.getEndOffset(last), dictionaries);
+    int knownStart = 0;
+    int knownEnd = 0;
+    try {
+      for (int row = 0; row <= last; row++) {
+        int at = value.getStartOffset(row);
+        bytesLeft = value.getEndOffset(row) - at;
+        // A required Variant in a null struct is empty.
+        if (bytesLeft > 0 && !variants.isNull(row)) {
+          int start = metadata.getStartOffset(row);
+          int end = metadata.getEndOffset(row);
+          if (!Arrays.equals(dictionaries, start, end, dictionaries, knownStart, knownEnd)) {
+            hashKeys(start, end);
+            knownStart = start;
+            knownEnd = end;
+          }
+          hashes[row] = value(at, 0);
+        }
+      }
+    } catch (IndexOutOfBoundsException e) {
+      throw new VarveException("The column " + variants.getName() + " has a damaged Variant", e);
+    }
+  }
+
+  private void hashKeys(int start, int end) {
+    int width = ((dictionaries[start] >> 6) & 3) + 1;
+    int count = number(dictionaries, start + 1, width);
+    require(count >= 0 && count < end - start);
+    if (keys.length < count) {
+      keys = new long[count];
+    }
+    int offsets = start + 1 + width;
+    int names = offsets + (count + 1) * width;
+    int from = number(dictionaries, offsets, width);
+    for (int id = 0; id < count; id++) {
+      int to = number(dictionaries, offsets + (id + 1) * width, width);
+      keys[id] = Hashes.bytes(STRING, dictionaries, names + from, to - from);
+      from = to;
+    }
+  }
+
+  private long value(int at, int depth) {
+    require(--bytesLeft >= 0);
+    int header = values[at] & 0xff;
+    return switch (header & 3) {
+      case 0 -> primitive(header >> 2, at + 1);
+      case 1 -> Hashes.bytes(STRING, values, at + 1, header >> 2);
+      case 2 -> object(header >> 2, at + 1, depth + 1);
+      default -> array(header >> 2, at + 1, depth + 1);
+    };
+  }
+
+  private long object(int info, int at, int depth) {
+    require(depth <= MAX_DEPTH);
+    int countWidth = (info & 16) == 0 ? 1 : 4;
+    int idWidth = ((info >> 2) & 3) + 1;
+    int offsetWidth = (info & 3) + 1;
+    int count = number(values, at, countWidth);
+    int ids = at + countWidth;
+    int offsets = ids + count * idWidth;
+    int data = offsets + (count + 1) * offsetWidth;
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum +=
+          mix(
+              keys[number(values, ids + i * idWidth, idWidth)],
+              value(data + number(values, offsets + i * offsetWidth, offsetWidth), depth));
+    }
+    return mix(OBJECT, sum);
+  }
+
+  private long array(int info, int at, int depth) {
+    require(depth <= MAX_DEPTH);
+    int countWidth = (info & 4) == 0 ? 1 : 4;
+    int offsetWidth = (info & 3) + 1;
+    int count = number(values, at, countWidth);
+    int offsets = at + countWidth;
+    int data = offsets + (count + 1) * offsetWidth;
+    long hash = ARRAY;
+    for (int i = 0; i < count; i++) {
+      hash = mix(hash, value(data + number(values, offsets + i * offsetWidth, offsetWidth), depth));
+    }
+    return hash;
+  }
+
+  private long primitive(int type, int at) {
+    int length = PAYLOAD_BYTES[type];
+    return switch (type) {
+      case 3, 4, 5, INT64 -> mix(INT64, signed(at, length));
+      case 8, 9 -> decimal(signed(at + 1, length - 1), values[at]);
+      case DECIMAL16 -> wideDecimal(at);
+      case BINARY, STRING -> Hashes.bytes(type, values, at + 4, number(values, at, 4));
+      default -> Hashes.bytes(type, values, at, length);
+    };
+  }
+
+  private static long decimal(long unscaled, int scale) {
+    long digits = unscaled;
+    int places = scale;
+    while (places > 0 && digits % 10 == 0) {
+      digits /= 10;
+      places--;
+    }
+    return mix(mix(DECIMAL16, places), digits);
+  }
+
+  private long wideDecimal(int at) {
+    long low = word(values, at + 1);
+    if (word(values, at + 9) == low >> 63) {
+      return decimal(low, values[at]);
+    }
+    byte[] bigEndian = new byte[16];
+    for (int i = 0; i < bigEndian.length; i++) {
+      bigEndian[i] = values[at + 16 - i];
+    }
+    BigDecimal least = new BigDecimal(new BigInteger(bigEndian), values[at]).stripTrailingZeros();
+    int scale = Math.max(0, least.scale());
+    BigInteger digits = least.setScale(scale).unscaledValue();
+    return digits.bitLength() < Long.SIZE
+        ? decimal(digits.longValue(), scale)
+        : mix(mix(mix(DECIMAL16, scale), digits.longValue()), digits.shiftRight(64).longValue());
+  }
+
+  private long signed(int at, int width) {
+    int unused = Long.SIZE - Byte.SIZE * width;
+    return word(values, at) << unused >> unused;
+  }
+
+  private static int number(byte[] bytes, int at, int width) {
+    return (int) word(bytes, at) & (-1 >>> (Integer.SIZE - Byte.SIZE * width));
+  }
+
+  private static void require(boolean isValid) {
+    if (!isValid) {
+      throw new IndexOutOfBoundsException("Its offsets don't fit its size, or it is too deep");
+    }
+  }
+}
