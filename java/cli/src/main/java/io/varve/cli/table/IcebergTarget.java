@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
@@ -86,12 +87,13 @@ final class IcebergTarget implements Target {
   }
 
   @Override
-  public StoredTable stored() throws IOException {
-    return new IcebergFiles(home.load().orElseThrow());
+  public StoredTable stored(String branch) throws IOException {
+    return new IcebergFiles(
+        home.load().orElseThrow(), branch == null ? SnapshotRef.MAIN_BRANCH : branch);
   }
 
   @Override
-  public void setProperties(Map<String, String> properties) throws IOException {
+  public void setProperties(String branch, Map<String, String> properties) throws IOException {
     UpdateProperties update = home.load().orElseThrow().updateProperties();
     properties.forEach(update::set);
     update.commit();

@@ -45,7 +45,8 @@ interface PaimonHome extends Closeable {
   /** Makes a staged table exist, unless one does, and returns the one that does. */
   FileStoreTable establish(Schema schema) throws IOException;
 
-  void alter(List<SchemaChange> changes) throws IOException;
+  /** Alters a branch, or for null the one that {@link #load} gives. */
+  void alter(String branch, List<SchemaChange> changes) throws IOException;
 
   /** Keeps other commits out for as long, where the catalog doesn't. */
   void exclusively(TableFolder.Commit commit) throws IOException;
@@ -80,8 +81,9 @@ interface PaimonHome extends Closeable {
     }
 
     @Override
-    public void alter(List<SchemaChange> changes) throws IOException {
-      Failures.unwrapping(() -> schemas().commitChanges(changes));
+    public void alter(String branch, List<SchemaChange> changes) throws IOException {
+      SchemaManager schemas = branch == null ? schemas() : schemas().copyWithBranch(branch);
+      Failures.unwrapping(() -> schemas.commitChanges(changes));
     }
 
     private SchemaManager schemas() {
@@ -150,10 +152,14 @@ interface PaimonHome extends Closeable {
     }
 
     @Override
-    public void alter(List<SchemaChange> changes) throws IOException {
+    public void alter(String branch, List<SchemaChange> changes) throws IOException {
+      Identifier altered =
+          branch == null
+              ? name
+              : new Identifier(name.getDatabaseName(), name.getTableName(), branch);
       Failures.unwrapping(
           () -> {
-            catalog.alterTable(name, changes, false);
+            catalog.alterTable(altered, changes, false);
             return null;
           });
     }

@@ -4,6 +4,7 @@ import io.varve.ReadRequest;
 import io.varve.Shredding;
 import io.varve.VariantReader;
 import io.varve.WriteOptions;
+import io.varve.cli.console.CommandException;
 import io.varve.internal.advice.StoredTable;
 import io.varve.paimon.PaimonReader;
 import io.varve.paimon.VarvePaimon;
@@ -70,13 +71,21 @@ final class PaimonTarget implements Target {
   }
 
   @Override
-  public StoredTable stored() throws IOException {
-    return new PaimonFiles(home.load().orElseThrow());
+  public StoredTable stored(String branch) throws IOException {
+    FileStoreTable named = home.load().orElseThrow();
+    if (branch == null || branch.equals(named.coreOptions().branch())) {
+      return new PaimonFiles(named);
+    }
+    if (!named.branchManager().branches().contains(branch)) {
+      throw CommandException.failure(name + " has no branch " + branch, null);
+    }
+    return new PaimonFiles(named.switchToBranch(branch));
   }
 
   @Override
-  public void setProperties(Map<String, String> properties) throws IOException {
+  public void setProperties(String branch, Map<String, String> properties) throws IOException {
     home.alter(
+        branch,
         properties.entrySet().stream()
             .map(it -> SchemaChange.setOption(it.getKey(), it.getValue()))
             .toList());

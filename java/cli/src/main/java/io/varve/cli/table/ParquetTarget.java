@@ -140,12 +140,12 @@ final class ParquetTarget implements Target {
   }
 
   @Override
-  public StoredTable stored() {
+  public StoredTable stored(String branch) {
     throw notATable();
   }
 
   @Override
-  public void setProperties(Map<String, String> properties) {
+  public void setProperties(String branch, Map<String, String> properties) {
     throw notATable();
   }
 

@@ -34,17 +34,17 @@ public interface Target extends Closeable {
     return true;
   }
 
-  /** An existing table as it is now, to be rewritten in place. */
-  StoredTable stored() throws IOException;
+  /** A branch of an existing table as it is now, to be rewritten in place. Null names main. */
+  StoredTable stored(String branch) throws IOException;
 
-  void setProperties(Map<String, String> properties) throws IOException;
+  void setProperties(String branch, Map<String, String> properties) throws IOException;
 
   /** Keeps other commands' commits out for as long, where the catalog doesn't. */
   void exclusively(TableFolder.Commit commit) throws IOException;
 
   /** The current data files. */
   default DataFiles dataFiles() throws IOException {
-    List<StoredTable.File> all = stored().files(null);
+    List<StoredTable.File> all = stored(null).files(null);
     List<StoredTable.File> parquet = all.stream().filter(file -> file.parquet() != null).toList();
     return new DataFiles(
         parquet.stream().map(StoredTable.File::parquet).toList(),

@@ -57,7 +57,7 @@ public final class WriteSpecs {
   }
 
   /** Why the native writer can't write as Paimon's own options ask, if it can't. */
-  Optional<String> obstacle(String compression) {
+  public Optional<String> obstacle(String compression) {
     WriteSpecs ofStock =
         new WriteSpecs(Options.fromMap(Settings.withoutOurs(options.toMap())), type, chosen);
     return codecObstacle(compression)

@@ -37,14 +37,20 @@ public final class Hosts {
   private static final class WithIceberg {
     static final Gate GATE =
         IcebergGate.of(
-            List.of(HERE + "scan.IcebergSource", HERE + "write.IcebergRows"),
+            List.of(
+                HERE + "scan.IcebergSource",
+                HERE + "write.IcebergRows",
+                HERE + "procedures.IcebergTable"),
             OF_ICEBERG.asMatchPredicate().and(name -> !name.contains(".flink.")));
   }
 
   private static final class WithPaimon {
     static final Gate GATE =
         PaimonGate.of(
-            List.of(HERE + "scan.PaimonSource", "io.varve.paimon.VarvePaimon"),
+            List.of(
+                HERE + "scan.PaimonSource",
+                HERE + "procedures.PaimonTable",
+                "io.varve.paimon.VarvePaimon"),
             OF_PAIMON.asMatchPredicate());
   }
 }

@@ -7,10 +7,8 @@ import io.varve.Filter;
 import io.varve.ReadProfile;
 import io.varve.iceberg.internal.read.BoundsFilter;
 import io.varve.iceberg.internal.read.IcebergTasks;
-import io.varve.iceberg.internal.rewrite.IcebergFiles;
 import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.iceberg.internal.types.RowFilter;
-import io.varve.internal.advice.StoredTable;
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.BatchTask;
 import io.varve.internal.scan.PreparedScan;
@@ -26,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseMetadataTable;
 import org.apache.iceberg.FileScanTask;
@@ -166,21 +163,6 @@ public final class IcebergSource implements TableSource {
   @Override
   public String identity() {
     return table().location() + " " + table().uuid();
-  }
-
-  @Override
-  public StoredTable stored() {
-    table().refresh();
-    return new IcebergFiles(table());
-  }
-
-  @Override
-  public Set<String> fileNames() {
-    return ((List<?>) call(scan, "taskGroups"))
-        .stream()
-            .flatMap(group -> ((ScanTaskGroup<?>) group).tasks().stream())
-            .map(task -> asFile(task).file().location())
-            .collect(Collectors.toSet());
   }
 
   @Override

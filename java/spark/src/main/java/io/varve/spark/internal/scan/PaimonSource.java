@@ -1,11 +1,9 @@
 package io.varve.spark.internal.scan;
 
 import io.varve.ReadProfile;
-import io.varve.internal.advice.StoredTable;
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.paimon.internal.read.SplitTasks;
-import io.varve.paimon.internal.rewrite.PaimonFiles;
 import io.varve.paimon.internal.types.PaimonColumns;
 import io.varve.spark.internal.host.Format;
 import io.varve.spark.internal.host.Scala;
@@ -13,12 +11,9 @@ import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.spark.PaimonInputPartition;
 import org.apache.paimon.spark.PaimonNumSplitsTaskMetric;
@@ -32,7 +27,6 @@ import org.apache.paimon.table.AppendOnlyFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PrimaryKeyFileStoreTable;
 import org.apache.paimon.table.Table;
-import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.DataTypeRoot;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -109,19 +103,6 @@ public final class PaimonSource implements TableSource {
   @Override
   public String identity() {
     return ((FileStoreTable) table).location().toString();
-  }
-
-  @Override
-  public StoredTable stored() {
-    return new PaimonFiles(((FileStoreTable) table).copyWithLatestSchema());
-  }
-
-  @Override
-  public Set<String> fileNames() {
-    return Stream.of(scan.inputSplits())
-        .flatMap(split -> ((DataSplit) split).dataFiles().stream())
-        .map(DataFileMeta::fileName)
-        .collect(Collectors.toSet());
   }
 
   @Override

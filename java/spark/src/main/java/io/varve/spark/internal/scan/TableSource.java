@@ -1,14 +1,12 @@
 package io.varve.spark.internal.scan;
 
 import io.varve.ReadProfile;
-import io.varve.internal.advice.StoredTable;
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.spark.internal.host.Format;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -50,12 +48,6 @@ public interface TableSource {
 
   /** The same for every scan of the table, under whatever name. */
   String identity();
-
-  /** The table as it is now, to be rewritten. */
-  StoredTable stored();
-
-  /** The {@link StoredTable.File#name} of each file that the scan reads. */
-  Set<String> fileNames();
 
   Format format();
 
