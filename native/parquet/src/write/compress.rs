@@ -34,6 +34,16 @@ pub fn compress(
     Ok(out)
 }
 
+/// Reverses [`compress`], for a body that had `len` bytes.
+pub fn decompress(bytes: &[u8], len: usize, compression: Compression) -> Result<Vec<u8>> {
+    let Some(mut codec) = create_codec(compression, &CodecOptions::default())? else {
+        return Ok(bytes.to_vec());
+    };
+    let mut body = Vec::new();
+    codec.decompress(bytes, &mut body, Some(len))?;
+    Ok(body)
+}
+
 /// zstd's lowest level, if it makes this body no larger than `compression` does. In ids and numbers
 /// the higher ones find only matches by chance, which cost bytes and are slow to write and to read.
 pub fn quicker(

@@ -1,7 +1,6 @@
 //! Decides, at the end of a chunk's first page of values, whether it keeps its dictionary.
 
 use super::compress::compress;
-use super::delta;
 use super::dictionary::Dictionary;
 use super::leaf_settings::LeafSettings;
 use super::rle::{bit_width, write_indexes};
@@ -52,10 +51,9 @@ impl Trial<'_> {
         let (mut keys, mut plain) = (Vec::new(), Vec::with_capacity(plain_bytes));
         write_indexes(&mut keys, indexes, index_width(dictionary.len()));
         indexes.iter().for_each(|index| plain.extend_from_slice(dictionary.encoded(*index)));
-        let deltas = settings.allows_deltas.then(|| delta::encode(&plain)).flatten();
         // A page that can't be compressed is reported when it is sealed.
         let size = |body| compress(body, [0; 2], settings.compression).map_or(0, |out| out.len());
-        size(deltas.map_or(plain, Into::into)) < size(keys) + size(dictionary.plain.clone())
+        size(plain) < size(keys) + size(dictionary.plain.clone())
     }
 }
 

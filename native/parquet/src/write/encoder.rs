@@ -8,7 +8,6 @@ use varve_variant::shred::Packed;
 
 use super::bounds::Bounds;
 use super::compress::quicker;
-use super::delta;
 use super::dictionary::Dictionary;
 use super::dictionary_trial::{Trial, index_width};
 use super::leaf_settings::LeafSettings;
@@ -17,6 +16,7 @@ use super::page::{Page, PageSizes};
 use super::page_hashes::PageHashes;
 use super::rle::{bit_width, write_indexes, write_levels};
 use super::schema::Role;
+use crate::Result;
 
 /// Later values may be of another kind.
 const PAGES_PER_TRIAL: usize = 32;
@@ -237,11 +237,6 @@ impl ChunkEncoder {
         let encoding = if self.dictionary.as_ref().is_some_and(|dictionary| dictionary.len() > 0) {
             write_indexes(&mut body, &open.indexes, width);
             Encoding::RLE_DICTIONARY
-        } else if settings.allows_deltas
-            && let Some(deltas) = delta::encode(&open.plain)
-        {
-            body.extend_from_slice(&deltas);
-            Encoding::DELTA_BINARY_PACKED
         } else {
             match settings.descriptor.physical_type() {
                 Physical::BOOLEAN => body.extend(
@@ -301,13 +296,21 @@ impl ChunkEncoder {
     }
 
     /// Ends the last page and the dictionary. The pages still have to be sealed.
-    pub fn end_chunk(&mut self, settings: &LeafSettings) {
+    pub fn end_chunk(&mut self, settings: &LeafSettings) -> Result<()> {
         self.end_page(settings, true);
         self.end_dictionary(settings);
+        if self.dictionary_page.is_some() {
+            // The pages before the first value were ended before it was known that the chunk would
+            // have a dictionary. Spark and Paimon fail on a list whose dictionary pages follow
+            // PLAIN ones, which parquet-java never writes.
+            let mut leading = self.pages.iter_mut().take_while(|page| page.nulls == page.entries);
+            leading.try_for_each(Page::refer_to_dictionary)?;
+        }
         self.open = OpenPage::default();
         if let (Some(filter), Some((_, fpp))) = (&mut self.bloom_filter, settings.bloom_filter) {
             filter.fold_to_target_fpp(fpp);
         }
+        Ok(())
     }
 
     pub fn unsealed_pages(&mut self) -> impl Iterator<Item = &mut Page> {

@@ -246,7 +246,7 @@ impl File {
         self.chunks
             .iter_mut()
             .zip(&self.leaves)
-            .for_each(|(chunk, settings)| chunk.end_chunk(settings));
+            .try_for_each(|(chunk, settings)| chunk.end_chunk(settings))?;
         self.seal_pages(threads)?;
         self.output.write_row_group(&mut self.chunks, &self.leaves, self.open_rows)?;
         for ((chunk, settings), totals) in

@@ -2,13 +2,11 @@
 
 use parquet::basic::{Compression, Type as Physical};
 use parquet::schema::types::ColumnDescPtr;
-use varve_variant::ScalarType;
 use varve_variant::path::Path;
 
 use super::bounds::Order;
 use super::options::{ColumnOptions, Options, Sizes};
 use super::schema::{Leaf, Role};
-use crate::schema::LeafType;
 use crate::{Error, Result};
 
 /// A fallback's bounds only need to show whether it holds anything but Variant nulls.
@@ -32,7 +30,6 @@ pub struct LeafSettings {
     pub page_bytes: usize,
     pub page_rows: usize,
     pub page_entries: usize,
-    pub allows_deltas: bool,
     pub compression: Compression,
     /// Zero for no dictionary.
     pub dictionary_bytes: usize,
@@ -105,10 +102,6 @@ impl LeafSettings {
             } else {
                 usize::MAX
             },
-            // Only inside a Variant, whose every reader is recent enough to decode them.
-            allows_deltas: matches!(leaf.role, Role::Typed(_))
-                && leaf.leaf_type == LeafType::Scalar(ScalarType::Int64)
-                && descriptor.max_rep_level() == 0,
             compression: options.codec()?,
             dictionary_bytes,
             free_dictionary_bytes: match leaf.role {

@@ -11,7 +11,6 @@
 mod bounds;
 mod budget;
 mod compress;
-mod delta;
 mod dictionary;
 mod dictionary_trial;
 mod encoder;

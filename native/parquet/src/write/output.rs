@@ -206,7 +206,6 @@ fn describe(
         count(PageType::DICTIONARY_PAGE, None),
         count(PageType::DATA_PAGE, Some(Encoding::RLE_DICTIONARY)),
         count(PageType::DATA_PAGE, Some(Encoding::PLAIN)),
-        count(PageType::DATA_PAGE, Some(Encoding::DELTA_BINARY_PACKED)),
     ];
     let kinds: Vec<_> = kinds.into_iter().flatten().collect();
     let mut metadata = ColumnChunkMetaData::builder(settings.descriptor.clone())

@@ -3,8 +3,8 @@
 use parquet::basic::{Compression, Encoding, PageType};
 
 use super::bounds::FooterBounds;
-use super::compress::compress;
-use super::rle::write_varint;
+use super::compress::{compress, decompress};
+use super::rle::{write_indexes, write_varint};
 use crate::{Error, Result};
 
 /// A finished page. It is sealed later, so that any free thread can compress it.
@@ -13,6 +13,8 @@ pub struct Page {
     /// The body, or once sealed, the header and the compressed body.
     pub bytes: Vec<u8>,
     pub sealed: bool,
+    /// Zero until it is sealed.
+    pub header_len: usize,
     pub compression: Compression,
     /// Where the repetition and the definition levels end in the body.
     pub level_ends: [usize; 2],
@@ -37,6 +39,7 @@ impl Page {
             uncompressed_len: bytes.len(),
             bytes,
             sealed: false,
+            header_len: 0,
             compression,
             level_ends: [0; 2],
             encoding,
@@ -54,9 +57,23 @@ impl Page {
         let body = compress(std::mem::take(&mut self.bytes), self.level_ends, self.compression)?;
         let header = self.header(&body);
         self.bytes = [&header[..], &body].concat();
+        self.header_len = header.len();
         self.uncompressed_len += header.len();
         self.sealed = true;
         Ok(())
+    }
+
+    /// Turns a PLAIN page that has only nulls into a page of no dictionary indexes, and seals it.
+    pub fn refer_to_dictionary(&mut self) -> Result<()> {
+        if self.sealed {
+            let len = self.uncompressed_len - self.header_len;
+            self.bytes = decompress(&self.bytes[self.header_len..], len, self.compression)?;
+        }
+        // Readers expect the width of the indexes even where there are none.
+        write_indexes(&mut self.bytes, &[], 1);
+        self.encoding = Some(Encoding::RLE_DICTIONARY);
+        self.uncompressed_len = self.bytes.len();
+        self.seal()
     }
 
     /// Thrift's compact form of a version 1 header. The crate's writer can't add a checksum.

@@ -13,6 +13,7 @@ mod large_rows;
 mod model;
 mod other_writers;
 mod page_filters;
+mod pages;
 mod properties;
 mod pruning;
 mod shredding;

@@ -178,34 +178,6 @@ fn lists_of_paths_print_back_and_mistakes_are_named() {
 }
 
 #[test]
-fn integers_that_follow_each_other_are_stored_as_differences() {
-    let time = |row: i64| (row % 9 != 0).then_some(1_790_000_000_000 + row * 10 + row % 7);
-    let line = |row: i64| {
-        let time = time(row).map_or("null".to_owned(), |time| time.to_string());
-        format!(
-            r#"{{"time":{time},"hash":{}}}"#,
-            row.wrapping_mul(row).wrapping_mul(0x1e37_79b9_7f4a_7c15)
-        )
-    };
-    let (file, _) = write_json_with(
-        &(0..5000).map(line).collect::<Vec<_>>(),
-        varve_tests::json_options("time bigint, hash bigint"),
-    );
-
-    let footer = footer(&file);
-    let with_deltas = footer.row_group(0).columns().iter().filter(|chunk| {
-        chunk.encodings().any(|encoding| encoding == parquet::basic::Encoding::DELTA_BINARY_PACKED)
-    });
-    assert_eq!(
-        with_deltas.map(|chunk| chunk.column_path().string()).collect::<Vec<_>>(),
-        ["payload.typed_value.time.typed_value"]
-    );
-    let expected: arrow::array::Int64Array = (0..5000).map(time).collect();
-    assert_eq!(read_array(&file, path("$.time", "bigint")).as_ref(), &expected);
-    assert_eq!(stock_leaf(&file, "typed_value.time.typed_value").as_ref(), &expected);
-}
-
-#[test]
 fn a_dictionary_tells_apart_values_that_differ_only_in_length_or_range() {
     let texts: Vec<_> =
         (0..40).flat_map(|len| ["\0".repeat(len), format!("{}x", "\0".repeat(len))]).collect();
