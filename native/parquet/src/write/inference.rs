@@ -50,7 +50,7 @@ impl Surveyed {
             .map_err(|error| Error::from(error).at(format!("the paths to shred in {name}")))?;
         Ok(Self {
             name,
-            limits: shredding.limits(layout)?,
+            limits: shredding.limits()?,
             layout,
             survey: Survey::default(),
             rows_left: if pins.infer_rest { shredding.sample_rows()? } else { 0 },

@@ -65,7 +65,6 @@ impl Default for Options {
                 value_first: false,
                 optional_elements: false,
                 basic_types: false,
-                keeps_integers: false,
             },
             duplicate_keys: DuplicateKeys::Error,
             trust_variants: false,
@@ -100,7 +99,6 @@ pub struct Layout {
     pub value_first: bool,
     pub optional_elements: bool,
     pub basic_types: bool,
-    pub keeps_integers: bool,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -214,7 +212,7 @@ impl Shredding {
         at_least(1, self.sample_rows.unwrap_or(4096), "the sample's row count")
     }
 
-    pub(super) fn limits(&self, layout: Layout) -> Result<Limits> {
+    pub(super) fn limits(&self) -> Result<Limits> {
         let defaults = Limits::default();
         let min_frequency = self.min_frequency.unwrap_or(defaults.min_frequency);
         if !(0.0..=1.0).contains(&min_frequency) {
@@ -231,7 +229,6 @@ impl Shredding {
             max_depth: limit(self.max_depth, defaults.max_depth, "the shredded depth")?
                 .min(MAX_SHREDDING_DEPTH),
             min_frequency,
-            keeps_integers: layout.keeps_integers,
         })
     }
 }

@@ -69,16 +69,13 @@ type Emit<'a> = &'a mut dyn FnMut(LeafBatch) -> Result<()>;
 
 impl VariantWorker {
     pub fn new(shapes: &[ColumnShape], options: &Options) -> Self {
-        let columns = shapes.iter().map(|ColumnShape { name, shape, pinned }| {
+        let columns = shapes.iter().map(|ColumnShape { name, shape, .. }| {
             let mut loader = row_loader(options);
             loader.trusts_bytes = options.trust_variants;
             if *shape == Shape::Untyped {
                 return (name.clone(), loader, Columns::Whole(Default::default()));
             }
-            let mut shredder = Shredder::new(shape, &mut loader.document);
-            if options.layout.keeps_integers {
-                shredder.root.keep_integers_apart(shape, pinned.as_ref());
-            }
+            let shredder = Shredder::new(shape, &mut loader.document);
             (name.clone(), loader, Columns::Shredded(Box::new(shredder)))
         });
         Self { layout: options.layout, columns: columns.collect() }

@@ -14,18 +14,11 @@ pub struct Limits {
     pub max_depth: usize,
     /// The share of its parent's objects that a key must be in.
     pub min_frequency: f64,
-    /// Whether an integer must come back as one, and a decimal as one.
-    pub keeps_integers: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            max_width: 300,
-            max_depth: crate::limits::MAX_SHREDDING_DEPTH,
-            min_frequency: 0.0,
-            keeps_integers: false,
-        }
+        Self { max_width: 300, max_depth: crate::limits::MAX_SHREDDING_DEPTH, min_frequency: 0.0 }
     }
 }
 
@@ -90,7 +83,7 @@ impl Survey {
                 pending.push((self.paths[child].rows, Reverse((depth + 1, child)), Some(index)));
             }
         }
-        self.shape(0, &chosen, limits)
+        self.shape(0, &chosen)
     }
 
     /// Whether it pays to change a file that has `scale` times the surveyed rows from one shape to
@@ -172,27 +165,21 @@ impl Survey {
         fields.into_iter().map(|(_, index)| index).collect()
     }
 
-    fn shape(&self, index: usize, chosen: &HashSet<usize>, limits: &Limits) -> Shape {
+    fn shape(&self, index: usize, chosen: &HashSet<usize>) -> Shape {
         let seen = &self.paths[index];
         match seen.dominant() {
             _ if !chosen.contains(&index) => Shape::Untyped,
             None => Shape::Untyped,
-            Some(Dominant::Scalar(widened)) if limits.keeps_integers => {
-                Shape::Scalar(seen.without_mixing(widened))
-            }
             Some(Dominant::Scalar(scalar_type)) => Shape::Scalar(scalar_type),
             Some(Dominant::Array) => Shape::array(
-                seen.elements.map_or(Shape::Untyped, |child| self.shape(child, chosen, limits)),
+                seen.elements.map_or(Shape::Untyped, |child| self.shape(child, chosen)),
             ),
             Some(Dominant::Object) => {
                 let fields = seen.fields.iter().filter(|(_, child)| chosen.contains(*child));
                 Shape::object(
                     fields
                         .map(|(name, child)| {
-                            (
-                                String::from_utf8_lossy(name).into_owned(),
-                                self.shape(*child, chosen, limits),
-                            )
+                            (String::from_utf8_lossy(name).into_owned(), self.shape(*child, chosen))
                         })
                         .collect::<BTreeMap<_, _>>(),
                 )

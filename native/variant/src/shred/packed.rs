@@ -82,7 +82,11 @@ impl Packed {
         true
     }
 
-    /// Adds a scalar if it is in the type's class and nothing of it would be lost. This is no cast.
+    /// Adds a scalar if it would be read back as the same value of the same type. This is no cast.
+    ///
+    /// The specification lets integers and decimals share a column, but `schema_of_variant` tells
+    /// them apart. It shows neither an integer's width nor a decimal's trailing zeros, so those may
+    /// change.
     #[inline(always)]
     pub fn try_push(&mut self, scalar_type: ScalarType, scalar: Scalar<'_>) -> bool {
         use ScalarType as T;
@@ -103,33 +107,30 @@ impl Packed {
             {
                 self.push_fixed(&value.ticks.to_le_bytes());
             }
-            _ => {
-                return scalar
-                    .exact()
-                    .and_then(|exact| self.push_exact(scalar_type, exact))
-                    .is_some();
+            (T::Decimal { precision, scale }, Scalar::Decimal { value, .. })
+                if let Some(unscaled) = value.rescale(scale)
+                    && Decimal::fits(unscaled, precision) =>
+            {
+                self.push_exact(scalar_type, unscaled)
             }
+            (_, Scalar::Int { value, .. })
+                if let Some(bits) = scalar_type.integer_bits()
+                    && matches!(value >> (bits - 1), 0 | -1) =>
+            {
+                self.push_exact(scalar_type, value.into())
+            }
+            _ => return false,
         }
         true
     }
 
     #[inline]
-    fn push_exact(&mut self, scalar_type: ScalarType, exact: Decimal) -> Option<()> {
-        let unscaled = match scalar_type {
-            ScalarType::Decimal { precision, scale } => {
-                exact.rescale(scale).filter(|value| Decimal::fits(*value, precision))?
-            }
-            _ => {
-                let bits = scalar_type.integer_bits()?;
-                exact.rescale(0).filter(|value| matches!(value >> (bits - 1), 0 | -1))?
-            }
-        };
-        match packed_width(scalar_type)? {
+    fn push_exact(&mut self, scalar_type: ScalarType, unscaled: i128) {
+        match packed_width(scalar_type).unwrap_or(16) {
             4 => self.push_fixed(&(unscaled as i32).to_le_bytes()),
             8 => self.push_fixed(&(unscaled as i64).to_le_bytes()),
             width => self.push_fixed(&unscaled.to_be_bytes()[16 - width..]),
         }
-        Some(())
     }
 
     /// Moves the values out, and keeps the room for the next.

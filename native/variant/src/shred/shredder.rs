@@ -2,9 +2,7 @@
 
 use super::{Packed, Shape};
 use crate::ScalarType;
-use crate::binary::primitive;
 use crate::document::{Document, Encoder, Kind, Node};
-use crate::path::Step;
 
 /// The columns of one node of a [`Shape`].
 ///
@@ -16,8 +14,6 @@ pub struct Shredded {
     pub values: Packed,
     pub typed_slots: Vec<u32>,
     pub typed: TypedValues,
-    /// A bit for each first byte of a number that its column could hold, and mustn't.
-    refused_headers: u64,
 }
 
 #[derive(Debug)]
@@ -81,33 +77,6 @@ impl Shredder {
 }
 
 impl Shredded {
-    /// Keeps integers out of decimal columns and decimals out of integer ones, except in the
-    /// columns whose types are `pinned`. `shape` is the one that the node was made for.
-    pub fn keep_integers_apart(&mut self, shape: &Shape, pinned: Option<&Shape>) {
-        let headers = |ids: std::ops::RangeInclusive<u8>| ids.map(|id| 1 << (id << 2)).sum();
-        match (&mut self.typed, shape, pinned) {
-            (_, _, Some(Shape::Scalar(_))) => {}
-            (TypedValues::Scalar(ScalarType::Decimal { .. }, _), ..) => {
-                self.refused_headers = headers(primitive::INT8..=primitive::INT64)
-            }
-            (TypedValues::Scalar(..), ..) => {
-                self.refused_headers = headers(primitive::DECIMAL4..=primitive::DECIMAL16)
-            }
-            (TypedValues::Object { fields, .. }, Shape::Object(shapes), _) => {
-                for (field, (key, shape)) in fields.iter_mut().zip(shapes) {
-                    let pinned = pinned.and_then(|pinned| pinned.child(&Step::Key(key.clone())));
-                    field.keep_integers_apart(shape, pinned);
-                }
-            }
-            (TypedValues::Array { elements, .. }, Shape::Array(shape), _) => elements
-                .keep_integers_apart(
-                    shape,
-                    pinned.and_then(|pinned| pinned.child(&Step::Elements)),
-                ),
-            _ => {}
-        }
-    }
-
     /// The entries of all its leaves together, where it has so many itself.
     pub fn leaf_entries(&self, entries: usize) -> usize {
         entries
@@ -145,13 +114,7 @@ impl Shredded {
                 elements: Box::new(Self::new(element, document)),
             },
         };
-        Self {
-            value_slots: Vec::new(),
-            values: Packed::default(),
-            typed_slots: Vec::new(),
-            typed,
-            refused_headers: 0,
-        }
+        Self { value_slots: Vec::new(), values: Packed::default(), typed_slots: Vec::new(), typed }
     }
 
     #[inline(always)]
@@ -165,9 +128,7 @@ impl Shredded {
     ) {
         if let (TypedValues::Scalar(scalar_type, values), Kind::Scalar) =
             (&mut self.typed, node.kind)
-            && let bytes @ [header, ..] = document.scalar_onward(node)
-            && self.refused_headers.checked_shr((*header).into()).unwrap_or(0) & 1 == 0
-            && values.try_push_encoded(*scalar_type, bytes)
+            && values.try_push_encoded(*scalar_type, document.scalar_onward(node))
         {
             return self.typed_slots.push(slot);
         }

@@ -30,11 +30,11 @@ pub(super) struct Seen {
     pub arrays: usize,
     /// Every exact number counts as `Int64`.
     pub scalars: Vec<(ScalarType, usize)>,
-    pub whole_digits: u8,
-    pub scale: u8,
-    pub beyond_long: bool,
-    /// The exact numbers that are integers by their type.
-    pub integers: usize,
+    integers: usize,
+    decimals: usize,
+    /// The most digits of a decimal, before its point and after.
+    whole_digits: u8,
+    scale: u8,
     /// Indexes into `Survey::paths`.
     pub fields: HashMap<Box<[u8]>, usize, foldhash::fast::RandomState>,
     pub elements: Option<usize>,
@@ -160,7 +160,7 @@ impl Survey {
                 let count = seen.scalars.iter().map(|(_, count)| count).sum();
                 found.push(PathCount {
                     path: path.to_string(),
-                    type_name: seen.widened(*most).to_string(),
+                    type_name: seen.column_type(*most).to_string(),
                     count,
                     rows: seen.rows,
                     bytes: seen.bytes,
@@ -178,11 +178,15 @@ impl Survey {
 
 impl Seen {
     fn add_scalar(&mut self, scalar: Scalar<'_>, weight: usize) {
-        if let Some(exact) = scalar.exact() {
-            self.whole_digits = self.whole_digits.max(exact.digits().saturating_sub(exact.scale));
-            self.integers += weight * usize::from(matches!(scalar, Scalar::Int { .. }));
-            self.scale = self.scale.max(exact.scale);
-            self.beyond_long |= i64::try_from(exact.unscaled).is_err();
+        match scalar {
+            Scalar::Int { .. } => self.integers += weight,
+            Scalar::Decimal { value, .. } => {
+                self.decimals += weight;
+                self.whole_digits =
+                    self.whole_digits.max(value.digits().saturating_sub(value.scale));
+                self.scale = self.scale.max(value.scale);
+            }
+            _ => {}
         }
         let Some(class) = scalar.class() else {
             return self.nulls += weight;
@@ -198,36 +202,30 @@ impl Seen {
         let scalars = self
             .scalars
             .iter()
-            .map(|(class, count)| (Dominant::Scalar(self.widened(*class)), *count));
+            .map(|(class, count)| (Dominant::Scalar(self.column_type(*class)), *count));
         let mut all =
             scalars.chain([(Dominant::Object, self.objects), (Dominant::Array, self.arrays)]);
         all.find(|(_, count)| *count > 0 && 3 * count >= 2 * (self.count - self.nulls))
             .map(|(dominant, _)| dominant)
     }
 
-    /// The share of its values that are of a column's class.
+    /// The share of its values that are of a column's type.
     pub fn share_of(&self, column: ScalarType) -> f64 {
-        let class = if column.is_exact_number() { ScalarType::Int64 } else { column };
-        let found = self.scalars.iter().find(|(known, _)| *known == class);
-        found.map_or(0.0, |(_, count)| *count as f64 / self.count as f64)
+        let count = match column {
+            ScalarType::Decimal { .. } => self.decimals,
+            _ if column.is_exact_number() => self.integers,
+            _ => self.scalars.iter().find(|(known, _)| *known == column).map_or(0, |found| found.1),
+        };
+        count as f64 / self.count.max(1) as f64
     }
 
-    /// Where integers and decimals can't share a column, the type of those that are more.
-    pub fn without_mixing(&self, widened: ScalarType) -> ScalarType {
-        let exact = self.scalars.iter().find(|(class, _)| *class == ScalarType::Int64);
-        match exact.filter(|_| widened.is_exact_number()) {
-            Some((_, count)) if 2 * self.integers >= *count => ScalarType::Int64,
-            Some(_) => self.decimal_type(),
-            None => widened,
+    /// The type of a column for a class of values. Integers and decimals can't share one, so it is
+    /// for those that are more, with room for larger ones.
+    fn column_type(&self, class: ScalarType) -> ScalarType {
+        if class == ScalarType::Int64 && self.decimals > self.integers {
+            return self.decimal_type();
         }
-    }
-
-    /// For exact numbers, a type that holds all that were seen, with room for larger ones.
-    fn widened(&self, class: ScalarType) -> ScalarType {
-        if class != ScalarType::Int64 || (self.scale == 0 && !self.beyond_long) {
-            return class;
-        }
-        self.decimal_type()
+        class
     }
 
     fn decimal_type(&self) -> ScalarType {

@@ -20,7 +20,7 @@ fn numbers_widen_without_loss() {
     let line = |row: usize| {
         format!(
             r#"{{"big":{},"int":{row},"mixed":{}}}"#,
-            ["1", "12345678901234567890"][row % 2],
+            ["1", "12345678901234567890", "22345678901234567890"][row % 3],
             ["1", "2.5", "300.125"][row % 3]
         )
     };
@@ -103,26 +103,34 @@ fn the_sample_is_the_first_rows_however_they_are_batched() {
 }
 
 #[test]
-fn where_the_host_keeps_integers_apart_only_a_pinned_type_changes_one() {
+fn an_integer_stays_an_integer_and_a_decimal_a_decimal() {
     let stored = |lines: &[&str], paths| {
-        let mut options = varve_tests::json_options(paths);
-        options.layout.keeps_integers = true;
-        let (file, summary) = write_json_with(lines, options);
+        let (file, summary) = write_json(lines, paths);
         let is_integer = |row: Option<Encoded>| matches!(row.unwrap().1[0] >> 2, 3..=6);
         let rows = encoded_rows(&read_array(&file, path("$.x", "variant")));
-        (
-            summary.shredding[varve_tests::PAYLOAD].clone(),
-            rows.into_iter().map(is_integer).collect::<Vec<_>>(),
-        )
+        (summary.shredding[PAYLOAD].clone(), rows.into_iter().map(is_integer).collect::<Vec<_>>())
     };
-    let decimals = [r#"{"x":7}"#, r#"{"x":2.5}"#, r#"{"x":1.25}"#];
+    let decimals = [r#"{"x":7}"#, r#"{"x":2.5}"#, r#"{"x":3.00}"#];
 
     assert_eq!(stored(&decimals, "*"), ("x decimal(18,2)".to_owned(), vec![true, false, false]));
-    assert_eq!(stored(&decimals, "x decimal(9,2), *").1, [false; 3]);
+    for pinned in ["x decimal(9,2), *", "x decimal(38,0)", "x tinyint", "x bigint", "x double"] {
+        assert_eq!(stored(&decimals, pinned).1, [true, false, false], "{pinned}");
+    }
     assert_eq!(
         stored(&[r#"{"x":7}"#, r#"{"x":8}"#, r#"{"x":9.0}"#], "*"),
         ("x bigint".to_owned(), vec![true, true, false])
     );
+}
+
+#[test]
+fn a_path_whose_integers_give_way_to_decimals_is_shredded_anew() {
+    let line = |row: usize| format!(r#"{{"x":{row}{}}}"#, if row < 5000 { "" } else { ".5" });
+    let lines: Vec<_> = (0..30_000).map(line).collect();
+    let (file, summary) = write_json_with(&lines, json_options("*"));
+    assert_eq!(summary.shredding[PAYLOAD], "x decimal(18,1)");
+    let rows = encoded_rows(&read_array(&file, path("$.x", "variant")));
+    let integers = rows.into_iter().flatten().filter(|row| matches!(row.1[0] >> 2, 3..=6));
+    assert_eq!(integers.count(), 5000);
 }
 
 #[test]

@@ -34,7 +34,6 @@ fn write_shredded(input: &StructArray, shape: &Shape, style: u8) -> Bytes {
     let paths = if *shape == Shape::Untyped { String::new() } else { shape.to_string() };
     let paimon = style & 1 != 0;
     let layout = Layout {
-        keeps_integers: false,
         annotate: !paimon,
         child_ids: paimon,
         value_first: paimon,

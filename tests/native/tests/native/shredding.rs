@@ -107,7 +107,6 @@ fn both_parts_null_at_the_root_is_a_variant_null() {
 #[test]
 fn basic_types_refuses_what_its_host_cannot_read() {
     let layout = Layout {
-        keeps_integers: false,
         annotate: false,
         child_ids: true,
         value_first: true,

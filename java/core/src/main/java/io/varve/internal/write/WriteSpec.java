@@ -27,16 +27,13 @@ public final class WriteSpec {
    * @param optionalElements whether the elements of a shredded array are optional groups
    * @param basicTypes whether time and nanosecond values are refused, and leaves of those types or
    *     of UUID, and blank keys, are left unshredded
-   * @param keepsIntegers whether inference leaves an integer out of a decimal leaf, where it would
-   *     come back as a decimal
    */
   public record Layout(
       boolean annotate,
       boolean childIds,
       boolean valueFirst,
       boolean optionalElements,
-      boolean basicTypes,
-      boolean keepsIntegers) {}
+      boolean basicTypes) {}
 
   /** The options of one column, or of all the leaves in it. */
   public static final class ColumnOptions {

@@ -48,8 +48,7 @@ public final class WriteProperties {
           /* childIds= */ false,
           /* valueFirst= */ false,
           /* optionalElements= */ false,
-          /* basicTypes= */ false,
-          /* keepsIntegers= */ true);
+          /* basicTypes= */ false);
   private static final Map<String, Compression> CODECS =
       Map.of(
           "zstd",

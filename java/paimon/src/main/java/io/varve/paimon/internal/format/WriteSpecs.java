@@ -25,8 +25,7 @@ public final class WriteSpecs {
           /* childIds= */ true,
           /* valueFirst= */ true,
           /* optionalElements= */ true,
-          /* basicTypes= */ true,
-          /* keepsIntegers= */ false);
+          /* basicTypes= */ true);
   private static final Map<String, Compression> CODECS =
       Map.of(
           "zstd",
