@@ -25,8 +25,7 @@ public final class WriteSpecs {
           /* childIds= */ true,
           /* valueFirst= */ true,
           /* optionalElements= */ true,
-          /* basicTypes= */ true,
-          /* keepsIntegers= */ false);
+          /* basicTypes= */ true);
   private static final Map<String, Compression> CODECS =
       Map.of(
           "zstd",
@@ -57,7 +56,7 @@ public final class WriteSpecs {
   }
 
   /** Why the native writer can't write as Paimon's own options ask, if it can't. */
-  Optional<String> obstacle(String compression) {
+  public Optional<String> obstacle(String compression) {
     WriteSpecs ofStock =
         new WriteSpecs(Options.fromMap(Settings.withoutOurs(options.toMap())), type, chosen);
     return codecObstacle(compression)
