@@ -8,6 +8,7 @@ use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
 use varve_variant::path::{Path, Step};
 
 use super::file::{File, FileNode, Source, Structure};
+use super::misread::misread_leaves;
 use super::request::FileScan;
 use crate::Result;
 use crate::error::without_panics;
@@ -16,6 +17,7 @@ use crate::schema::{Column, dotted};
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FileLayout {
+    pub name: String,
     pub rows: i64,
     pub row_groups: usize,
     pub created_by: Option<String>,
@@ -25,6 +27,7 @@ pub struct FileLayout {
     pub footer: BTreeMap<String, String>,
     pub columns: Vec<Column>,
     pub paths: Vec<PathLayout>,
+    pub misread_leaves: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -42,7 +45,8 @@ pub struct PathLayout {
     pub has_bloom_filter: bool,
 }
 
-/// Summing up each shredded path takes time, so that is done only `with_paths`.
+/// Summing up each shredded path takes time, as does looking for leaves that stock misreads, so
+/// those are done only `with_paths`.
 pub fn describe(
     source: Box<dyn Source>,
     length: u64,
@@ -60,7 +64,9 @@ pub fn describe(
         .iter()
         .filter(|_| with_paths)
         .for_each(|column| find_variants(&file, column, &column.name, &mut paths));
+    let misread = if with_paths { misread_leaves(&file) } else { Ok(Vec::new()) };
     Ok(FileLayout {
+        name: scan.name.clone(),
         rows: footer.num_rows(),
         row_groups: file.footer.metadata.num_row_groups(),
         created_by: footer.created_by().map(str::to_owned),
@@ -72,6 +78,7 @@ pub fn describe(
             .collect(),
         columns: file.own_columns(),
         paths,
+        misread_leaves: misread.map_err(|error| error.at(&scan.name))?,
     })
 }
 

@@ -29,6 +29,7 @@ mod keep;
 mod kept;
 mod leaf_set;
 mod mapping;
+mod misread;
 mod plan;
 mod profile;
 mod projection;

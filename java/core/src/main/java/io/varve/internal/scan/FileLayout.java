@@ -13,10 +13,14 @@ import java.util.Map;
 /**
  * What a file's footer says about its columns.
  *
+ * @param name its path, or whatever else its source goes by
  * @param hasKnownCodecs false if native code can't decompress some of it
  * @param paths the root, {@code $}, and each shredded path of each Variant column
+ * @param misreadLeaves the Parquet columns that Varve 0.1.0 or 0.2.0 encoded in a way that stock
+ *     Spark or Paimon can fail on or misread. A rewrite of the file repairs them
  */
 public record FileLayout(
+    String name,
     long rows,
     int rowGroups,
     String createdBy,
@@ -24,7 +28,8 @@ public record FileLayout(
     boolean wasCached,
     Map<String, String> footer,
     List<Column> columns,
-    List<PathLayout> paths) {
+    List<PathLayout> paths,
+    List<String> misreadLeaves) {
 
   /**
    * One path. The counts are of rows, or of elements under an array, and are null where the writer
