@@ -190,6 +190,9 @@ public final class Optimizer {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    if (!stored.misreadLeaves().isEmpty()) {
+      return true;
+    }
     // A stamp also vouches for pins that the format couldn't follow, and for values with no shape.
     if (stored.footer().getOrDefault(Settings.STAMP, "").startsWith(layout.stamp())) {
       return false;

@@ -28,6 +28,7 @@ public final class Survey {
   private final List<Column> columns;
   private final Map<String, ColumnLayout> layouts = new LinkedHashMap<>();
   private final Map<String, Sample> samples = new HashMap<>();
+  private final Map<String, List<String>> misread = new LinkedHashMap<>();
   private double scale = 1;
   private long rows;
   private long rowGroups;
@@ -48,6 +49,9 @@ public final class Survey {
       survey.scale = (double) files.size() / count;
       survey.rows += file.rows();
       survey.rowGroups += file.rowGroups();
+      if (!file.misreadLeaves().isEmpty()) {
+        survey.misread.put(file.name(), file.misreadLeaves());
+      }
       for (PathLayout path : file.paths()) {
         survey
             .layouts
@@ -67,6 +71,11 @@ public final class Survey {
 
   public long rowGroups() {
     return rowGroups;
+  }
+
+  /** The {@link FileLayout#misreadLeaves} of the files that have any, by their names. */
+  public Map<String, List<String>> misread() {
+    return misread;
   }
 
   public Map<String, ColumnLayout> layouts() {
