@@ -52,6 +52,23 @@ public final class Report {
         printAdvice(Advice.of(column.getKey(), facts));
       }
     }
+    printMisread(survey.misread());
+  }
+
+  /** It comes last, where it is seen. */
+  private void printMisread(Map<String, List<String>> files) throws IOException {
+    if (files.isEmpty()) {
+      return;
+    }
+    section("Stock Spark or Paimon can fail on or misread what an earlier Varve wrote in:");
+    for (String file : files.keySet().stream().limit(all ? files.size() : LISTED).toList()) {
+      console.print("  " + file + ": " + String.join(", ", files.get(file)));
+    }
+    more(files.size(), "other file");
+    String name = Text.shellWord(target.toString());
+    console.print("The values are intact, and Varve reads them. To write them anew:");
+    console.print(
+        target.isTable() ? "  varve optimize " + name : "  varve copy " + name + " NEW_TARGET");
   }
 
   private void printOverview(Shape shape, Target.DataFiles files, Survey survey)
