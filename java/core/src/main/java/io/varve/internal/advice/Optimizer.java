@@ -180,6 +180,9 @@ public final class Optimizer {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    if (!stored.misreadLeaves().isEmpty()) {
+      return true;
+    }
     // A stamp also vouches for pins that the format couldn't follow, and for values with no shape.
     // A file that is sorted by more keys is sorted by the first of them too.
     if ((stored.footer().get(Settings.STAMP) + SORTED_BY).startsWith(layout.stamp() + SORTED_BY)) {
