@@ -261,6 +261,8 @@
     <profile>
       <id>dist</id>
       <build>
+        <!-- Jars of one kind of build must not pass as up to date in the other. -->
+        <directory>${project.basedir}/target/dist</directory>
         <plugins>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
@@ -277,7 +279,24 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.11.3</version>
             <configuration>
-              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <!-- Javadoc gets the internal packages as classes, and never as source. That of JDK 17
+                   dies on a type inside a record if it has the source and isn't to document it. -->
+              <sourceFileExcludes>
+                <sourceFileExclude>**/internal/**</sourceFileExclude>
+              </sourceFileExcludes>
+              <additionalOptions>
+                <additionalOption>-sourcepath none</additionalOption>
+              </additionalOptions>
+              <additionalDependencies>
+                <additionalDependency>
+                  <groupId>${project.groupId}</groupId>
+                  <artifactId>${project.artifactId}</artifactId>
+                  <version>${project.version}</version>
+                </additionalDependency>
+              </additionalDependencies>
+              <additionalJOptions>
+                <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+              </additionalJOptions>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
             </configuration>
