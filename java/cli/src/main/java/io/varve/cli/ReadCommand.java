@@ -11,12 +11,10 @@ import io.varve.cli.output.JsonLines;
 import io.varve.cli.output.ProfileReport;
 import io.varve.cli.output.RowTable;
 import io.varve.cli.query.Conditions;
-import io.varve.cli.query.Operand;
-import io.varve.cli.query.Words;
+import io.varve.cli.query.Selection;
 import io.varve.cli.table.Shape;
 import io.varve.cli.table.Target;
 import io.varve.cli.table.Targets;
-import io.varve.internal.model.Column;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +51,8 @@ final class ReadCommand implements Callable<Integer> {
       paramLabel = "$.PATH:TYPE...",
       hideParamSyntax = true,
       parameterConsumer = Selections.class,
-      description = "Paths, such as '$.items[0].qty:int', and columns. Default: whole rows.")
+      description =
+          "Paths, such as '$.items[0].qty:int', and columns. 'ITEM AS NAME' names one. Default: whole rows.")
   List<String> selections = new ArrayList<>();
 
   @Option(
@@ -61,7 +60,7 @@ final class ReadCommand implements Callable<Integer> {
       paramLabel = "CONDITION",
       description =
           "Such as \"$.amount:bigint >= 100\". It takes comparisons, IN, BETWEEN, IS NULL,"
-              + " LIKE 'prefix%%', AND, OR and NOT. A test of a path with [*] holds if it does for any element.")
+              + " LIKE, AND, OR and NOT. A test of a path with [*] holds if it does for any element.")
   List<String> conditions = new ArrayList<>();
 
   @Option(
@@ -97,13 +96,10 @@ final class ReadCommand implements Callable<Integer> {
     try (Target target = catalog.open(name);
         BufferAllocator allocator = new RootAllocator()) {
       Shape shape = Targets.existing(target);
-      List<String> keys =
-          selections.isEmpty()
-              ? shape.columns().stream().map(Column::name).toList()
-              : Words.items(selections).stream().distinct().toList();
-      ReadRequest request = request(shape, keys);
+      ReadRequest.Builder request = ReadRequest.builder();
+      List<String> keys = describe(request, shape);
       long started = System.nanoTime();
-      try (VariantReader reader = target.read(request, allocator)) {
+      try (VariantReader reader = target.read(request.build(), allocator)) {
         print(reader, keys);
         if (profile) {
           ProfileReport.lines(reader.profile(), System.nanoTime() - started).forEach(console::note);
@@ -117,11 +113,14 @@ final class ReadCommand implements Callable<Integer> {
     return console.outWidth() > 0 && !json;
   }
 
-  private ReadRequest request(Shape shape, List<String> keys) {
-    ReadRequest.Builder request = ReadRequest.builder();
+  /** Puts the flags into a request, and returns the names of its columns. */
+  private List<String> describe(ReadRequest.Builder request, Shape shape) {
+    List<Selection> items;
     try {
-      for (String key : keys) {
-        request.select(Operand.parse(key, shape).term(ValueType.VARIANT, strict).as(key));
+      items =
+          selections.isEmpty() ? Selection.wholeRows(shape) : Selection.parse(selections, shape);
+      for (Selection item : items) {
+        request.select(item.operand().term(ValueType.VARIANT, strict).as(item.name()));
       }
       conditions.forEach(condition -> request.where(Conditions.parse(condition, shape, strict)));
     } catch (VarveException e) {
@@ -135,7 +134,7 @@ final class ReadCommand implements Callable<Integer> {
       // One more row tells whether there are more. A profile is of the whole read.
       request.limit(TABLE_ROWS + 1);
     }
-    return request.build();
+    return items.stream().map(Selection::name).toList();
   }
 
   private void print(VariantReader reader, List<String> keys) throws IOException {

@@ -57,6 +57,29 @@ class ReadTest extends CommandTest {
   }
 
   @Test
+  void asNamesAnItemAndAConditionStillMeansTheColumn() {
+    assertThat(
+            read(
+                orders,
+                "--select",
+                "$.region AS id",
+                "$.amount:int as a, id AS `row, as typed`",
+                "$['x AS y'] AS \"the rest\"",
+                "--where",
+                "id = 0"))
+        .containsExactly("{\"id\":\"west\",\"a\":100,\"row, as typed\":0,\"the rest\":null}");
+  }
+
+  @Test
+  void usualKeysNeedNoQuotes() {
+    load("{\"@t\":{\"content-type\":{\"$ref\":{\"größe_1\":{\"订单\":7}}}}}", target("parquet"))
+        .succeeded();
+
+    assertThat(read(target("parquet"), "--select", "$.@t.content-type.$ref.größe_1.订单 AS n"))
+        .containsExactly("{\"n\":7}");
+  }
+
+  @Test
   void theTargetCanFollowTheSelections() {
     assertThat(varve("read", "--select", "id", orders, "--limit=1").succeeded())
         .isEqualTo("{\"id\":0}\n");
@@ -108,7 +131,25 @@ class ReadTest extends CommandTest {
           --where=$.amount >          | at its end
           --where=id = 1 id = 2       | AND or OR
           --where=(id = 1             | needs )
-          --where=$.region LIKE '%t'  | only a prefix
+          --where=$.a LIKE 'a!' ESCAPE '!' | escapes nothing
+          --where=$.a LIKE 'a' ESCAPE '!!' | one character
+          --where=$.a = NULL          | IS NULL
+          --where=$.amount+1 > 100    | not a plain key
+          --where=$.amount%2 = 0      | not a plain key
+          --where=$.items->'qty'      | not a plain key
+          --where=$.ok&&$.ok = true   | not a plain key
+          --select=$.region r         | $['region r']
+          --select=$.region AS        | not a plain key
+          --select=$.region AS a b    | not a plain key
+          --select=$.region $.amount  | not a plain key
+          --select=$.region;          | not a plain key
+          --select=$.amount=100       | not a plain key
+          --select=$.'region'         | not a plain key
+          --select=$.“region”         | not a plain key
+          --select=$.items.*.qty      | not a plain key
+          --select=$.items(0).qty     | not a plain key
+          --select=$.items[0].qty int | $.items[0]['qty int']
+          --select=$.a AS x,$.b AS x  | two items named 'x'
           --limit=-1                  | 0 or more
           """)
   void aMistakeGetsALineAndAHint(String flag, String message) {

@@ -1,33 +1,39 @@
 package io.varve.cli.query;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.varve.Filter;
 import io.varve.Term;
 import io.varve.ValueType;
 import io.varve.cli.console.CommandException;
 import io.varve.cli.table.Shape;
+import io.varve.internal.model.Op;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Optional;
 
-/** Parses the SQL-like conditions of {@code --where}. */
+/** Parses the conditions of {@code --where}. What it doesn't refuse means what it does in SQL. */
 public final class Conditions {
   private static final int MAX_DEPTH = 50;
   private static final BigDecimal LARGEST_EXACT_DOUBLE = BigDecimal.valueOf(1L << 53);
+  private static final ValueType WHOLE = ValueType.decimal(38, 0);
 
-  private record Comparison(String symbol, BiFunction<Term, Object, Filter> filter) {}
+  private record Comparison(String symbol, Op op, boolean negated) {}
 
   // A symbol comes before those that it starts with.
   private static final List<Comparison> COMPARISONS =
       List.of(
-          new Comparison("<=", Filter::atMost),
-          new Comparison(">=", Filter::atLeast),
-          new Comparison("<>", Filter::notEqual),
-          new Comparison("!=", Filter::notEqual),
-          new Comparison("==", Filter::equal),
-          new Comparison("=", Filter::equal),
-          new Comparison("<", Filter::lessThan),
-          new Comparison(">", Filter::greaterThan));
+          new Comparison("<=", Op.LE, false),
+          new Comparison(">=", Op.GE, false),
+          new Comparison("<>", Op.IN, true),
+          new Comparison("!=", Op.IN, true),
+          new Comparison("==", Op.IN, false),
+          new Comparison("=", Op.IN, false),
+          new Comparison("<", Op.LT, false),
+          new Comparison(">", Op.GT, false));
 
   private final Tokens tokens;
   private final Shape shape;
@@ -85,8 +91,8 @@ public final class Conditions {
   private Filter test(Operand operand) {
     for (Comparison comparison : COMPARISONS) {
       if (tokens.take(comparison.symbol())) {
-        Object value = literal(operand);
-        return comparison.filter().apply(term(operand, List.of(value)), value);
+        Filter filter = compare(operand, comparison.op(), List.of(literal(operand)));
+        return comparison.negated() ? Filter.not(filter) : filter;
       }
     }
     boolean nullTest = tokens.take("IS");
@@ -109,15 +115,16 @@ public final class Conditions {
         values.add(literal(operand));
       } while (tokens.take(","));
       tokens.expect(")");
-      return Filter.in(term(operand, values), values);
+      return compare(operand, Op.IN, values);
     } else if (tokens.take("BETWEEN")) {
       Object low = literal(operand);
       tokens.expect("AND");
       Object high = literal(operand);
-      Term term = term(operand, List.of(low, high));
-      return Filter.atLeast(term, low).and(Filter.atMost(term, high));
+      return compare(operand, Op.GE, List.of(low)).and(compare(operand, Op.LE, List.of(high)));
     } else if (tokens.take("LIKE")) {
-      return Filter.startsWith(operand.term(ValueType.STRING, strict), prefix());
+      String pattern = string();
+      Optional<String> escape = tokens.take("ESCAPE") ? Optional.of(string()) : Optional.empty();
+      return LikePattern.parse(pattern, escape).filter(operand.term(ValueType.STRING, strict));
     }
     throw tokens.expected("a comparison, IN, BETWEEN, LIKE or IS NULL");
   }
@@ -131,29 +138,46 @@ public final class Conditions {
     return value instanceof String text ? Moments.parse(text, type) : value;
   }
 
-  private String prefix() {
-    String pattern = tokens.string().orElseThrow(() -> tokens.expected("a string in quotes"));
-    if (pattern.isEmpty() || pattern.indexOf('%') != pattern.length() - 1) {
-      throw CommandException.misuse(
-          "LIKE takes only a prefix, not '" + pattern + "'", "Write it as LIKE 'prefix%'.");
-    }
-    return pattern.substring(0, pattern.length() - 1);
+  private String string() {
+    return tokens.string().orElseThrow(() -> tokens.expected("a string in quotes"));
   }
 
-  /** A path with no type is compared as its literals' kind, and numbers with their fractions. */
-  private Term term(Operand operand, List<Object> values) {
-    ValueType type = ValueType.STRING;
-    if (values.stream().allMatch(Boolean.class::isInstance)) {
-      type = ValueType.BOOLEAN;
-    } else if (values.stream().allMatch(Number.class::isInstance)) {
-      boolean exact = values.stream().anyMatch(Conditions::isIntegerBeyondDouble);
-      type = exact ? ValueType.decimal(38, 0) : ValueType.DOUBLE;
+  /** A path with no type is compared with each literal as that literal's kind. */
+  private Filter compare(Operand operand, Op op, List<Object> values) {
+    if (operand.path() == null || operand.type() != null) {
+      return Filter.test(op, operand.term(null, strict), values);
     }
-    return operand.term(type, strict);
+    return values.stream()
+        .collect(groupingBy(Conditions::kind, LinkedHashMap::new, toList()))
+        .entrySet()
+        .stream()
+        .map(
+            group ->
+                group.getKey().equals(WHOLE)
+                    ? compareExactly(operand, op, group.getValue())
+                    : Filter.test(op, operand.term(group.getKey(), strict), group.getValue()))
+        .reduce(Filter::or)
+        .orElseThrow();
   }
 
-  private static boolean isIntegerBeyondDouble(Object value) {
-    BigDecimal number = new BigDecimal(value.toString());
-    return number.scale() == 0 && number.abs().compareTo(LARGEST_EXACT_DOUBLE) >= 0;
+  /** A double can't tell large integers apart, but it decides for values beyond a decimal. */
+  private Filter compareExactly(Operand operand, Op op, List<Object> integers) {
+    Term whole = operand.term(WHOLE, false);
+    Filter exact = Filter.test(op, whole, integers);
+    Filter rough = Filter.test(op, operand.term(ValueType.DOUBLE, strict), integers);
+    return op == Op.IN
+        ? rough.and(exact)
+        : exact.and(Filter.isNotNull(whole)).or(Filter.isNull(whole).and(rough));
+  }
+
+  private static ValueType kind(Object literal) {
+    if (literal instanceof Long || literal instanceof BigDecimal) {
+      BigDecimal number = new BigDecimal(literal.toString());
+      boolean large = number.scale() == 0 && number.abs().compareTo(LARGEST_EXACT_DOUBLE) >= 0;
+      return large ? WHOLE : ValueType.DOUBLE;
+    } else if (literal instanceof Double) {
+      return ValueType.DOUBLE;
+    }
+    return literal instanceof Boolean ? ValueType.BOOLEAN : ValueType.STRING;
   }
 }

@@ -9,6 +9,8 @@ import io.varve.internal.model.Column;
 import io.varve.internal.model.Step;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a user selects or tests: {@code COLUMN}, or {@code [COLUMN:]$.path[:type]}.
@@ -19,6 +21,13 @@ import java.util.List;
 public record Operand(String column, String path, ValueType type) {
   /** The Variant column that a load writes, and that a path is in unless it names another. */
   public static final String PAYLOAD = "payload";
+
+  /** A key after a dot, or a step in brackets. */
+  private static final Pattern STEP =
+      Pattern.compile("\\.([^.\\[]+)|\\[(?:'[^']*+'|\"[^\"]*+\"|[^\\]])*+\\]");
+
+  /** A hyphen can't end it, as that is what is left of an arrow in a condition. */
+  private static final Pattern PLAIN_KEY = Pattern.compile("(?U)[\\w@#$\\p{So}-]+(?<!-)");
 
   public static Operand parse(String text, Shape shape) {
     if (shape.column(text).isPresent()) {
@@ -38,8 +47,26 @@ public record Operand(String column, String path, ValueType type) {
       throw malformed(text);
     }
     Syntax.steps(parts.get(0));
+    checkBareKeys(parts.get(0));
     return new Operand(
         column, parts.get(0), parts.size() == 2 ? ValueType.parse(parts.get(1)) : null);
+  }
+
+  /** Spark's paths take nearly anything as a key, so a slip would be a key that no row has. */
+  private static void checkBareKeys(String path) {
+    Matcher step = STEP.matcher(path);
+    while (step.find()) {
+      String key = step.group(1);
+      if (key != null && !PLAIN_KEY.matcher(key).matches()) {
+        throw CommandException.misuse(
+            "'" + key + "' in " + path + " is not a plain key",
+            "If it is one key, quote it: \""
+                + path.substring(0, step.start())
+                + "['"
+                + key.replace("'", "''")
+                + "']\". A type goes after a colon and a name after AS: '$.a:int AS a'.");
+      }
+    }
   }
 
   private static CommandException malformed(String text) {

@@ -73,6 +73,9 @@ final class Tokens {
       return true;
     } else if (take("false")) {
       return false;
+    } else if (take("NULL")) {
+      throw CommandException.misuse(
+          "--where compares with NULL, which is never true", "Test with IS NULL or IS NOT NULL.");
     }
     Matcher digits = NUMBER.matcher(text).region(position, text.length());
     if (!digits.lookingAt()) {
