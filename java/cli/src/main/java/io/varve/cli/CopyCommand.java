@@ -9,9 +9,10 @@ import io.varve.cli.console.Console;
 import io.varve.cli.console.Interruption;
 import io.varve.cli.console.Progress;
 import io.varve.cli.console.Text;
-import io.varve.cli.load.LoadColumns;
+import io.varve.cli.load.LoadRules;
 import io.varve.cli.query.Words;
 import io.varve.cli.table.Append;
+import io.varve.cli.table.Role;
 import io.varve.cli.table.Shape;
 import io.varve.cli.table.Target;
 import io.varve.cli.table.Targets;
@@ -90,6 +91,7 @@ final class CopyCommand implements Callable<Integer> {
             "To shred a table in place, use 'varve optimize'.");
       }
       Shape shape = existing.orElseGet(() -> write.define(copied));
+      requireColumns(copied, target, shape);
       Summary summary;
       try (Append append = write.start(target, shape, existing.isPresent(), jsonColumns)) {
         summary = copy(source, append);
@@ -118,11 +120,26 @@ final class CopyCommand implements Callable<Integer> {
                             column.name(), column.id(), ColumnType.Plain.VARIANT, column.nullable())
                         : column)
             .toList();
-    Map<String, String> liftedPaths = new HashMap<>(shape.properties());
-    liftedPaths.keySet().removeIf(key -> !key.startsWith(LoadColumns.PATH_PROPERTY));
+    Map<String, String> forLoads = new HashMap<>(shape.properties());
+    forLoads.keySet().removeIf(key -> !LoadRules.isOwn(key));
     return sameFormat
-        ? new Shape(columns, shape.partitionBy(), shape.primaryKey(), liftedPaths)
-        : new Shape(columns, List.of(), List.of(), liftedPaths);
+        ? new Shape(columns, shape.partitionBy(), shape.primaryKey(), forLoads)
+        : new Shape(columns, List.of(), List.of(), forLoads);
+  }
+
+  private void requireColumns(Shape source, Target target, Shape shape) {
+    List<Column> unmet =
+        Role.unmet(target, shape, source.columns().stream().map(Column::name).toList());
+    if (!unmet.isEmpty()) {
+      throw CommandException.misuse(
+          "%s has no column %s, which in %s %s"
+              .formatted(
+                  sourceName,
+                  unmet.get(0).name(),
+                  target,
+                  Role.of(unmet.get(0), shape).orElseThrow()),
+          source.listColumns());
+    }
   }
 
   private static boolean holdsText(Column column) {

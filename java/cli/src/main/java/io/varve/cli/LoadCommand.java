@@ -11,6 +11,7 @@ import io.varve.cli.input.ReadAhead;
 import io.varve.cli.input.Rejects;
 import io.varve.cli.load.Lift;
 import io.varve.cli.load.LoadColumns;
+import io.varve.cli.load.LoadRules;
 import io.varve.cli.load.RowSource;
 import io.varve.cli.load.Rows;
 import io.varve.cli.table.Append;
@@ -57,6 +58,12 @@ final class LoadCommand implements Callable<Integer> {
       description = "Also store a field as an ordinary column. A new table remembers this.")
   List<String> lifts = new ArrayList<>();
 
+  @Option(
+      names = "--numbered",
+      description =
+          "Let id be the record's number even where it is a key, a partition or required.")
+  boolean numbered;
+
   @Mixin WriteFlags write;
 
   @Option(
@@ -97,17 +104,23 @@ final class LoadCommand implements Callable<Integer> {
       List<InputFile> files = InputFile.list(arguments.subList(0, arguments.size() - 1));
       checkRejectsFile(files);
       Optional<Shape> existing = target.shape();
-      Shape shape = existing.orElseGet(() -> write.define(LoadColumns.newShape(given)));
+      Shape shape =
+          existing.orElseGet(() -> LoadRules.marked(write.define(LoadColumns.newShape(given))));
+      LoadColumns columns = LoadColumns.of(shape, given);
+      LoadRules rules = new LoadRules(target, shape, columns, numbered);
+      rules.check();
       RowSource source =
           new RowSource(
-              LoadColumns.of(shape, given),
+              columns,
               new RowSource.Input(files, console.in(), lines, write.keepsLastDuplicate()),
               onError == OnError.SKIP ? rejects : null);
       Summary summary;
       try (Append append = write.start(target, shape, existing.isPresent(), source.jsonColumns())) {
+        rules.guard(append);
         summary = load(source, append, rejects);
       }
       summary.print("Loaded", target, console);
+      rules.notes().forEach(note -> console.note("varve: " + note));
       warn(source, rejects);
     }
     return 0;

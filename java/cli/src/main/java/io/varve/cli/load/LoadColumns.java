@@ -25,7 +25,7 @@ public record LoadColumns(
   static final String ID = "id";
 
   /** With a column's name after it, the table property that has the column's path. */
-  public static final String PATH_PROPERTY = "varve.load.column.";
+  static final String PATH_PROPERTY = "varve.load.column.";
 
   /** A new table: {@code id}, the lifted columns and {@code payload}. One of those may be id. */
   public static Shape newShape(List<Lift> lifts) {
@@ -76,5 +76,12 @@ public record LoadColumns(
                         || !shape.column(name).orElseThrow().nullable())
             .collect(Collectors.toSet());
     return new LoadColumns(numbered, payload, new ArrayList<>(lifts.values()), required);
+  }
+
+  /** The names of the columns that get values. */
+  List<String> filled() {
+    List<String> names = new ArrayList<>(numbered ? List.of(ID, payload) : List.of(payload));
+    lifts.forEach(lift -> names.add(lift.name()));
+    return names;
   }
 }

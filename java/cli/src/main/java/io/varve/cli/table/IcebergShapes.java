@@ -115,6 +115,12 @@ final class IcebergShapes {
     }
   }
 
+  /** The column that a field of {@code --partition-by} is computed from. */
+  static String source(String field) {
+    Matcher call = TRANSFORM.matcher(field);
+    return call.matches() ? call.group(3) : field;
+  }
+
   /** The fields as {@code --partition-by} takes them. */
   static List<String> partitionBy(PartitionSpec spec) {
     return spec.fields().stream()

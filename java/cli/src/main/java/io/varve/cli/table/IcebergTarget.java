@@ -55,6 +55,11 @@ final class IcebergTarget implements Target {
   }
 
   @Override
+  public boolean hasDefault(String column) {
+    return table != null && table.schema().asStruct().field(column).writeDefault() != null;
+  }
+
+  @Override
   public Append append(WriteOptions options) {
     return new IcebergAppend(this, home, table, null, options);
   }

@@ -3,6 +3,7 @@ package io.varve.cli.table;
 import io.varve.BatchWriter;
 import io.varve.WriteOptions;
 import io.varve.WrittenFile;
+import io.varve.cli.console.CommandException;
 import io.varve.paimon.PaimonWriter;
 import java.io.IOException;
 import java.util.List;
@@ -23,6 +24,8 @@ final class PaimonAppend extends TableAppend {
   private final Schema newSchema;
   private final PaimonWriter writer;
   private List<CommitMessage> messages;
+  // Null if the table may have rows.
+  private CommandException unlessEmpty;
 
   PaimonAppend(
       Target target, PaimonHome home, FileStoreTable table, Schema newSchema, WriteOptions options)
@@ -37,6 +40,18 @@ final class PaimonAppend extends TableAppend {
   @Override
   public BatchWriter writer() {
     return writer;
+  }
+
+  @Override
+  public void requireEmptyTable(CommandException refusal) {
+    unlessEmpty = refusal;
+    checkEmpty(table);
+  }
+
+  private void checkEmpty(FileStoreTable destination) {
+    if (unlessEmpty != null && destination.snapshotManager().latestSnapshotId() != null) {
+      throw unlessEmpty;
+    }
   }
 
   @Override
@@ -65,6 +80,7 @@ final class PaimonAppend extends TableAppend {
 
   @SuppressWarnings("try") // Paimon's close is declared to throw any exception.
   private void addTo(FileStoreTable destination) throws IOException {
+    checkEmpty(destination);
     try (BatchTableCommit commit = destination.newBatchWriteBuilder().newCommit()) {
       commit.commit(messages);
     } catch (Exception e) {

@@ -50,6 +50,11 @@ final class PaimonTarget implements Target {
   }
 
   @Override
+  public boolean hasDefault(String column) {
+    return table != null && table.rowType().getField(column).defaultValue() != null;
+  }
+
+  @Override
   public Append append(WriteOptions options) throws IOException {
     return new PaimonAppend(this, home, table, null, options);
   }

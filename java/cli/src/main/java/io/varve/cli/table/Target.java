@@ -21,6 +21,11 @@ public interface Target extends Closeable {
   /** Where an existing target is stored, for telling whether two are the same. */
   String location() throws IOException;
 
+  /** Whether the table fills a column by itself, in rows that are written without it. */
+  default boolean hasDefault(String column) {
+    return false;
+  }
+
   /** Starts adding rows to an existing target. */
   Append append(WriteOptions options) throws IOException;
 
