@@ -85,7 +85,13 @@ class StockReadsVarveTest {
         "--partition-by=region,bucket(2,id)");
     varve("load", lines, "paimon:" + lake.paimon("parts"), region, "--partition-by=region");
     for (int time = 0; time < 2; time++) {
-      varve("load", lines, "paimon:" + lake.paimon("keyed"), region, "--primary-key=id");
+      varve(
+          "load",
+          lines,
+          "paimon:" + lake.paimon("keyed"),
+          region,
+          "--primary-key=id",
+          "--numbered");
     }
 
     for (String table : List.of("ice.db.parts", "pm.db.parts", "pm.db.keyed")) {
