@@ -23,4 +23,6 @@ jobs:
           cache: maven
       - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
       - run: scripts/fetch-conformance
-      - run: scripts/test
+      - run: .ci/run
+        env:
+          VARVE_ALLOWED_SKIPS: .github/skips.toml

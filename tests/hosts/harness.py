@@ -47,7 +47,7 @@ def stop(server: "subprocess.Popen[bytes]") -> None:
 class HostTest(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.plugin = installs.built("spark", "-all")
+        self.plugin = self.plugin_jar()
         self.environment = os.environ | {
             "SPARK_CONF_DIR": str(self.folder),
             "SPARK_SCALA_VERSION": "2.13",
@@ -62,6 +62,9 @@ class HostTest(unittest.TestCase):
             f"spark.driver.defaultJavaOptions {' '.join(QUICK_START)}\n"
             f"spark.executor.defaultJavaOptions {' '.join(QUICK_START)}\n"
         )
+
+    def plugin_jar(self) -> Path:
+        return installs.built("spark", "-all")
 
     def run_to_end(self, *command: str | Path, given: str = "") -> str:
         done = subprocess.run(

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A user's project, which tests/packages/run gives the example of docs/iceberg.md. -->
+<!-- A user's project, which test_packages.py gives the example of docs/iceberg.md, and varve.version. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId>
@@ -11,11 +11,22 @@
     <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.varve</groupId>
+        <artifactId>varve-bom</artifactId>
+        <version>${varve.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.varve</groupId>
       <artifactId>varve-iceberg</artifactId>
-      <version>0.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

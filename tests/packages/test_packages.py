@@ -1,0 +1,157 @@
+"""What users install, tried as they would try it, outside the checkout.
+
+The README's command builds the packages, unless VARVE_DIST names a folder that has them.
+"""
+
+import gzip
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import installs
+from harness import HostTest, joined
+from test_quick import ICEBERGS, SPARKS
+
+HERE = Path(__file__).resolve().parent
+ROOT = installs.ROOT
+DIST = ROOT / os.environ.get("VARVE_DIST", "dist")
+DATA = Path(os.environ.get("VARVE_DATA", ROOT.parent / "shared/data"))
+VERSION = re.search(r'(?m)^version = "(.*)"$', (ROOT / "Cargo.toml").read_text())[1]
+BLOCKS = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", (ROOT / "README.md").read_text())
+NEWEST_SPARK, ICEBERG_SPARK = SPARKS[-1], SPARKS[2]
+# In the order of their text, as the records have no order in a table.
+WHOLE_RECORDS = "SELECT md5(to_json(payload)) FROM events ORDER BY 1"
+
+
+def readme(language):
+    return [text for name, text in BLOCKS if name == language]
+
+
+def readme_commands():
+    return [line for block in readme("sh") for line in block.replace("\\\n", " ").splitlines() if line.strip()]
+
+
+def setUpModule():
+    if "VARVE_DIST" not in os.environ:
+        (package,) = [line for line in readme_commands() if line.startswith("scripts/package")]
+        subprocess.run(["bash", "-c", package], cwd=ROOT, check=True)
+
+
+class PackagesTest(HostTest):
+    def plugin_jar(self):
+        return Path(shutil.copy(DIST / "varve-spark_2.13.jar", self.folder))
+
+    def installed_command(self):
+        self.run_to_end("tar", "-xzf", DIST / f"varve-{VERSION}.tar.gz")
+        return self.folder / f"varve-{VERSION}/bin/varve"
+
+    def test_the_readme_has_only_what_is_run_here(self):
+        self.assertEqual({name for name, _ in BLOCKS}, {"sh", "python"})
+
+    def test_the_readmes_commands_with_the_tarball(self):
+        self.assert_readme_commands_run(self.installed_command())
+
+    def test_the_readmes_commands_with_the_checkouts_script(self):
+        self.assert_readme_commands_run(ROOT / "scripts/varve")
+
+    def assert_readme_commands_run(self, varve):
+        shutil.copytree(ROOT / "tests/workload", self.folder / "tests/workload")
+        (self.folder / "dist").symlink_to(DIST)
+        script = self.folder / "scripts/varve"
+        script.parent.mkdir()
+        script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(varve))} "$@"\n')
+        script.chmod(0o755)
+        # One of these two is running this test, and the other has made the packages.
+        lines = [line for line in readme_commands() if not line.startswith(("scripts/test", "scripts/package"))]
+        output = self.run_to_end("bash", "-e", "-o", "pipefail", "-c", "\n".join(lines))
+        self.assert_has(output, "Loaded 100,000 rows", "paths shredded")
+        self.assertEqual(len(re.findall(r'(?m)^\{"\$\.region:string":"[\w-]+"\}$', output)), 5, output)
+
+    def test_the_readmes_python_example(self):
+        (self.folder / "dist").mkdir()
+        shutil.copy(self.plugin, self.folder / "dist")
+        self.environment |= {"PYTHONPATH": str(installs.spark(NEWEST_SPARK).parent), "PYSPARK_PYTHON": sys.executable}
+        output = self.run_to_end(sys.executable, "-c", "\n".join(readme("python")))
+        self.assert_has(output, "|   7|", "Varve(paths=[payload:$.user.id::int")
+
+    def test_the_command_loads_real_records_and_the_plugin_queries_them_as_stock_does(self):
+        records = DATA / "real/llm_calls.jsonl.gz"
+        if not records.exists():
+            self.skipTest(f"{records} is absent")
+        count = gzip.decompress(records.read_bytes()).count(b"\n")
+        shutil.copy(records, self.folder / "calls.jsonl.gz")
+        loaded = self.run_to_end(self.installed_command(), "load", "calls.jsonl.gz", "iceberg:iceberg/db/calls")
+        self.assert_has(loaded, f"Loaded {count:,} rows", "paths shredded")
+
+        table = "SELECT * FROM iceberg.db.calls"
+        parsed, stock = self.answers("SELECT parse_json(value) AS payload FROM text.`calls.jsonl.gz`", table)
+        plugin = {"spark.plugins": "io.varve.spark.VarvePlugin", "spark.driver.extraJavaOptions": "-Dvarve.strict=true"}
+        (native,) = self.answers(table, jars=[self.plugin], settings=plugin)
+        self.assertEqual(len(parsed[-1]["rows"]), count)
+        for expected, by_stock, by_plugin in zip(parsed, stock, native, strict=True):
+            self.assertTrue(expected["rows"])
+            self.assertEqual(by_stock["rows"], expected["rows"])
+            self.assertEqual(by_plugin["rows"], expected["rows"])
+            self.assertNotIn("Varve(", by_stock["plan"])
+            self.assertIn("Varve(", by_plugin["plan"])
+
+    def answers(self, *sources, jars=(), settings=None):
+        """Unless jars has the plugin, this JVM has nothing of Varve's."""
+        queries = self.folder / "queries.sql"
+        queries.write_text((ROOT / "tests/workload/real/llm_calls.sql").read_text() + WHOLE_RECORDS)
+        home = installs.spark(ICEBERG_SPARK)
+        self.environment["SPARK_HOME"] = str(home)
+        command = [home / "bin/spark-submit", "--master", "local[2]"]
+        command += ["--jars", joined([*installs.iceberg(ICEBERG_SPARK, ICEBERGS[-1]), *jars], ",")]
+        for key, value in (self.catalogs("iceberg") | (settings or {})).items():
+            command += ["--conf", f"{key}={value}"]
+        self.run_to_end(*command, HERE / "answers.py", queries, "answers.json", *sources)
+        return json.loads((self.folder / "answers.json").read_text())
+
+    def test_a_new_maven_project_runs_the_iceberg_example(self):
+        shutil.copytree(HERE / "project", self.folder, dirs_exist_ok=True)
+        example = "src/test/java/io/varve/example"
+        shutil.copytree(ROOT / "java/iceberg" / example, self.folder / example)
+        repository = f"-Dmaven.repo.local={self.local_repository()}"
+        output = self.run_to_end("mvn", "--batch-mode", "--quiet", repository, f"-Dvarve.version={VERSION}", "test")
+        (report,) = self.folder.glob("target/surefire-reports/*.txt")
+        self.assert_has(report.read_text() + output, "Tests run: 1, Failures: 0, Errors: 0, Skipped: 0")
+
+    def local_repository(self):
+        """One that shares the user's downloads, takes Varve only from the packages, and installs none of it."""
+        downloads, repository = Path.home() / ".m2/repository", self.folder / "repository"
+        shutil.copytree(DIST / "maven", repository)
+        for group in [*downloads.glob("*"), *downloads.glob("io/*")]:
+            link = repository / group.relative_to(downloads)
+            if not link.exists():
+                link.symlink_to(group)
+        return repository
+
+    def test_each_jar_with_the_library_has_its_licences(self):
+        jars = [*DIST.glob("*.jar"), *DIST.glob(f"maven/**/varve-core-{VERSION}.jar")]
+        self.assertEqual(len(jars), 4)
+        for jar in jars:
+            with self.subTest(jar.name), zipfile.ZipFile(jar) as archive:
+                self.assertRegex(" ".join(archive.namelist()), r"io/varve/native/\w+-\w+/libvarve\.")
+                self.assertIn(b"parquet ", archive.read("META-INF/THIRD-PARTY-NATIVE.txt"))
+
+    def test_each_library_has_its_sources_and_the_javadoc_of_its_api(self):
+        pages = {
+            "core": "Term",
+            "iceberg": "iceberg/IcebergReader",
+            "paimon": "paimon/PaimonReader",
+            "spark_2.13": "spark/VarvePlugin",
+        }
+        for name, page in pages.items():
+            stem = DIST / f"maven/io/varve/varve-{name}/{VERSION}/varve-{name}-{VERSION}"
+            with self.subTest(name), zipfile.ZipFile(f"{stem}-javadoc.jar") as docs:
+                self.assertIn(f"io/varve/{page}.html", docs.namelist())
+                self.assertEqual([file for file in docs.namelist() if "/internal/" in file], [])
+            with self.subTest(name), zipfile.ZipFile(f"{stem}-sources.jar") as sources:
+                self.assertIn(f"io/varve/{page}.java", sources.namelist())
