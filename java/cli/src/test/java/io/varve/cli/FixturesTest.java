@@ -61,8 +61,11 @@ class FixturesTest extends CommandTest {
 
     assertHoldsRecords(version, read(target).stream().map(row -> parse(row).get("payload")));
     if (name.startsWith("paimon:")) {
+      if (name.endsWith("keyed")) {
+        assertThat(load("{}", target).failed(2)).contains("primary key", "use a new table");
+      }
       // The table's stored settings still say how to load it.
-      assertThat(load("{\"region\":\"new\",\"user\":{\"id\":1}}", target).succeeded())
+      assertThat(load("{\"region\":\"new\",\"user\":{\"id\":1}}", target, "--numbered").succeeded())
           .contains("$.user.id");
       assertThat(read(target, "--select", "region")).contains("{\"region\":\"new\"}");
     }

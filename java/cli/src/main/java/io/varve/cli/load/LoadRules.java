@@ -69,7 +69,10 @@ public final class LoadRules {
               .collect(joining(", or for ", "This load has no value for ", "")),
           "Say which field of the records to take, as in "
               + flags(unmet)
-              + (numbersRefused ? ". With --numbered, id gets the record's number." : "."));
+              + (numbersRefused ? ". With --numbered, id gets the record's number." : ".")
+              + (numbersRefused && idReplacesRows()
+                  ? "\nIf its rows have their records' numbers as id, use a new table, or fields would replace them."
+                  : ""));
     }
   }
 
@@ -103,9 +106,11 @@ public final class LoadRules {
   }
 
   private boolean numbersReplaceRows() {
-    return !numbersWanted
-        && shape.properties().containsKey(NUMBERED_PROPERTY)
-        && roleOfId(shape).filter(Role::replacesRows).isPresent();
+    return !numbersWanted && shape.properties().containsKey(NUMBERED_PROPERTY) && idReplacesRows();
+  }
+
+  private boolean idReplacesRows() {
+    return roleOfId(shape).filter(Role::replacesRows).isPresent();
   }
 
   /** A table can also have been partitioned by its numbers after a load made it. */
