@@ -164,6 +164,30 @@
             </configuration>
           </execution>
           <execution>
+            <id>spark-tests</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/spark-tests</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>${spark40.version}</version>
+                  <classifier>tests</classifier>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>${spark41.version}</version>
+                  <classifier>tests</classifier>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
             <id>older</id>
             <phase>process-test-classes</phase>
             <goals>
@@ -197,6 +221,7 @@
             <id>default-test</id>
             <configuration>
               <skip>${varve.spark40.skip}</skip>
+              <excludedGroups>spark-4.1</excludedGroups>
             </configuration>
           </execution>
           <execution>
@@ -207,6 +232,8 @@
             <configuration>
               <skip>${varve.spark41.skip}</skip>
               <reportNameSuffix>spark-4.1</reportNameSuffix>
+              <!-- Paimon has no build for this Spark. -->
+              <excludedGroups>paimon,spark-4.0</excludedGroups>
               <excludes>
                 <exclude>**/PackagedJarTest.java</exclude>
               </excludes>

@@ -1,6 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <configuration>
   <property>
+    <name>fs.file.impl</name>
+    <value>io.varve.tests.spark.LocalDisk</value>
+  </property>
+  <property>
     <name>fs.remote.impl</name>
     <value>io.varve.tests.spark.RemoteDisk</value>
   </property>

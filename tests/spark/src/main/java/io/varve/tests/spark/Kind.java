@@ -35,6 +35,11 @@ public enum Kind {
     return all().filter(kind -> kind != PARQUET);
   }
 
+  /** The formats' tables that have no primary key. */
+  static Stream<Kind> appendFormats() {
+    return formats().filter(kind -> kind != PAIMON_KEYED);
+  }
+
   boolean isPaimon() {
     return this == PAIMON_APPEND || this == PAIMON_KEYED;
   }

@@ -1,7 +1,6 @@
 package io.varve.tests.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.Api;
 import io.varve.Provider;
@@ -10,13 +9,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarFile;
 import java.util.zip.ZipEntry;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The Spark jar holds every module that has an API. */
 class ApiTest {
   @Test
+  @Tag("paimon")
   void everyPublicTypeOutsideInternalIsMarkedAsApi() throws Exception {
-    assumeTrue(Sessions.HAS_PAIMON, "Paimon's classes are needed to load ours");
     List<Class<?>> types = new ArrayList<>();
     try (JarFile jar = new JarFile(System.getProperty("varve.spark.jar"))) {
       for (String entry : jar.stream().map(ZipEntry::getName).toList()) {

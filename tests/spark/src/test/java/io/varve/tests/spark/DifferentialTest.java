@@ -1,8 +1,10 @@
 package io.varve.tests.spark;
 
+import static io.varve.tests.spark.Sampling.SEED;
 import static io.varve.tests.spark.Sql.outcome;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockOutcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -34,12 +36,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Generated queries give the same rows, or the same class of error, with the plugin on and off.
- * {@code scripts/test long} runs more of them, with a new seed.
+ * Generated queries give the same rows, or the same class of error, as in the stock JVM. {@code
+ * scripts/test long} runs more of them, with a new seed.
  */
 class DifferentialTest {
-  private static final long SEED = Long.getLong("varve.seed", 1);
-  private static final int QUERIES = Integer.getInteger("varve.queries", 12);
+  private static final int QUERIES = Integer.getInteger("varve.queries", Sampling.ALL ? 40 : 10);
 
   /** Stock's LIKE can take the square of a text's length. */
   private static final int MAX_RECORD_CHARS = 20_000;
@@ -177,14 +178,15 @@ class DifferentialTest {
     SoftAssertions softly = new SoftAssertions();
 
     for (int i = 0; i < queries; i++) {
-      String query = generator.next();
+      QueryGenerator.Query generated = generator.next();
+      String query = generated.sql();
       Map<String, String> settings =
           Map.of(
               "spark.sql.ansi.enabled",
               "" + (i % 2 == 0),
               "spark.sql.session.timeZone",
               ZONES.get(i / 2 % 2));
-      List<String> expected = Sql.with(settings, () -> stock(() -> outcome(query)));
+      List<String> expected = Sql.with(settings, () -> stockOutcome(query));
       long opened = Activity.FILES_READ.sum();
       List<String> actual = Sql.with(settings, () -> outcome(query));
       // A scan that opens no file has skipped them all, or has been optimized away.
@@ -194,13 +196,9 @@ class DifferentialTest {
             .as(query)
             .containsAnyOf("Varve(", "LocalTableScan");
       }
-      // A failed cast may vanish with a row that a filter or a limit skips: the rows are then the
-      // try form's.
-      if (expected.equals(List.of(FAILED_CAST))
-          && !actual.equals(expected)
-          && query.matches(".* (AND|LIMIT|NOT) .*")) {
-        String lenient = query.replaceAll("(?<!try_)\\b(variant_get|cast)\\(", "try_$1(");
-        expected = Sql.with(settings, () -> stock(() -> outcome(lenient)));
+      // A failed cast may vanish only with a row that a limit or another part of the filter drops.
+      if (expected.equals(List.of(FAILED_CAST)) && !actual.equals(expected)) {
+        expected = Sql.with(settings, () -> stockOutcome(generated.withoutSkippedRows()));
       }
       softly.assertThat(difference(actual, expected)).as("%s with %s", query, settings).isEmpty();
     }

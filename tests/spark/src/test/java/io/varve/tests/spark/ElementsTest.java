@@ -4,6 +4,7 @@ import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static io.varve.tests.spark.Sql.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -131,7 +132,7 @@ class ElementsTest {
     int failing = 0;
     for (String template : QUERIES) {
       String query = template.replace("<t>", table);
-      List<String> expected = stock(() -> Sql.outcome(query));
+      List<String> expected = Sql.stockOutcome(query);
       failing += expected.equals(List.of(Sql.error("INVALID_VARIANT_CAST"))) ? 1 : 0;
       softly
           .assertThat(with(settings, () -> Sql.outcome(query)))
@@ -154,7 +155,7 @@ class ElementsTest {
   @MethodSource("tables")
   void areReadNatively(Kind kind, boolean shredded) {
     String table = table(kind, "elements", shredded);
-    Sql.strictly(() -> compare(table, Map.of()));
+    compare(table, Map.of());
   }
 
   @Test
@@ -194,7 +195,7 @@ class ElementsTest {
       Dataset<Row> ours = sql(question.on(table));
       assertThat(rows(ours))
           .as(question.name())
-          .isEqualTo(stock(() -> rows(question.on("stock_traces_" + kind))));
+          .isEqualTo(stockRows(question.on("stock_traces_" + kind)));
       assertThat(Sql.plan(ours)).contains("Varve(");
       if (question.kind().equals("search")) {
         assertThat(Plans.metric(ours, "varve_rows_returned")).as(question.name()).isLessThan(500);

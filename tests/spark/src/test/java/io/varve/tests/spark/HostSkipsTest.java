@@ -5,7 +5,6 @@ import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
 import static io.varve.tests.spark.Sql.with;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.util.List;
@@ -18,6 +17,7 @@ import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -58,8 +58,8 @@ class HostSkipsTest {
   }
 
   @Test
+  @Tag("paimon")
   void paimonsOwnMergeGetsTheFilter() {
-    assumeTrue(Sessions.HAS_PAIMON);
     String table =
         SameAnswersTest.create(
             Kind.PAIMON_KEYED,
@@ -79,8 +79,8 @@ class HostSkipsTest {
   }
 
   @Test
+  @Tag("paimon")
   void paimonSkipsByMillisecondsAndByFileIndexes() throws Exception {
-    assumeTrue(Sessions.HAS_PAIMON);
     String table = Kind.PAIMON_APPEND.table("indexed");
     sql(
         "CREATE TABLE %s (id BIGINT, hash STRING, few INT, v VARIANT) %s",

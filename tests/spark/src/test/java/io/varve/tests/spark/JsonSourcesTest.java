@@ -7,10 +7,10 @@ import static io.varve.tests.spark.Sql.outcome;
 import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
-import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockOutcome;
+import static io.varve.tests.spark.Sql.stockRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.host.Activity;
 import java.io.IOException;
@@ -78,7 +78,7 @@ class JsonSourcesTest {
 
   /** Returns the rows that were parsed natively. */
   private static long assertAsStock(String query) {
-    List<String> expected = stock(() -> outcome(query));
+    List<String> expected = stockOutcome(query);
     long before = Activity.ROWS_TRANSFORMED.sum();
     assertThat(outcome(query)).isEqualTo(expected).isNotEmpty();
     return Activity.ROWS_TRANSFORMED.sum() - before;
@@ -133,14 +133,13 @@ class JsonSourcesTest {
         List.of(
             "SELECT p, md5(to_json(v)) FROM ",
             "SELECT count(*) FILTER (WHERE v IS NULL), count(v) FROM ")) {
-      assertThat(stock(() -> rows(query + table))).isEqualTo(stock(() -> rows(query + "files")));
+      assertThat(stockRows(query + table)).isEqualTo(stockRows(query + "files"));
     }
   }
 
   @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#formats")
+  @MethodSource("io.varve.tests.spark.Kind#appendFormats")
   void aLiftedPartitionCostsNoSecondParse(Kind kind) {
-    assumeTrue(kind != Kind.PAIMON_KEYED, "Its key would have to hold the day");
     String table = kind.table("lifted");
     sql(
         "CREATE TABLE %s (day DATE, v VARIANT) %s",
@@ -153,8 +152,7 @@ class JsonSourcesTest {
     sql("INSERT INTO " + table + " " + rows);
     assertThat(Activity.ROWS_TRANSFORMED.sum() - before).isEqualTo(GOOD / 2 + 2L * ODD.size());
     String digest = "SELECT day, md5(to_json(v)) FROM ";
-    assertThat(stock(() -> rows(digest + table)))
-        .isEqualTo(stock(() -> rows(digest + "(" + rows + ")")));
+    assertThat(stockRows(digest + table)).isEqualTo(stockRows(digest + "(" + rows + ")"));
   }
 
   @ParameterizedTest
@@ -184,9 +182,8 @@ class JsonSourcesTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#formats")
+  @MethodSource("io.varve.tests.spark.Kind#appendFormats")
   void aStreamOfFilesIsParsedNatively(Kind kind) throws Exception {
-    assumeTrue(kind != Kind.PAIMON_KEYED, "The files have no key");
     String table = kind.table("json_stream");
     sql("CREATE TABLE %s (v VARIANT) %s", table, kind.storage(true));
     long before = Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_DEFERRED.sum();
@@ -209,7 +206,7 @@ class JsonSourcesTest {
         .isGreaterThan(GOOD);
     view("", "");
     sql("REFRESH TABLE " + table);
-    assertThat(stock(() -> rows("SELECT md5(to_json(v)) FROM " + table)))
-        .isEqualTo(stock(() -> rows("SELECT md5(to_json(v)) FROM files")));
+    assertThat(stockRows("SELECT md5(to_json(v)) FROM " + table))
+        .isEqualTo(stockRows("SELECT md5(to_json(v)) FROM files"));
   }
 }

@@ -4,7 +4,7 @@ import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
-import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,6 +13,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What is nested too deeply for native code is left to the host, and still answered. */
 class NestingTest {
   private static final String EVERY_KIND = "io.varve.tests.spark.Kind#all";
+  private static final String SCANS = "io.varve.tests.spark.PlanningTest#scans";
 
   /** True for 3, inside ANDs and ORs that alternate, so that none can be flattened. */
   private static String deepCondition(String operand) {
@@ -38,7 +39,7 @@ class NestingTest {
   }
 
   @ParameterizedTest
-  @MethodSource(EVERY_KIND)
+  @MethodSource(SCANS)
   void aDeepFilterStaysInSparkAboveTheNativeScan(Kind kind) {
     assertNativeAndStock(
         "SELECT id FROM %s WHERE %s",
@@ -47,7 +48,7 @@ class NestingTest {
   }
 
   @ParameterizedTest
-  @MethodSource(EVERY_KIND)
+  @MethodSource(SCANS)
   void aPathMayBeLongerThanAnyValueIsDeep(Kind kind) {
     assertNativeAndStock(
         "SELECT id, variant_get(v, '$%s', 'int') FROM %s", ".user".repeat(1100), Orders.of(kind));
@@ -55,13 +56,14 @@ class NestingTest {
 
   @ParameterizedTest
   @MethodSource(EVERY_KIND)
+  @AllowsFallback
   void aColumnPastTheLimitIsWrittenAndReadByStock(Kind kind) {
     assertNativeAndStock("SELECT * FROM " + tableOfDepth(kind, 60));
 
     String query = "SELECT * FROM " + tableOfDepth(kind, 61);
     assertThat(rows(query))
         .containsExactly("[1, [2], " + "[".repeat(60) + "3" + "]".repeat(61))
-        .isEqualTo(stock(() -> rows(query)));
+        .isEqualTo(stockRows(query));
     assertThat(plan(sql(query))).contains("column s is nested over 60 levels deep");
   }
 }

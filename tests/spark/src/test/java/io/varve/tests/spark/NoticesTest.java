@@ -4,11 +4,10 @@ import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
-import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static io.varve.tests.spark.Sql.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +20,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,9 +39,8 @@ class NoticesTest {
   private static void assertReported(String query) {
     assertThat(Sql.notices(() -> assertThat(plan(sql(query))).contains(MARK)))
         .anyMatch(notice -> notice.contains("leaves this to stock"));
-    assertThat(rows(query)).isEqualTo(stock(() -> rows(query))).isNotEmpty();
-    Sql.strictly(
-        () -> assertThatThrownBy(() -> rows(query)).hasStackTraceContaining("varve.strict"));
+    Sql.leniently(() -> assertThat(rows(query)).isEqualTo(stockRows(query)).isNotEmpty());
+    assertThatThrownBy(() -> rows(query)).hasStackTraceContaining("varve.strict");
   }
 
   @Test
@@ -70,11 +69,8 @@ class NoticesTest {
       ICEBERG       | true  | varve.bloom-filter.v=absent | absent
       ICEBERG       | true  | write.parquet.row-group-size-track-uncompressed=true | leaves this to stock
       ICEBERG       | true  | write.parquet.page-version=v2 | leaves this to stock
-      PAIMON_APPEND | true  | varve.shreds.v=n bigint     | no such table property
-      PAIMON_APPEND | true  | parquet.writer.version=v2   | leaves this to stock
       """)
   void aPropertyThatIsNotFollowed(Kind kind, boolean shredded, String property, String words) {
-    assumeTrue(Kind.all().anyMatch(kind::equals));
     String table =
         SameAnswersTest.create(
             kind, "property_" + Integer.toHexString(property.hashCode()), shredded, property);
@@ -83,15 +79,23 @@ class NoticesTest {
     assertThat(assertNativeAndStock("SELECT v FROM " + table).count()).isEqualTo(100);
   }
 
+  @Tag("paimon")
+  @ParameterizedTest
+  @CsvSource({
+    "varve.shreds.v=n bigint, no such table property",
+    "parquet.writer.version=v2, leaves this to stock"
+  })
+  void aPropertyOfPaimonsThatIsNotFollowed(String property, String words) {
+    aPropertyThatIsNotFollowed(Kind.PAIMON_APPEND, true, property, words);
+  }
+
   @Test
   void adaptiveBloomFiltersAreFollowed() throws IOException {
-    Sql.strictly(
-        () ->
-            filled(
-                Kind.ICEBERG,
-                "adaptive",
-                "write.parquet.bloom-filter-enabled.column.id=true",
-                "write.parquet.bloom-filter-adaptive-enabled=true"));
+    filled(
+        Kind.ICEBERG,
+        "adaptive",
+        "write.parquet.bloom-filter-enabled.column.id=true",
+        "write.parquet.bloom-filter-adaptive-enabled=true");
     assertThat(Files.size(Disk.dataFiles(Kind.ICEBERG.folder(Sql.WAREHOUSE, "adaptive")).get(0)))
         .isLessThan(20_000);
   }

@@ -4,6 +4,7 @@ import static io.varve.tests.spark.Sql.outcome;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -44,8 +45,7 @@ class ParseInWriterTest {
   }
 
   static Stream<Arguments> appendTables() {
-    return Kind.formats()
-        .filter(kind -> kind != Kind.PAIMON_KEYED)
+    return Kind.appendFormats()
         .flatMap(kind -> Stream.of(Arguments.of(kind, true), Arguments.of(kind, false)));
   }
 
@@ -99,7 +99,7 @@ class ParseInWriterTest {
 
   private static void assertHoldsOddTexts(String table) {
     String digest = "SELECT id, md5(to_json(v)) FROM ";
-    assertThat(stock(() -> rows(digest + table)))
-        .isEqualTo(stock(() -> rows(digest + "(" + PARSED + "odd_texts)")));
+    assertThat(stockRows(digest + table))
+        .isEqualTo(stockRows(digest + "(" + PARSED + "odd_texts)"));
   }
 }

@@ -4,7 +4,8 @@ import static io.varve.tests.spark.Sql.SPARK;
 import static io.varve.tests.spark.Sql.outcome;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
-import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockOutcome;
+import static io.varve.tests.spark.Sql.stockRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -77,8 +78,8 @@ class ParseJsonTest {
     String badInput = "SELECT parse_json(STRING(10 DIV (5 - id))) FROM range(0, 9, 1, 1)";
     for (String query : List.of(badText, badInput)) {
       assertThat(Sql.plan(sql(query))).contains("VarveParseJson");
-      assertThat(outcome(query)).isEqualTo(stock(() -> outcome(query))).hasSize(1);
-      assertThat(rows(query + " LIMIT 3")).isEqualTo(stock(() -> rows(query + " LIMIT 3")));
+      assertThat(outcome(query)).isEqualTo(stockOutcome(query)).hasSize(1);
+      assertThat(rows(query + " LIMIT 3")).isEqualTo(stockRows(query + " LIMIT 3"));
     }
   }
 
@@ -92,7 +93,7 @@ class ParseJsonTest {
             StructType.fromDDL("id INT, bytes BINARY"))
         .createOrReplaceTempView("raw_texts");
     Dataset<Row> query = sql(BOTH);
-    assertThat(rows(query)).containsExactlyElementsOf(stock(() -> rows(BOTH)));
+    assertThat(rows(query)).containsExactlyElementsOf(stockRows(BOTH));
     return query;
   }
 }

@@ -6,9 +6,9 @@ import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.Map;
@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -176,11 +177,12 @@ class PlanningTest {
   }
 
   @Test
+  @AllowsFallback
   void explainSaysWhyAScanIsStock() {
     String deleted = fill("SELECT <k>, _deleted FROM <t>", Kind.ICEBERG);
     assertThat(plan(sql(deleted)))
         .contains("Varve left this scan to stock (only stock supplies the column _deleted)");
-    assertThat(rows(deleted)).isEqualTo(stock(() -> rows(deleted)));
+    assertThat(rows(deleted)).isEqualTo(stockRows(deleted));
 
     sql(
         "CREATE TABLE collated USING parquet AS SELECT 'A' COLLATE UTF8_LCASE AS s, parse_json('1') AS v");
@@ -201,8 +203,8 @@ class PlanningTest {
   }
 
   @Test
+  @Tag("spark-4.1")
   void pushesTheColonSyntax() {
-    assumeTrue(!Sql.SPARK.version().startsWith("4.0"), "Spark 4.0 has no colon syntax");
     Dataset<Row> query =
         assertNativeAndStock(
             "SELECT v:user.id::int FROM %s WHERE v:k::string = 'k1'", Orders.of(Kind.PARQUET));

@@ -1,5 +1,7 @@
 package io.varve.tests.spark;
 
+import static io.varve.tests.spark.Sql.quote;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -12,6 +14,15 @@ import java.util.stream.Stream;
 final class QueryGenerator {
   /** A path, and the text of a value that one row has there. */
   record Sample(String path, String value) {}
+
+  /**
+   * A query, and a form of it that evaluates no cast for the rows that a scan may skip. Those are
+   * the rows that the limit drops, or that the filter drops whatever its failed casts would give.
+   */
+  record Query(String sql, String withoutSkippedRows) {}
+
+  /** Stands for the filter in a query's text. */
+  private static final String FILTER = "\0";
 
   private static final List<String> TYPES =
       List.of(
@@ -48,6 +59,10 @@ final class QueryGenerator {
   private List<Sample> samples;
   private final String table;
   private boolean strict;
+  private Condition filter;
+
+  /** For each strict cast since this was cleared, a test of whether it fails. */
+  private final List<String> failures = new ArrayList<>();
 
   QueryGenerator(Random random, List<Sample> samples, String table) {
     this.random = random;
@@ -55,17 +70,35 @@ final class QueryGenerator {
     this.table = table;
   }
 
-  String next() {
+  Query next() {
     strict = random.nextInt(3) == 0;
     samples = all;
+    filter = Condition.TRUE;
+    String query = template();
+    return new Query(
+        query.replace(FILTER, filter.sql()),
+        query.replace(FILTER, "IF(%s, %s, false)".formatted(filter.canBeTrue(), filter.sql())));
+  }
+
+  private String filterBy(Condition condition) {
+    filter = condition;
+    return FILTER;
+  }
+
+  private String template() {
     return switch (random.nextInt(20)) {
       case 0, 1 -> "SELECT id, %s FROM %s".formatted(columns("v", strict ? 2 : 12), table);
       case 2, 3 ->
-          "SELECT id, %s FROM %s WHERE %s".formatted(columns("v", 3), table, condition("v", 2));
+          "SELECT id, %s FROM %s WHERE %s"
+              .formatted(columns("v", 3), table, filterBy(condition("v", 2)));
       case 4 ->
           "SELECT %s, count(%s), max(%s) FROM %s WHERE %s GROUP BY 1"
               .formatted(
-                  scalar("v"), scalar("v"), get("v", sample(), "bigint"), table, condition("v", 1));
+                  scalar("v"),
+                  scalar("v"),
+                  get("v", sample(), "bigint"),
+                  table,
+                  filterBy(condition("v", 1)));
       case 5 ->
           "SELECT a.id, %s, %s FROM %s a %s JOIN %3$s b ON a.id = b.id * 2 AND %s"
               .formatted(
@@ -73,26 +106,19 @@ final class QueryGenerator {
                   columns("b.v", 2),
                   table,
                   pick(List.of("INNER", "LEFT", "FULL")),
-                  condition("b.v", 1));
+                  filterBy(condition("b.v", 1)));
       case 6 ->
           "SELECT id, rank() OVER (PARTITION BY %s ORDER BY %s), IF(%s, %s, NULL) FROM %s"
-              .formatted(scalar("v"), scalar("v"), condition("v", 1), scalar("v"), table);
+              .formatted(scalar("v"), scalar("v"), condition("v", 1).sql(), scalar("v"), table);
       case 7, 8, 9 -> explode();
       case 10, 11 ->
-          "SELECT id, %s FROM %s WHERE %s".formatted(onElements(false), table, onElements(true));
-      case 12 ->
-          "SELECT id, v FROM %s WHERE %s ORDER BY %s %s, id LIMIT %d"
-              .formatted(
-                  table,
-                  condition("v", 0),
-                  scalar("v"),
-                  pick(List.of("ASC", "DESC", "ASC NULLS LAST", "DESC NULLS FIRST")),
-                  1 + random.nextInt(9));
+          "SELECT id, %s FROM %s WHERE %s".formatted(ofElements(), table, filterBy(onElements()));
+      case 12 -> topN();
       case 13 ->
           "SELECT id, to_json(%s), schema_of_variant(%1$s) FROM %s".formatted(subtree("v"), table);
       case 16, 17, 18, 19 -> aggregate();
       case 14 -> "SELECT schema_of_variant_agg(%s) FROM %s".formatted(subtree("v"), table);
-      default -> "SELECT id, v FROM %s WHERE %s".formatted(table, condition("v", 1));
+      default -> "SELECT id, v FROM %s WHERE %s".formatted(table, filterBy(condition("v", 1)));
     };
   }
 
@@ -100,11 +126,14 @@ final class QueryGenerator {
   private String aggregate() {
     String from = table;
     String value = "v";
+    Condition join = null;
     if (random.nextInt(4) == 0) {
       from += ", LATERAL variant_explode(variant_get(v, %s)) e".formatted(quote(enter()));
       value = "e.value";
     } else if (random.nextInt(4) == 0) {
-      from += " JOIN (VALUES (0), (7), (7), (128)) k(n) ON n = " + get("v", sample(), "int");
+      from += ", (VALUES (0), (7), (7), (128)) k(n)";
+      failures.clear();
+      join = Condition.of("n = " + get("v", sample(), "int"), failures);
     }
     List<String> columns = new ArrayList<>();
     for (int keys = random.nextInt(3); keys > 0; keys--) {
@@ -131,12 +160,13 @@ final class QueryGenerator {
             case 3 -> "%s(%s)".formatted(pick(List.of("sum", "try_sum")), exact);
             case 4 ->
                 "avg(%s)".formatted(get(value, sample(), pick(List.of("int", "decimal(20,3)"))));
-            case 5 -> "sum(IF(%s, 1, 0))".formatted(condition(value, 0));
-            case 6 -> "max(id) FILTER (WHERE %s)".formatted(condition(value, 0));
+            case 5 -> "sum(IF(%s, 1, 0))".formatted(condition(value, 0).sql());
+            case 6 -> "max(id) FILTER (WHERE %s)".formatted(condition(value, 0).sql());
             default -> "count(DISTINCT %s)".formatted(scalar(value));
           });
     }
-    String where = random.nextBoolean() ? "true" : condition(value, 1);
+    Condition own = random.nextBoolean() ? Condition.TRUE : condition(value, 1);
+    String where = filterBy(join == null ? own : join.and(own));
     return "SELECT %s FROM %s WHERE %s%s".formatted(String.join(", ", columns), from, where, keys);
   }
 
@@ -150,21 +180,57 @@ final class QueryGenerator {
       value = "f.value";
     }
     return "SELECT id, e.pos, e.key, %s FROM %s WHERE %s"
-        .formatted(columns(value, 3), from, random.nextBoolean() ? "true" : condition(value, 0));
+        .formatted(
+            columns(value, 3),
+            from,
+            filterBy(random.nextBoolean() ? Condition.TRUE : condition(value, 0)));
   }
 
-  /** A function of an array's elements, which is a condition if it must be. */
-  private String onElements(boolean isCondition) {
+  private String topN() {
+    Condition test = condition("v", 0);
+    String rest =
+        "ORDER BY %s %s, id LIMIT %d"
+            .formatted(
+                scalar("v"),
+                pick(List.of("ASC", "DESC", "ASC NULLS LAST", "DESC NULLS FIRST")),
+                1 + random.nextInt(9));
+    String kept =
+        "id IN (SELECT id FROM %s WHERE %s %s)"
+            .formatted(table, test.canBeTrue(), Condition.lenient(rest));
+    return "SELECT id, v FROM %s WHERE %s %s"
+        .formatted(table, filterBy(new Condition(test.sql(), kept, "true")), rest);
+  }
+
+  /** A test of an array's elements. */
+  private Condition onElements() {
+    failures.clear();
     String array = get("v", new Sample(enter(), ""), "array<variant>");
-    String test = condition("x", 1);
+    List<String> ofArray = List.copyOf(failures);
+    Condition test = condition("x", 1);
+    samples = all;
+    Condition some = test.forSome(array, ofArray);
+    return switch (random.nextInt(6)) {
+      case 0 -> some;
+      case 1 -> some.not();
+      case 2, 3 -> test.forAll(array, ofArray);
+      default ->
+          new Condition(
+              "size(filter(%s, x -> %s)) > 0".formatted(array, test.sql()),
+              some.canBeTrue(),
+              "true");
+    };
+  }
+
+  /** A function of an array's elements. */
+  private String ofElements() {
+    if (random.nextInt(5) < 3) {
+      return onElements().sql();
+    }
+    String array = get("v", new Sample(enter(), ""), "array<variant>");
     String call =
-        switch (random.nextInt(isCondition ? 3 : 5)) {
-          case 0 -> "%sexists(%s, x -> %s)".formatted(pick(List.of("", "NOT ")), array, test);
-          case 1 -> "forall(%s, x -> %s)".formatted(array, test);
-          case 2 -> "size(filter(%s, x -> %s)) > 0".formatted(array, test);
-          case 3 -> "transform(%s, (x, i) -> struct(i, %s))".formatted(array, columns("x", 2));
-          default -> "transform(filter(%s, x -> %s), x -> x)".formatted(array, test);
-        };
+        random.nextBoolean()
+            ? "transform(%s, (x, i) -> struct(i, %s))".formatted(array, columns("x", 2))
+            : "transform(filter(%s, x -> %s), x -> x)".formatted(array, condition("x", 1).sql());
     samples = all;
     return call;
   }
@@ -238,25 +304,38 @@ final class QueryGenerator {
 
   private String get(String column, Sample sample, String type) {
     String prefix = strict && random.nextBoolean() ? "" : "try_";
-    return random.nextInt(5) == 0
-        ? "%scast(variant_get(%s, %s) AS %s)".formatted(prefix, column, quote(sample.path()), type)
-        : "%svariant_get(%s, %s, '%s')".formatted(prefix, column, quote(sample.path()), type);
+    String value = "variant_get(%s, %s)".formatted(column, quote(sample.path()));
+    String cast =
+        random.nextInt(5) == 0
+            ? "%scast(%s AS %s)".formatted(prefix, value, type)
+            : "%svariant_get(%s, %s, '%s')".formatted(prefix, column, quote(sample.path()), type);
+    if (prefix.isEmpty()) {
+      failures.add(
+          "(%s IS NULL AND %s IS NOT NULL AND NOT is_variant_null(%2$s))"
+              .formatted(Condition.lenient(cast), value));
+    }
+    return cast;
   }
 
-  private String condition(String column, int depth) {
+  private Condition condition(String column, int depth) {
     if (depth > 0 && random.nextBoolean()) {
-      return "%s(%s %s %s)"
-          .formatted(
-              pick(List.of("", "", "NOT ")),
-              condition(column, depth - 1),
-              pick(List.of("AND", "OR", "OR")),
-              condition(column, depth - 1));
+      Condition left = condition(column, depth - 1);
+      Condition right = condition(column, depth - 1);
+      Condition both = random.nextInt(3) == 0 ? left.and(right) : left.or(right);
+      return random.nextInt(3) == 0 ? both.not() : both;
     }
+    return Condition.of(test(column), failures);
+  }
+
+  /** Leaves in {@link #failures} those of its own casts. */
+  private String test(String column) {
+    failures.clear();
     Sample sample = sample();
     String type = typeFor(sample);
-    String operand = get(column, sample, type);
+    int form = random.nextInt(13);
+    String operand = form >= 3 && form <= 7 ? null : get(column, sample, type);
     String constant = "try_cast(%s AS %s)".formatted(quote(sample.value()), type);
-    return switch (random.nextInt(13)) {
+    return switch (form) {
       case 0 -> operand + " IS NULL";
       case 1 -> operand + " IS NOT NULL";
       case 2 -> "%s IN (%s, try_cast('0' AS %s))".formatted(operand, constant, type);
@@ -288,9 +367,5 @@ final class QueryGenerator {
 
   private <T> T pick(List<T> choices) {
     return choices.get(random.nextInt(choices.size()));
-  }
-
-  private static String quote(String text) {
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
   }
 }

@@ -4,12 +4,12 @@ import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static io.varve.tests.spark.Sql.with;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.host.Activity;
 import java.io.IOException;
@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -77,7 +78,7 @@ class SameAnswersTest {
     stock(() -> sql("INSERT INTO " + table + " " + numbered(1000)));
     assertThat(assertNativeAndStock("SELECT v FROM %s WHERE flag", table).count()).isEqualTo(500);
     sql("DELETE FROM %s WHERE flag", table);
-    assertThat(stock(() -> rows("SELECT count(v) FROM " + table))).containsExactly("[500]");
+    assertThat(stockRows("SELECT count(v) FROM " + table)).containsExactly("[500]");
   }
 
   @Test
@@ -142,6 +143,7 @@ class SameAnswersTest {
   }
 
   @Test
+  @AllowsFallback
   void aWriterThatAFunctionOpensGetsNoSayInDeferredJson() {
     String audit = create(Kind.ICEBERG, "audit", false);
     String avro = create(Kind.ICEBERG, "audited", false, "write.format.default=avro");
@@ -154,8 +156,7 @@ class SameAnswersTest {
         "INSERT INTO %s SELECT audit(id), true, parse_json(concat('{\"a\":', id, '}')) FROM range(1, 3, 1, 1)",
         avro);
     assertThat(Activity.FILES_WRITTEN.sum() - written).as(audit).isEqualTo(2);
-    assertThat(stock(() -> rows("SELECT v FROM " + avro)))
-        .containsExactly("[{\"a\":1}]", "[{\"a\":2}]");
+    assertThat(stockRows("SELECT v FROM " + avro)).containsExactly("[{\"a\":1}]", "[{\"a\":2}]");
   }
 
   private static long audit(String location, long id) throws IOException {
@@ -182,7 +183,7 @@ class SameAnswersTest {
         "INSERT INTO %s SELECT id, true, parse_json(array('{\"x\":7}', '{\"x\":2.5}', '{\"x\":1.25}')[id]) FROM range(0, 3, 1, 1)",
         table);
     assertThat(Activity.FILES_WRITTEN.sum()).isGreaterThan(written);
-    assertThat(stock(() -> rows("SELECT schema_of_variant(v) FROM " + table + " WHERE id = 0")))
+    assertThat(stockRows("SELECT schema_of_variant(v) FROM " + table + " WHERE id = 0"))
         .containsExactly("[OBJECT<x: BIGINT>]");
   }
 
@@ -238,11 +239,9 @@ class SameAnswersTest {
           sql(numbered(100)).write().parquet(folder);
           assertThat(
                   Sql.notices(
-                      () ->
-                          assertThat(rows(query)).hasSize(100).isEqualTo(stock(() -> rows(query)))))
+                      () -> assertThat(rows(query)).hasSize(100).isEqualTo(stockRows(query))))
               .anyMatch(notice -> notice.contains("encrypted"));
-          Sql.strictly(
-              () -> assertThatThrownBy(() -> rows(query)).hasStackTraceContaining("varve.strict"));
+          assertThatThrownBy(() -> rows(query)).hasStackTraceContaining("varve.strict");
           return null;
         });
   }
@@ -251,10 +250,8 @@ class SameAnswersTest {
   void readsHadoopsLz4Frames() {
     String folder = Sql.WAREHOUSE.resolve("lz4").toString();
     sql(numbered(20_000)).write().option("compression", "lz4").parquet(folder);
-    Sql.strictly(
-        () ->
-            assertNativeAndStock(
-                "SELECT max(variant_get(v, '$.s', 'string')) FROM parquet.`" + folder + "`"));
+    assertNativeAndStock(
+        "SELECT max(variant_get(v, '$.s', 'string')) FROM parquet.`" + folder + "`");
   }
 
   @ParameterizedTest
@@ -274,10 +271,14 @@ class SameAnswersTest {
     assertNativeAndStock("SELECT v FROM " + table);
   }
 
+  /** Stock Iceberg refuses an unsigned typed_value too. */
+  static Stream<Kind> readersOfUnsignedValues() {
+    return Kind.all().filter(kind -> kind != Kind.ICEBERG);
+  }
+
   @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#all")
+  @MethodSource("readersOfUnsignedValues")
   void aFileThatOnlyStockReadsGoesToStock(Kind kind) throws IOException {
-    assumeTrue(kind != Kind.ICEBERG, "Stock Iceberg refuses an unsigned typed_value too");
     String table = create(kind, "unsigned", true, "varve.shred.v=n tinyint");
     Sql.insert(table, "n tinyint", numbered(100));
     for (Path file : Disk.dataFiles(kind.folder(Sql.WAREHOUSE, "unsigned"))) {
@@ -290,13 +291,14 @@ class SameAnswersTest {
               .getBytes(ISO_8859_1));
     }
     String query = "SELECT id, variant_get(v, '$.n', 'int'), v FROM " + table + " WHERE id >= 7";
-    List<String> expected = stock(() -> rows(query));
+    List<String> expected = stockRows(query);
     assertThat(Sql.notices(() -> assertThat(rows(query)).isEqualTo(expected)))
         .anyMatch(notice -> notice.contains("leaves this to stock"));
     assertThat(expected).hasSize(93);
   }
 
   @Test
+  @AllowsFallback
   void icebergGoesOnFromTheRowAtWhichNativeCodeGivesUp() throws IOException {
     String table = create(Kind.ICEBERG, "handed_over", true, "write.delete.mode=merge-on-read");
     Path file = Sql.WAREHOUSE.resolve("key_in_both.parquet");
@@ -339,6 +341,7 @@ class SameAnswersTest {
   }
 
   @Test
+  @AllowsFallback
   void sparkGoesOnFromTheRowAtWhichNativeCodeGivesUp() {
     // Spark's parser stops at 1,000 levels, as Varve does, but a struct around the value adds one.
     String folder = Sql.WAREHOUSE.resolve("deep").toString();

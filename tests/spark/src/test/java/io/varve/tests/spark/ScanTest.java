@@ -5,10 +5,9 @@ import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
-import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.host.Activity;
 import java.io.IOException;
@@ -25,6 +24,7 @@ import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.spark.Spark3Util;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -58,8 +58,7 @@ class ScanTest {
         table, kind.storage(false, "read.parquet.vectorization.enabled=false"), values);
     assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(kind == Kind.PARQUET ? 0 : 5);
 
-    assertThat(rows(assertNativeAndStock("SELECT * FROM " + table)))
-        .isEqualTo(stock(() -> rows(values)));
+    assertThat(rows(assertNativeAndStock("SELECT * FROM " + table))).isEqualTo(stockRows(values));
     Dataset<Row> nested =
         assertNativeAndStock(
             "SELECT s.b, variant_get(s.v, '$.a', 'int'), s.v IS NULL, m['k1'][0].y FROM " + table);
@@ -103,6 +102,7 @@ class ScanTest {
   }
 
   @Test
+  @AllowsFallback
   void suppliesMetadataColumns() {
     assertNativeAndStock(
         "SELECT id, _file, _pos, _spec_id, _partition, _row_id, _last_updated_sequence_number, input_file_name()"
@@ -115,7 +115,7 @@ class ScanTest {
     if (Sessions.HAS_PAIMON) {
       String query =
           "SELECT v, __paimon_file_path, __paimon_row_index FROM " + Orders.of(Kind.PAIMON_APPEND);
-      assertThat(rows(query)).isEqualTo(stock(() -> rows(query)));
+      assertThat(rows(query)).isEqualTo(stockRows(query));
     }
   }
 
@@ -182,7 +182,7 @@ class ScanTest {
     sql(
         "CREATE TABLE %s %s AS %s",
         table, Kind.ICEBERG.storage(true, "read.parquet.vectorization.enabled=true"), TWO_COLUMNS);
-    assertThatThrownBy(() -> stock(() -> rows("SELECT sum(id) FROM " + table)))
+    assertThatThrownBy(() -> stockRows("SELECT sum(id) FROM " + table))
         .hasMessageContaining("shredded");
     sql("DELETE FROM %s WHERE id %% 100 >= 10", table);
     assertThat(rows("SELECT sum(id) FROM " + table)).containsExactly("[1090]");
@@ -195,8 +195,8 @@ class ScanTest {
         "merge-engine=partial-update",
         "deletion-vectors.enabled=true"
       })
+  @Tag("paimon")
   void aFilterNeverBringsBackAnOldVersion(String option) {
-    assumeTrue(Sessions.HAS_PAIMON, "Paimon has no build for this Spark");
     String table = Kind.PAIMON_KEYED.table(option.replaceAll("\\W", "_"));
     sql("CREATE TABLE %s %s AS %s", table, Kind.PAIMON_KEYED.storage(true, option), TWO_COLUMNS);
     sql("INSERT INTO %s SELECT id, parse_json('{\"k\":\"new\"}') FROM range(0, 200, 2)", table);
@@ -209,6 +209,7 @@ class ScanTest {
   }
 
   @Test
+  @AllowsFallback
   void leavesOddParquetFilesToSparksReader() {
     String folder = Sql.WAREHOUSE.resolve("odd").toString();
     String row = "SELECT %s AS N, DATE '1200-01-01' AS d, parse_json('{\"a\":%1$s}') AS v";

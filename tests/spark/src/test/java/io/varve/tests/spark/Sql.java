@@ -1,13 +1,11 @@
 package io.varve.tests.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static scala.jdk.javaapi.CollectionConverters.asJava;
 
 import io.varve.internal.host.Activity;
 import io.varve.internal.host.Notices;
-import io.varve.spark.internal.host.Scala;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -16,32 +14,36 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.spark.SparkThrowable;
 import org.apache.spark.scheduler.TaskSchedulerImpl;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
-import scala.Option;
 
 /** The one session that the tests share, and the ways to compare its answers with stock's. */
 final class Sql {
   /** Spark removes it when the JVM ends. */
   static final Path WAREHOUSE = Utils.createTempDir().toPath();
 
-  /** A task may fail once. */
+  private static final String STRICT = "varve.strict";
+
+  static {
+    // Only a test of a fallback may fall back.
+    System.setProperty(STRICT, "true");
+  }
+
   static final SparkSession SPARK =
-      Sessions.builder("local[2,2]", WAREHOUSE)
+      TestSessions.builder(WAREHOUSE)
           .config("spark.plugins", "io.varve.spark.VarvePlugin")
-          .config("spark.sql.variant.writeShredding.enabled", "false")
-          .config("spark.sql.maxMetadataStringLength", "10000")
           .config("spark.memory.offHeap.enabled", "true")
           .config("spark.memory.offHeap.size", "1g")
           .config("spark.unsafe.exceptionOnMemoryLeak", "true")
           .getOrCreate();
+
+  /** The session's settings before any test changed them. */
+  static final Map<String, String> FIRST_SETTINGS = Map.copyOf(asJava(SPARK.conf().getAll()));
 
   private Sql() {}
 
@@ -52,7 +54,7 @@ final class Sql {
 
   /** The rows as text, sorted. A Variant prints as JSON. */
   static List<String> rows(Dataset<Row> query) {
-    return query.collectAsList().stream().map(Sql::text).sorted().toList();
+    return query.collectAsList().stream().map(Answer::text).sorted().toList();
   }
 
   static List<String> rows(String query) {
@@ -61,27 +63,41 @@ final class Sql {
 
   /** The rows, or the class of the error that caused a failure. */
   static List<String> outcome(String query) {
-    try {
-      return rows(query);
-    } catch (Exception failure) {
-      String condition = null;
-      for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-        if (cause instanceof SparkThrowable known && known.getCondition() != null) {
-          condition = known.getCondition();
-        }
-      }
-      if (condition == null || failure instanceof AnalysisException) {
-        throw new AssertionError(query, failure);
-      }
-      return List.of(error(condition));
-    }
+    return outcome(query, Answer.of(SPARK, query));
+  }
+
+  /** The {@link #outcome} in the stock JVM. */
+  static List<String> stockOutcome(String query) {
+    return outcome(query, stockAnswer(query));
+  }
+
+  /** The {@link #rows} in the stock JVM. */
+  static List<String> stockRows(String query) {
+    return stockAnswer(query).orThrow(query).sortedRows();
+  }
+
+  /** A query that can't be mirrored in the stock JVM runs here, with Varve off. */
+  private static Answer stockAnswer(String query) {
+    return Mirror.answer(query).orElseGet(() -> stock(() -> Answer.of(SPARK, query)));
+  }
+
+  /** A query that Spark can't analyze, or an error with no condition, is a fault of the test's. */
+  private static List<String> outcome(String query, Answer answer) {
+    return answer.failed()
+            && answer.error().matches("[A-Z_.\\d]+")
+            && !answer.trace().matches("(?s)\\S*(Analysis|Parse)Exception.*")
+        ? List.of(error(answer.error()))
+        : answer.orThrow(query).sortedRows();
   }
 
   static String error(String condition) {
     return "error " + condition;
   }
 
-  /** Runs with Varve and Spark's own pushdown off, and checks that no native code runs. */
+  /**
+   * Runs in this JVM with Varve and Spark's own pushdown off, and checks that no native code runs.
+   * It is for writes. The answer to a query should come from {@link #stockRows}.
+   */
   static <T> T stock(Supplier<T> action) {
     awaitRunningTasks();
     long before = nativeWork();
@@ -95,26 +111,14 @@ final class Sql {
   }
 
   static <T> T with(Map<String, String> settings, Supplier<T> action) {
-    Map<String, Option<String>> before = new HashMap<>();
-    settings.keySet().forEach(key -> before.put(key, SPARK.conf().getAll().get(key)));
-    settings.forEach(SPARK.conf()::set);
-    try {
-      return action.get();
-    } finally {
-      before.forEach(
-          (key, value) -> {
-            if (value.isDefined()) {
-              SPARK.conf().set(key, value.get());
-            } else {
-              SPARK.conf().unset(key);
-            }
-          });
-    }
+    return TestSessions.with(SPARK, settings, action);
   }
 
   /** Checks that a query is read natively, and gives stock's rows, of which there are some. */
+  @SuppressWarnings("AnnotateFormatMethod") // As for sql.
   static Dataset<Row> assertNativeAndStock(String format, Object... arguments) {
-    List<String> expected = stock(() -> rows(sql(format, arguments)));
+    List<String> expected =
+        stockRows(arguments.length == 0 ? format : String.format(format, arguments));
     long before = Activity.FILES_READ.sum() + Activity.ROWS_TRANSFORMED.sum();
     Dataset<Row> query = sql(format, arguments);
     assertThat(rows(query)).as(format).isEqualTo(expected).isNotEmpty();
@@ -157,30 +161,63 @@ final class Sql {
         () -> sql("INSERT INTO " + table + " " + query));
   }
 
-  /** What Varve tells the user during an action. */
+  /** What Varve tells the user during an action, in which it may fall back. */
   static List<String> notices(Runnable action) {
     List<String> told = new CopyOnWriteArrayList<>();
     Consumer<String> before = Notices.redirect(told::add);
     try {
-      action.run();
+      leniently(action);
     } finally {
       Notices.redirect(before);
     }
     return told;
   }
 
-  static void strictly(Runnable action) {
-    System.setProperty("varve.strict", "true");
-    try {
-      action.run();
-    } finally {
-      awaitRunningTasks();
-      System.clearProperty("varve.strict");
+  /**
+   * Runs a DELETE, UPDATE or MERGE. Paimon finds the rows by scans that Varve leaves to stock, and
+   * nothing else may fall back.
+   */
+  static void changeRows(Kind kind, Runnable statement) {
+    if (kind.isPaimon()) {
+      assertThat(notices(statement))
+          .allMatch(notice -> notice.matches(".*(PaimonSplitScan|column __paimon_).*"));
+    } else {
+      statement.run();
     }
   }
 
+  /** Lets Varve fall back to stock during an action. */
+  static void leniently(Runnable action) {
+    withStrict(false, action);
+  }
+
+  /** Makes a fallback an error again, inside an action that allows them. */
+  static void strictly(Runnable action) {
+    withStrict(true, action);
+  }
+
+  private static void withStrict(boolean strict, Runnable action) {
+    boolean before = Boolean.getBoolean(STRICT);
+    setStrict(strict);
+    try {
+      action.run();
+    } finally {
+      setStrict(before);
+    }
+  }
+
+  static void setStrict(boolean strict) {
+    awaitRunningTasks();
+    System.setProperty(STRICT, String.valueOf(strict));
+  }
+
+  /** A text as an SQL constant. */
+  static String quote(String text) {
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+  }
+
   /** A failed query returns while its other tasks still run, and those may do native work. */
-  private static void awaitRunningTasks() {
+  static void awaitRunningTasks() {
     TaskSchedulerImpl scheduler = (TaskSchedulerImpl) SPARK.sparkContext().taskScheduler();
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
     while (scheduler.runningTasksByExecutors().values().exists(tasks -> (int) tasks > 0)) {
@@ -189,18 +226,9 @@ final class Sql {
     }
   }
 
-  private static long nativeWork() {
+  static long nativeWork() {
     return Activity.FILES_READ.sum()
         + Activity.FILES_WRITTEN.sum()
         + Activity.ROWS_TRANSFORMED.sum();
-  }
-
-  private static String text(Object value) {
-    if (value instanceof Row row) {
-      return text(row.toSeq());
-    } else if (value instanceof scala.collection.Seq<?> items) {
-      return Scala.list(items).stream().map(Sql::text).toList().toString();
-    }
-    return value instanceof byte[] bytes ? Arrays.toString(bytes) : String.valueOf(value);
   }
 }

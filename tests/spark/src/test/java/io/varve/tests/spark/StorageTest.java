@@ -4,6 +4,7 @@ import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -58,10 +59,10 @@ class StorageTest {
   @MethodSource("io.varve.tests.spark.Kind#all")
   void aTenthOfTheReadsAreCutOff(Kind kind) {
     String query = "SELECT id, v FROM " + table(kind);
-    List<String> expected = stock(() -> rows(query));
+    List<String> expected = stockRows(query);
     RemoteDisk.cutsOff = true;
     try {
-      Sql.strictly(() -> assertThat(rows(query)).isEqualTo(expected));
+      assertThat(rows(query)).isEqualTo(expected);
     } finally {
       RemoteDisk.cutsOff = false;
     }

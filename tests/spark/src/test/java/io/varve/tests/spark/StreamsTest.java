@@ -4,9 +4,9 @@ import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.host.Activity;
 import java.io.ByteArrayOutputStream;
@@ -94,9 +94,8 @@ class StreamsTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#formats")
+  @MethodSource("io.varve.tests.spark.Kind#appendFormats")
   void aCheckpointWithStateWorksWithThePluginOnOrOff(Kind kind) {
-    assumeTrue(kind != Kind.PAIMON_KEYED, "State is the same for either kind of Paimon table");
     String table = create(kind, "stateful");
     String sums =
         "SELECT variant_get(v, '$.m[0].k', 'string'), sum(variant_get(v, '$.n', 'int')) FROM %s GROUP BY 1";
@@ -106,18 +105,18 @@ class StreamsTest {
           round == 1
               ? stock(() -> run(table, sums, "complete", ""))
               : run(table, sums, "complete", "");
-      assertThat(run.rows()).isEqualTo(stock(() -> rows(sql(sums, table))));
+      assertThat(run.rows()).isEqualTo(stockRows(sums.formatted(table)));
       assertThat(run.plan().contains("Varve(paths=[v:")).isEqualTo(round != 1);
       assertThat(run.inputRows()).isEqualTo(10);
     }
   }
 
   @Test
+  @AllowsFallback
   void aStreamsOtherFilesAreLeftToStock() {
-    assumeTrue(Sessions.HAS_ICEBERG, "Iceberg has no build for this Spark");
     String table = create(Kind.ICEBERG, "avro_stream", "write.format.default=avro");
     append(table, 0, 10);
-    List<String> expected = stock(() -> rows(sql(PATHS, table)));
+    List<String> expected = stockRows(PATHS.formatted(table));
     assertThat(
             Sql.notices(
                 () -> assertThat(run(table, PATHS, "append", "").rows()).isEqualTo(expected)))
@@ -126,7 +125,6 @@ class StreamsTest {
 
   @Test
   void icebergsChangelog() {
-    assumeTrue(Sessions.HAS_ICEBERG, "Iceberg has no build for this Spark");
     String table = create(Kind.ICEBERG, "changed");
     append(table, 0, 10);
     append(table, 10, 20);

@@ -4,7 +4,7 @@ import static io.varve.tests.spark.Sql.SPARK;
 import static io.varve.tests.spark.Sql.assertNativeAndStock;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
-import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -52,11 +52,12 @@ class TextScanTest {
             "SELECT max(json) FROM scanned_texts",
             "SELECT span, parse_json(json) FROM scanned_texts WHERE id < 9")) {
       assertThat(Sql.plan(sql(query))).doesNotContain("Varve(", "Varve left");
-      assertThat(rows(query)).isEqualTo(stock(() -> rows(query)));
+      assertThat(rows(query)).isEqualTo(stockRows(query));
     }
   }
 
   @Test
+  @AllowsFallback
   void aCodecThatVarveLacksIsLeftToSpark() throws IOException {
     Path folder = Sql.WAREHOUSE.resolve("lzo_texts");
     sql(TEXTS).select("json").write().parquet(folder.toString());

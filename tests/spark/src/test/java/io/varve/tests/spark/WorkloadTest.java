@@ -4,6 +4,7 @@ import static io.varve.tests.spark.Sql.SPARK;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -54,19 +55,21 @@ class WorkloadTest {
     Sql.texts("event_texts", Files.readAllLines(Workload.events(ROWS)));
     sql("CREATE TEMPORARY VIEW parsed_events AS " + PARSED);
     for (String query : queries("parsed_events")) {
-      ANSWERS.add(stock(() -> rows(query)));
+      ANSWERS.add(stockRows(query));
     }
     assertThat(ANSWERS).hasSize(10).noneMatch(List::isEmpty);
-    everything = stock(() -> rows(PARSED));
+    everything = stockRows(PARSED);
   }
 
+  /** A mixed table has files of both layouts, so it is enough of what stock writes. */
   static Stream<Arguments> tables() {
-    return Stream.of(Layout.values())
-        .flatMap(
-            layout ->
-                Stream.concat(
-                    Kind.all().map(kind -> Arguments.of(kind, layout, false)),
-                    Kind.formats().map(kind -> Arguments.of(kind, layout, true))));
+    return Stream.concat(
+        Kind.all().map(kind -> Arguments.of(kind, Layout.MIXED, false)),
+        Kind.formats()
+            .flatMap(
+                kind ->
+                    Stream.of(Layout.UNSHREDDED, Layout.SHREDDED)
+                        .map(layout -> Arguments.of(kind, layout, true))));
   }
 
   @ParameterizedTest(name = "{0}, {1}, written by Varve: {2}")
@@ -77,7 +80,7 @@ class WorkloadTest {
     if (byVarve) {
       load(kind, table, layout);
       assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(ROWS);
-      assertThat(stock(() -> rows("SELECT * FROM " + table))).isEqualTo(everything);
+      assertThat(stockRows("SELECT * FROM " + table)).isEqualTo(everything);
     } else {
       stock(() -> load(kind, table, layout));
     }
@@ -122,7 +125,7 @@ class WorkloadTest {
     assertStocksAnswers("files", layout);
     // Spark 4.0 can't open them by itself.
     if (!SPARK.version().startsWith("4.0")) {
-      assertThat(stock(() -> rows("SELECT * FROM files"))).isEqualTo(everything);
+      assertThat(stockRows("SELECT * FROM files")).isEqualTo(everything);
     }
   }
 

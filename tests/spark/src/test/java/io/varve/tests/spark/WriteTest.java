@@ -4,8 +4,8 @@ import static io.varve.tests.spark.Sql.SPARK;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.batch.NativeMemory;
 import io.varve.internal.host.Activity;
@@ -19,6 +19,7 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -84,7 +85,7 @@ class WriteTest {
                 : "CALL ice.system.rewrite_data_files(table => '<t>', options => map('rewrite-all', 'true'))")) {
       stock(() -> run(statement, theirs));
       long written = Activity.FILES_WRITTEN.sum();
-      run(statement, ours);
+      Sql.changeRows(kind, () -> run(statement, ours));
       boolean onlyMarksRows = statement.equals(delete) && (mode.equals("mor") || mode.equals("dv"));
       assertThat(Activity.FILES_WRITTEN.sum() > written).as(statement).isEqualTo(!onlyMarksRows);
       assertSame(ours, theirs);
@@ -92,7 +93,7 @@ class WriteTest {
     if (kind == Kind.ICEBERG) {
       String lineage =
           "SELECT id, _last_updated_sequence_number, count(*) OVER (PARTITION BY _row_id) FROM ";
-      assertThat(rows(lineage + ours)).isEqualTo(stock(() -> rows(lineage + theirs)));
+      assertThat(rows(lineage + ours)).isEqualTo(stockRows(lineage + theirs));
     }
   }
 
@@ -147,8 +148,8 @@ class WriteTest {
   }
 
   @Test
+  @Tag("paimon")
   void copiesFromIcebergToPaimonWithoutText() {
-    assumeTrue(Sessions.HAS_PAIMON, "Paimon has no build for this Spark");
     String from = Kind.ICEBERG.table("typed");
     String to = Kind.PAIMON_APPEND.table("typed");
     // JSON text would turn these into strings.
@@ -161,7 +162,7 @@ class WriteTest {
     sql("INSERT INTO %s SELECT * FROM %s", to, from);
     assertThat(List.of(Activity.ROWS_READ.sum() - read, Activity.ROWS_WRITTEN.sum() - written))
         .containsOnly(1L);
-    assertThat(stock(() -> rows("SELECT schema_of_variant(v) FROM " + to)))
+    assertThat(stockRows("SELECT schema_of_variant(v) FROM " + to))
         .containsExactly("[OBJECT<b: BINARY, d: DATE>]");
   }
 
@@ -173,8 +174,8 @@ class WriteTest {
 
   /** Stock and Varve both read {@code ours} as stock reads {@code theirs}. */
   private static void assertSame(String ours, String theirs) {
-    List<String> expected = stock(() -> rows("SELECT * FROM " + theirs));
-    assertThat(stock(() -> rows("SELECT * FROM " + ours))).isEqualTo(expected).isNotEmpty();
+    List<String> expected = stockRows("SELECT * FROM " + theirs);
+    assertThat(stockRows("SELECT * FROM " + ours)).isEqualTo(expected).isNotEmpty();
     assertThat(rows("SELECT * FROM " + ours)).isEqualTo(expected);
   }
 

@@ -6,7 +6,6 @@ import static io.varve.tests.spark.Sql.stock;
 import static io.varve.tests.spark.Sql.with;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.tests.support.Workload;
 import java.io.IOException;
@@ -20,6 +19,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -66,7 +66,7 @@ class WritersMatrixTest {
       String rows =
           "SELECT count(*), sum(hash(id, i, flag, d, s, b, m, day, at, o, list, to_json(v))) FROM "
               + table;
-      Sql.strictly(() -> assertNativeAndStock(rows));
+      assertNativeAndStock(rows);
       for (int query = 0; query < FILTERS; query++) {
         String filtered = rows + " WHERE " + MatrixData.filter(random);
         try {
@@ -143,8 +143,8 @@ class WritersMatrixTest {
   }
 
   @Test
+  @Tag("spark-4.0")
   void theBoundsThatIceberg111GetsWrongSkipNoRow() throws Exception {
-    assumeTrue(Sessions.HAS_PAIMON, "The older Iceberg is the one for Spark 4.0");
     String table = Kind.ICEBERG.table("old_bounds");
     byOlderIceberg(
         "old_bounds",

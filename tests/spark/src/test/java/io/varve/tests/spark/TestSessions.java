@@ -1,0 +1,74 @@
+package io.varve.tests.spark;
+
+import static scala.jdk.javaapi.CollectionConverters.asScala;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
+
+/** What the sessions of the tests' JVM and of the stock JVM have in common. */
+final class TestSessions {
+  private TestSessions() {}
+
+  /** A task may fail once. */
+  static SparkSession.Builder builder(Path warehouse) {
+    return Sessions.builder("local[2,2]", warehouse)
+        .config("spark.sql.variant.writeShredding.enabled", "false")
+        .config("spark.sql.maxMetadataStringLength", "10000")
+        // Nothing reads what Spark keeps for its UI.
+        .config("spark.sql.ui.retainedExecutions", "10")
+        .config("spark.ui.retainedJobs", "10")
+        .config("spark.ui.retainedStages", "10")
+        // Otherwise a task asks the driver for each name that the compiler of generated code tries.
+        .config("spark.sql.artifact.isolation.enabled", "false")
+        .config("spark.sql.codegen.cache.maxEntries", "1000");
+  }
+
+  /**
+   * A session with settings and views of its own. It has the function {@code udf}, by which Spark's
+   * SQL tests pass a value through a user's function as text.
+   */
+  static SparkSession isolated(SparkSession shared) {
+    SparkSession session = shared.newSession();
+    session.udf().register("same_text", (UDF1<String, String>) text -> text, DataTypes.StringType);
+    FunctionRegistry functions = session.sessionState().functionRegistry();
+    var sameText = functions.lookupFunctionBuilder(new FunctionIdentifier("same_text")).get();
+    functions.createOrReplaceTempFunction(
+        "udf",
+        arguments -> {
+          Expression text = new Cast(arguments.head(), DataTypes.StringType, Option.empty());
+          Expression call = sameText.apply(asScala(List.of(text)).toSeq());
+          return new Cast(call, arguments.head().dataType(), Option.empty());
+        },
+        "java_udf");
+    return session;
+  }
+
+  static <T> T with(SparkSession session, Map<String, String> settings, Supplier<T> action) {
+    Map<String, Option<String>> before = new HashMap<>();
+    settings.keySet().forEach(key -> before.put(key, session.conf().getAll().get(key)));
+    settings.forEach(session.conf()::set);
+    try {
+      return action.get();
+    } finally {
+      before.forEach(
+          (key, value) -> {
+            if (value.isDefined()) {
+              session.conf().set(key, value.get());
+            } else {
+              session.conf().unset(key);
+            }
+          });
+    }
+  }
+}
