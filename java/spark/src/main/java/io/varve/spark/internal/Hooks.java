@@ -5,13 +5,12 @@ import io.varve.Varve;
 import io.varve.internal.host.Helpers;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
-import io.varve.paimon.VarvePaimon;
-import io.varve.spark.internal.host.Format;
+import io.varve.spark.internal.formats.Formats;
 import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.PathCache;
 import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.host.Tasks;
-import io.varve.spark.internal.write.IcebergRows;
+import io.varve.spark.internal.spi.TableFormat;
 import java.util.Map;
 import org.apache.spark.api.plugin.PluginContext;
 
@@ -30,21 +29,16 @@ public final class Hooks {
         .metricRegistry()
         .gauge("nativeMemoryBytes", () -> (Gauge<Long>) Varve::nativeMemoryBytes);
     context.metricRegistry().gauge("pathCacheBytes", () -> (Gauge<Long>) PathCache::bytes);
-    if (isUsable(Format.ICEBERG)) {
-      IcebergRows.install();
-    }
-    if (isUsable(Format.PAIMON)) {
-      VarvePaimon.install();
-    }
+    Formats.ALL.forEach(Hooks::install);
   }
 
-  private static boolean isUsable(Format format) {
-    if (format.isIn(Hooks.class.getClassLoader())) {
-      return Hosts.of(format).admits();
+  private static void install(TableFormat format) {
+    ClassLoader ours = Hooks.class.getClassLoader();
+    ClassLoader loader = format.isIn(ours) ? ours : Thread.currentThread().getContextClassLoader();
+    if (format.isIn(loader)) {
+      format
+          .obstacle(loader)
+          .ifPresentOrElse(reason -> Notices.fallBack(reason, Map.of()), format::install);
     }
-    if (format.isIn(Thread.currentThread().getContextClassLoader())) {
-      Notices.fallBack(format.whichJarToMove(), Map.of());
-    }
-    return false;
   }
 }

@@ -2,13 +2,16 @@ package io.varve.spark.internal.plan;
 
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
+import io.varve.spark.internal.formats.Formats;
 import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.scan.NativeTypes;
 import io.varve.spark.internal.scan.StockParquet;
 import io.varve.spark.internal.scan.VarveLeftToStockExec;
+import io.varve.spark.internal.spi.TableFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -21,8 +24,12 @@ import org.apache.spark.sql.types.StructType;
 
 /** Reports the scans of Variants in Parquet files that none of Varve's rules has looked at. */
 public final class MarkStockScans extends OptionalRule<SparkPlan> {
+  /** The names of the classes that scan Parquet files have one of these words. */
   private static final Pattern OF_PARQUET =
-      Pattern.compile("(?i).*(iceberg|paimon|parquet|delta).*");
+      Pattern.compile(
+          Formats.ALL.stream()
+              .map(TableFormat::title)
+              .collect(Collectors.joining("|", "(?i).*(parquet|delta|", ").*")));
 
   /** Spark marks with this the fields of a struct that it reads in a Variant's place. */
   private static final String PUSHED_PATH = "__VARIANT_METADATA_KEY";

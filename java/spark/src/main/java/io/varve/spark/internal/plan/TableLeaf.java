@@ -5,17 +5,15 @@ import io.varve.internal.host.Library;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
 import io.varve.internal.model.Column;
-import io.varve.spark.internal.host.Format;
-import io.varve.spark.internal.host.Hosts;
+import io.varve.spark.internal.formats.Formats;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
-import io.varve.spark.internal.scan.IcebergSource;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.NativeScan;
 import io.varve.spark.internal.scan.NativeTypes;
-import io.varve.spark.internal.scan.PaimonSource;
 import io.varve.spark.internal.scan.Pushdown;
 import io.varve.spark.internal.scan.TableSource;
+import io.varve.spark.internal.spi.TableFormat;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,10 +29,8 @@ import org.apache.spark.sql.connector.read.Scan;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/** The scan of an Iceberg or Paimon table that has a Variant column. */
+/** The scan of a table that has a Variant column. */
 final class TableLeaf extends Leaf {
-  private static final String POSTPONED_BUCKETS = "-2";
-
   private final TableRelation relation;
   private final TableSource source;
   private final QueryTraits traits;
@@ -48,17 +44,14 @@ final class TableLeaf extends Leaf {
 
   /** Whether a scan is still the format's own, of a table with a Variant. */
   static boolean isCandidate(TableRelation relation) {
-    return formatOf(relation.scan()).isPresent()
-        && NativeTypes.hasVariant(relation.tableSchema())
-        // Paimon's planner looks for its own scan on these tables, so it can't even be wrapped.
-        && !POSTPONED_BUCKETS.equals(relation.table().properties().get("bucket"));
+    return formatOf(relation).isPresent() && NativeTypes.hasVariant(relation.tableSchema());
   }
 
   static Optional<Leaf> claim(TableRelation relation, QueryTraits traits) {
     if (!isCandidate(relation)) {
       return Optional.empty();
     }
-    Format format = formatOf(relation.scan()).orElseThrow();
+    TableFormat format = formatOf(relation).orElseThrow();
     Map<String, String> properties = relation.table().properties();
     if (!Settings.enabled(properties)) {
       return Optional.of(new StockLeaf(relation, Settings.ENABLED + " is false"));
@@ -71,30 +64,16 @@ final class TableLeaf extends Leaf {
     }
   }
 
-  private static Optional<Format> formatOf(Scan scan) {
-    return switch (scan.getClass().getName()) {
-      case "org.apache.iceberg.spark.source.SparkBatchQueryScan",
-          "org.apache.iceberg.spark.source.SparkIncrementalAppendScan",
-          "org.apache.iceberg.spark.source.SparkCopyOnWriteScan",
-          "org.apache.iceberg.spark.source.SparkChangelogScan",
-          "org.apache.iceberg.spark.source.SparkStagedScan" ->
-          Optional.of(Format.ICEBERG);
-      case "org.apache.paimon.spark.PaimonScan" -> Optional.of(Format.PAIMON);
-      default -> Optional.empty();
-    };
+  private static Optional<TableFormat> formatOf(TableRelation relation) {
+    return Formats.find(format -> format.canReplace(relation.scan(), relation.table()));
   }
 
-  private static TableSource open(Format format, TableRelation relation, QueryTraits traits)
+  private static TableSource open(TableFormat format, TableRelation relation, QueryTraits traits)
       throws LeftToStock {
     LeftToStock.ifPresent(Library.failure());
     Scan scan = relation.scan();
-    LeftToStock.unless(
-        format.isSharedWith(scan.getClass().getClassLoader()), format.whichJarToMove());
-    LeftToStock.ifPresent(Hosts.of(format).obstacle());
-    TableSource source =
-        format == Format.ICEBERG
-            ? IcebergSource.of(scan, relation.node().isStreaming())
-            : PaimonSource.of(scan, traits.readsFileName(), relation.node().isStreaming());
+    LeftToStock.ifPresent(format.obstacle(scan.getClass().getClassLoader()));
+    TableSource source = format.source(scan, relation.node().isStreaming(), traits.readsFileName());
     LeftToStock.ifPresent(Column.tooDeep(source.columns()));
     for (AttributeReference column : relation.output()) {
       if (!source.supplies(column.name())) {

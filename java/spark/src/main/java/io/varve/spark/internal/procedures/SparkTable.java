@@ -4,11 +4,13 @@ import io.varve.VarveException;
 import io.varve.internal.advice.Optimizer;
 import io.varve.internal.advice.PathUse;
 import io.varve.internal.advice.StoredTable;
-import io.varve.spark.internal.host.Format;
+import io.varve.spark.internal.formats.Formats;
 import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.scan.Usage;
+import io.varve.spark.internal.spi.FormatTable;
+import io.varve.spark.internal.spi.TableFormat;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -17,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -30,10 +32,6 @@ import org.apache.spark.util.Utils;
 
 /** A table that a procedure was given. Spark's tasks rewrite it. */
 public class SparkTable implements Optimizer.Host {
-  /** The session's settings by which Paimon reads another snapshot, or a part of one. */
-  private static final Pattern CHANGES_THE_SCAN =
-      Pattern.compile("spark\\.paimon\\.(.*\\.)?(scan\\.|incremental-).*");
-
   /** Enough to even out the workers' loads, where a task for each small group would cost more. */
   private static final int TASKS_PER_WORKER = 4;
 
@@ -54,26 +52,24 @@ public class SparkTable implements Optimizer.Host {
   }
 
   private FormatTable formatOf(DataSourceV2Relation relation) {
-    Class<?> type = relation.table().getClass();
-    boolean isIceberg = type.getName().startsWith("org.apache.iceberg.");
-    if (!isIceberg && !type.getName().startsWith("org.apache.paimon.")) {
-      throw ofNoFormat();
-    }
-    Format format = isIceberg ? Format.ICEBERG : Format.PAIMON;
+    TableFormat format =
+        Formats.find(each -> each.owns(relation.table())).orElseThrow(this::ofNoFormat);
     Optional<String> obstacle =
-        !format.isSharedWith(type.getClassLoader())
-            ? Optional.of(format.whichJarToMove())
-            : Switch.isOn()
-                ? Hosts.obstacle().or(Hosts.of(format)::obstacle)
-                : Optional.of("spark.varve.enabled is false");
+        Switch.isOn()
+            ? Hosts.obstacle()
+                .or(() -> format.obstacle(relation.table().getClass().getClassLoader()))
+            : Optional.of("spark.varve.enabled is false");
     if (obstacle.isPresent()) {
       throw new VarveException("Varve can't read " + name + ": " + obstacle.get());
     }
-    return isIceberg ? IcebergTable.of(name, relation) : PaimonTable.of(name, relation);
+    return format.table(name, relation);
   }
 
   private VarveException ofNoFormat() {
-    return new VarveException(name + " is not an Iceberg or Paimon table");
+    return new VarveException(
+        Formats.ALL.stream()
+            .map(TableFormat::title)
+            .collect(Collectors.joining(" or ", name + " is not an ", " table")));
   }
 
   List<PathUse> uses() {
@@ -96,7 +92,7 @@ public class SparkTable implements Optimizer.Host {
   private static <T> T asStock(Supplier<T> planning) {
     SQLConf settings = SQLConf.get().clone();
     Scala.list(settings.getAllConfs().keys().toSeq()).stream()
-        .filter(CHANGES_THE_SCAN.asMatchPredicate())
+        .filter(key -> Formats.find(format -> format.selectsSnapshot(key)).isPresent())
         .forEach(settings::unsetConf);
     settings.setConfString("spark.varve.enabled", "false");
     return SQLConf.withExistingConf(settings, planning::get);

@@ -139,7 +139,7 @@ public final class NativeScan extends WrappedScan {
   PartitionReaderFactory readers(PartitionReaderFactory ofStock) {
     return new TableReaders(
         new Frozen<>(source.reader()),
-        source.format(),
+        source.jar(),
         schema,
         pushdown,
         new Frozen<>(ofStock),

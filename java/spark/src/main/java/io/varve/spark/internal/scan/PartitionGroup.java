@@ -12,21 +12,21 @@ import org.apache.spark.sql.connector.read.InputPartition;
  * Neighbouring partitions of small files, as one task. A host gives a task few of them, since its
  * own reader waits for each in turn. Ours fetches them together, so more tasks only add waits.
  */
-record PartitionGroup(List<InputPartition> parts) implements InputPartition {
+public record PartitionGroup(List<InputPartition> parts) implements InputPartition {
   /** Opening a file takes about as long as reading this much of one. */
   private static final long OPEN_BYTES = 512 << 10;
 
   private static final long SMALL_FILE_BYTES = 4 << 20;
   private static final long TASK_BYTES = 64 << 20;
 
-  static List<InputPartition> partsOf(InputPartition partition) {
+  public static List<InputPartition> partsOf(InputPartition partition) {
     return partition instanceof PartitionGroup group ? group.parts : List.of(partition);
   }
 
   /**
    * Keeps the order, and work for each of {@code cores}. {@code fileSizes} has each partition's.
    */
-  static InputPartition[] combine(
+  public static InputPartition[] combine(
       InputPartition[] planned, Function<InputPartition, List<Long>> fileSizes, int cores) {
     long[] costs =
         Stream.of(planned).mapToLong(part -> cost(part, fileSizes.apply(part))).toArray();

@@ -11,7 +11,7 @@ import java.util.Map;
  * @param onStart is run before Spark sees its rows
  */
 public record Piece(ScanTask task, Map<String, Supplied> supplied, Runnable onStart) {
-  Piece(ScanTask task, Map<String, Supplied> supplied) {
+  public Piece(ScanTask task, Map<String, Supplied> supplied) {
     this(task, supplied, () -> {});
   }
 
@@ -19,14 +19,14 @@ public record Piece(ScanTask task, Map<String, Supplied> supplied, Runnable onSt
   public sealed interface Supplied {}
 
   /** The same Catalyst value in every row. */
-  record Constant(Object value) implements Supplied {}
+  public record Constant(Object value) implements Supplied {}
 
   /** The row's position in its file. */
-  record Position() implements Supplied {}
+  public record Position() implements Supplied {}
 
   /**
    * The stored number, or where that is null {@code base}, plus the position if it is asked.
    * Without a base, it is always null.
    */
-  record Inherited(Long base, boolean plusPosition) implements Supplied {}
+  public record Inherited(Long base, boolean plusPosition) implements Supplied {}
 }

@@ -69,7 +69,7 @@ public record Pushdown(
   }
 
   /** The request, without its select list. Spark searches an object's keys in UTF-16 order. */
-  ReadRequest request(boolean pruning) {
+  public ReadRequest request(boolean pruning) {
     ReadRequest.Builder request = ReadRequest.builder();
     if (screen.limit() > 0 && !screen.needsJudge()) {
       request.limit(screen.limit());

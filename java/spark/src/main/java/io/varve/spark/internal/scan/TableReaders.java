@@ -4,8 +4,8 @@ import io.varve.BadRowException;
 import io.varve.ReadProfile;
 import io.varve.internal.host.Notices;
 import io.varve.internal.scan.PreparedScan;
-import io.varve.spark.internal.host.Format;
 import io.varve.spark.internal.host.Hosts;
+import io.varve.spark.internal.host.RuntimeJar;
 import io.varve.spark.internal.host.Scala;
 import java.io.IOException;
 import java.util.Iterator;
@@ -32,7 +32,7 @@ import org.apache.spark.util.LongAccumulator;
  */
 record TableReaders(
     Frozen<TableSource.Reader> source,
-    Format format,
+    RuntimeJar jar,
     StructType schema,
     Pushdown pushdown,
     Frozen<PartitionReaderFactory> stock,
@@ -48,9 +48,7 @@ record TableReaders(
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
     Optional<String> obstacle =
-        Hosts.obstacle()
-            .or(() -> Hosts.of(format).obstacle())
-            .or(() -> source.get().obstacle(partition));
+        Hosts.obstacle().or(() -> jar.gate().obstacle()).or(() -> source.get().obstacle(partition));
     if (obstacle.isEmpty()) {
       return new NativeReader(partition);
     }

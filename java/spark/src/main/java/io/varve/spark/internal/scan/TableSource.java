@@ -3,7 +3,7 @@ package io.varve.spark.internal.scan;
 import io.varve.ReadProfile;
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.PreparedScan;
-import io.varve.spark.internal.host.Format;
+import io.varve.spark.internal.host.RuntimeJar;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +49,8 @@ public interface TableSource {
   /** The same for every scan of the table, under whatever name. */
   String identity();
 
-  Format format();
+  /** An executor asks its gate before it touches the {@link #reader}. */
+  RuntimeJar jar();
 
   Reader reader();
 }

@@ -1,12 +1,12 @@
 package io.varve.spark.internal.write;
 
+import io.varve.spark.internal.formats.Formats;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Shim;
 import io.varve.spark.internal.host.Trees;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -16,16 +16,8 @@ import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.execution.DeserializeToObjectExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
-import org.apache.spark.sql.execution.MapPartitionsExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.datasources.v2.AppendDataExec;
-import org.apache.spark.sql.execution.datasources.v2.OverwriteByExpressionExec;
-import org.apache.spark.sql.execution.datasources.v2.OverwritePartitionsDynamicExec;
-import org.apache.spark.sql.execution.datasources.v2.V2ExistingTableWriteExec;
-import org.apache.spark.sql.execution.datasources.v2.WriteToDataSourceV2Exec;
-import org.apache.spark.sql.execution.streaming.sources.MicroBatchWrite;
-import org.apache.spark.sql.types.ObjectType;
 import org.apache.spark.sql.types.VariantType;
 
 /**
@@ -37,16 +29,15 @@ final class DeferParsing {
 
   /** The same plan, unless it is such a write. */
   static SparkPlan in(SparkPlan plan) {
-    if (isIcebergWrite(plan)) {
-      return plan.mapChildren(rows -> offering(rows, UnaryOperator.identity()).orElse(rows));
+    if (Formats.find(format -> format.isWrite(plan)).isEmpty()) {
+      return plan;
     }
-    if (isPaimonWrite(plan) && plan.children().head() instanceof DeserializeToObjectExec) {
-      return plan.mapChildren(
-          objects ->
-              offering(objects.children().head(), rows -> objects.mapChildren(unused -> rows))
-                  .orElse(objects));
-    }
-    return plan;
+    return plan.mapChildren(
+        input ->
+            (input instanceof DeserializeToObjectExec objects
+                    ? offering(objects.child(), rows -> input.mapChildren(unused -> rows))
+                    : offering(input, UnaryOperator.identity()))
+                .orElse(input));
   }
 
   /** {@code handOver} adds what stands between the rows and the write. */
@@ -94,34 +85,6 @@ final class DeferParsing {
                 && call.staticObject() == VarveParseInWriter.class
                 && call.arguments().size() > 3
                 && call.arguments().apply(3).equals(Literal.TrueLiteral()));
-  }
-
-  private static boolean isIcebergWrite(SparkPlan plan) {
-    if (plan instanceof WriteToDataSourceV2Exec stream
-        && stream.batchWrite() instanceof MicroBatchWrite batch) {
-      return isIceberg(batch.writeSupport());
-    }
-    return (plan instanceof AppendDataExec
-            || plan instanceof OverwriteByExpressionExec
-            || plan instanceof OverwritePartitionsDynamicExec)
-        && isIceberg(((V2ExistingTableWriteExec) plan).write());
-  }
-
-  private static boolean isIceberg(Object write) {
-    return write.getClass().getName().startsWith("org.apache.iceberg.spark.source.");
-  }
-
-  /**
-   * Paimon writes in a function that returns its commit messages. Its other functions give rows.
-   */
-  private static boolean isPaimonWrite(SparkPlan plan) {
-    return plan instanceof MapPartitionsExec map
-        && map.func()
-            .getClass()
-            .getName()
-            .startsWith("org.apache.paimon.spark.commands.PaimonSparkWriter$")
-        && !(map.outputObjAttr().dataType() instanceof ObjectType type
-            && Row.class.isAssignableFrom(type.cls()));
   }
 
   private static SparkPlan inProjection(SparkPlan plan) {

@@ -1,9 +1,9 @@
-package io.varve.spark.internal.procedures;
+package io.varve.spark.internal.formats.iceberg;
 
 import io.varve.VarveException;
 import io.varve.iceberg.internal.rewrite.IcebergFiles;
 import io.varve.internal.advice.StoredTable;
-import io.varve.spark.internal.host.IcebergMembers;
+import io.varve.spark.internal.spi.FormatTable;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -1,8 +1,9 @@
-package io.varve.spark.internal.procedures;
+package io.varve.spark.internal.formats.paimon;
 
 import io.varve.VarveException;
 import io.varve.internal.advice.StoredTable;
 import io.varve.paimon.internal.rewrite.PaimonFiles;
+import io.varve.spark.internal.spi.FormatTable;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;

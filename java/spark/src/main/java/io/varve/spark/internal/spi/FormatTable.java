@@ -1,4 +1,4 @@
-package io.varve.spark.internal.procedures;
+package io.varve.spark.internal.spi;
 
 import io.varve.internal.advice.StoredTable;
 import java.io.IOException;
@@ -7,7 +7,7 @@ import java.util.Set;
 import org.apache.spark.sql.connector.read.Scan;
 
 /** What a procedure needs of a table's format. It doesn't depend on whether Varve scans it. */
-interface FormatTable {
+public interface FormatTable {
   /** The same as its scans' {@code TableSource.identity}. */
   String identity();
 

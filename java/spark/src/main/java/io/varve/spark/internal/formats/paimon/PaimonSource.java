@@ -1,12 +1,16 @@
-package io.varve.spark.internal.scan;
+package io.varve.spark.internal.formats.paimon;
 
 import io.varve.ReadProfile;
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.paimon.internal.read.SplitTasks;
 import io.varve.paimon.internal.types.PaimonColumns;
-import io.varve.spark.internal.host.Format;
+import io.varve.spark.internal.host.RuntimeJar;
 import io.varve.spark.internal.host.Scala;
+import io.varve.spark.internal.scan.LeftToStock;
+import io.varve.spark.internal.scan.Piece;
+import io.varve.spark.internal.scan.Pushdown;
+import io.varve.spark.internal.scan.TableSource;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +38,7 @@ import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.Scan;
 
 /** The splits that Paimon's scan plans. */
-public final class PaimonSource implements TableSource {
+final class PaimonSource implements TableSource {
   private final Table table;
 
   private final PaimonScan scan;
@@ -46,8 +50,7 @@ public final class PaimonSource implements TableSource {
     this.table = scan.table();
   }
 
-  public static TableSource of(Scan stock, boolean readsFileName, boolean streams)
-      throws LeftToStock {
+  static TableSource of(Scan stock, boolean readsFileName, boolean streams) throws LeftToStock {
     PaimonScan scan = (PaimonScan) stock;
     Table table = scan.table();
     LeftToStock.unless(
@@ -106,8 +109,8 @@ public final class PaimonSource implements TableSource {
   }
 
   @Override
-  public Format format() {
-    return Format.PAIMON;
+  public RuntimeJar jar() {
+    return new PaimonFormat();
   }
 
   @Override

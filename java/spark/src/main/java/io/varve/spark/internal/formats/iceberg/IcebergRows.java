@@ -1,6 +1,5 @@
-package io.varve.spark.internal.write;
+package io.varve.spark.internal.formats.iceberg;
 
-import io.varve.iceberg.VarveIceberg;
 import io.varve.iceberg.internal.rows.ModelHook;
 import io.varve.iceberg.internal.rows.RowAdapter;
 import io.varve.iceberg.internal.rows.ValueReader;
@@ -38,12 +37,11 @@ import org.apache.spark.unsafe.types.VariantVal;
 import scala.Function2;
 
 /** Spark's rows in Iceberg's native format model. */
-public final class IcebergRows implements RowAdapter<InternalRow, StructType> {
+final class IcebergRows implements RowAdapter<InternalRow, StructType> {
   private IcebergRows() {}
 
   /** Keeps Iceberg's classes out of the caller, which also runs where there are none. */
-  public static void install() {
-    VarveIceberg.install();
+  static void install() {
     ModelHook.install(new IcebergRows());
   }
 

@@ -1,4 +1,4 @@
-package io.varve.spark.internal.scan;
+package io.varve.spark.internal.formats.iceberg;
 
 import java.util.List;
 import java.util.Map;

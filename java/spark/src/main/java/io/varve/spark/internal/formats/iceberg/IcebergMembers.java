@@ -1,5 +1,6 @@
-package io.varve.spark.internal.host;
+package io.varve.spark.internal.formats.iceberg;
 
+import io.varve.spark.internal.host.Tasks;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -19,7 +20,7 @@ import org.apache.spark.sql.connector.read.Scan;
  * All that Varve reaches by reflection in Iceberg's Spark classes, which are not public. The gate
  * asks what is {@link #missing}, so no call here fails in the middle of a query.
  */
-public final class IcebergMembers {
+final class IcebergMembers {
   private static final String PACKAGE = "org.apache.iceberg.spark.source.";
   private static final List<String> MISSING = new ArrayList<>();
 
@@ -68,44 +69,44 @@ public final class IcebergMembers {
     return List.copyOf(MISSING);
   }
 
-  public static Table table(Scan scan) {
+  static Table table(Scan scan) {
     return (isChangelog(scan) ? CHANGELOG_TABLE : TABLE).get(scan);
   }
 
-  public static Table table(InputPartition partition) {
+  static Table table(InputPartition partition) {
     return PARTITION_TABLE.get(partition);
   }
 
-  public static Schema projection(Scan scan) {
+  static Schema projection(Scan scan) {
     return (isChangelog(scan) ? CHANGELOG_PROJECTION : PROJECTION).get(scan);
   }
 
   /** Plans the scan, unless it has been planned. */
-  public static Stream<ScanTaskGroup<?>> taskGroups(Scan scan) {
+  static Stream<ScanTaskGroup<?>> taskGroups(Scan scan) {
     List<?> groups = (List<?>) (isChangelog(scan) ? CHANGELOG_GROUPS : GROUPS).get(scan);
     return groups.stream().map(group -> (ScanTaskGroup<?>) group);
   }
 
   /** What plans the scan of an ordinary query. Empty for any other, and for an empty table. */
-  public static Optional<org.apache.iceberg.Scan<?, ?, ?>> planner(Scan scan) {
+  static Optional<org.apache.iceberg.Scan<?, ?, ?>> planner(Scan scan) {
     return scan.getClass().getName().equals(PACKAGE + "SparkBatchQueryScan")
         ? Optional.ofNullable((org.apache.iceberg.Scan<?, ?, ?>) PLANNER.get(scan))
         : Optional.empty();
   }
 
-  public static ScanTaskGroup<?> taskGroup(InputPartition partition) {
+  static ScanTaskGroup<?> taskGroup(InputPartition partition) {
     return (ScanTaskGroup<?>) GROUP.get(partition);
   }
 
-  public static FileIO io(InputPartition partition) {
+  static FileIO io(InputPartition partition) {
     return IO.get(partition);
   }
 
-  public static boolean cachesDeletes(InputPartition partition) {
+  static boolean cachesDeletes(InputPartition partition) {
     return CACHES_DELETES.get(partition);
   }
 
-  public static boolean isCaseSensitive(InputPartition partition) {
+  static boolean isCaseSensitive(InputPartition partition) {
     return CASE_SENSITIVE.get(partition);
   }
 

@@ -1,4 +1,4 @@
-package io.varve.spark.internal.scan;
+package io.varve.spark.internal.formats.iceberg;
 
 import java.util.function.Supplier;
 import org.apache.iceberg.data.BaseDeleteLoader;

@@ -1,4 +1,4 @@
-package io.varve.spark.internal.scan;
+package io.varve.spark.internal.formats.iceberg;
 
 import io.varve.Filter;
 import io.varve.ReadProfile;
@@ -10,8 +10,12 @@ import io.varve.internal.model.Column;
 import io.varve.internal.scan.BatchTask;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.internal.scan.ScanTask;
-import io.varve.spark.internal.host.Format;
-import io.varve.spark.internal.host.IcebergMembers;
+import io.varve.spark.internal.host.RuntimeJar;
+import io.varve.spark.internal.scan.LeftToStock;
+import io.varve.spark.internal.scan.PartitionGroup;
+import io.varve.spark.internal.scan.Piece;
+import io.varve.spark.internal.scan.Pushdown;
+import io.varve.spark.internal.scan.TableSource;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -49,7 +53,7 @@ import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.Scan;
 
 /** The files that Iceberg's scan plans. */
-public final class IcebergSource implements TableSource {
+final class IcebergSource implements TableSource {
   private static final Set<Integer> SUPPLIED =
       Set.of(
           MetadataColumns.FILE_PATH.fieldId(),
@@ -75,7 +79,7 @@ public final class IcebergSource implements TableSource {
     this.projection = projection;
   }
 
-  public static TableSource of(Scan scan, boolean streams) throws LeftToStock {
+  static TableSource of(Scan scan, boolean streams) throws LeftToStock {
     LeftToStock.unless(
         !(IcebergMembers.table(scan) instanceof BaseMetadataTable), "it reads a metadata table");
     long bytes = 0;
@@ -154,8 +158,8 @@ public final class IcebergSource implements TableSource {
   }
 
   @Override
-  public Format format() {
-    return Format.ICEBERG;
+  public RuntimeJar jar() {
+    return new IcebergFormat();
   }
 
   @Override

@@ -1,0 +1,44 @@
+package io.varve.spark.internal.spi;
+
+import io.varve.spark.internal.host.RuntimeJar;
+import io.varve.spark.internal.scan.LeftToStock;
+import io.varve.spark.internal.scan.TableSource;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/**
+ * A table format in Spark. An implementation is loaded even where the format's jar is absent, so it
+ * recognizes the format's objects by the names of their classes, and leaves the rest to other
+ * classes of its package. Those are called only after the {@link #gate} has admitted the format.
+ */
+public interface TableFormat extends RuntimeJar {
+  /** Whether a table is this format's. */
+  boolean owns(Table table);
+
+  /** Whether a scan is this format's, and of a kind that Varve's scan can stand in for. */
+  boolean canReplace(Scan scan, Table table);
+
+  /** Whether an operator hands its input's rows straight to this format's writer. */
+  boolean isWrite(SparkPlan operator);
+
+  /** Whether a session's setting makes this format read other rows than a table's latest. */
+  default boolean selectsSnapshot(String setting) {
+    return false;
+  }
+
+  /** Puts the native writer and reader beneath the format, in this JVM. */
+  void install();
+
+  /**
+   * The files of a scan that this format {@link #canReplace}.
+   *
+   * @param readsFileName whether the query calls {@code input_file_name} or its like
+   * @throws LeftToStock if only the format's own reader gives the right rows
+   */
+  TableSource source(Scan scan, boolean isStreaming, boolean readsFileName) throws LeftToStock;
+
+  /** The table that a procedure was given under this name. */
+  FormatTable table(String name, DataSourceV2Relation relation);
+}
