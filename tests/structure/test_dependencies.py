@@ -21,6 +21,8 @@ def java_packages():
     for file in JAVA:
         own = re.search(r"package ([\w.]+);", code(file))[1]
         uses[own] |= set(re.findall(r"\b(io\.varve(?:\.[a-z]\w*)*)\.[A-Z]", code(file))) - {own}
+    # The public package has both the values that all others take, and the entry points that call them.
+    del uses["io.varve"]
     return uses
 
 

@@ -1,5 +1,6 @@
 package io.varve;
 
+import io.varve.internal.batch.Syntax;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -49,7 +50,7 @@ public final class Shredding {
           case "auto" -> "*";
           default -> text.strip();
         };
-    Provider.INSTANCE.checkShredding(paths);
+    Syntax.shreddedPaths(paths);
     return of(paths);
   }
 

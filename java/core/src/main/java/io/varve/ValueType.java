@@ -1,5 +1,6 @@
 package io.varve;
 
+import io.varve.internal.batch.Syntax;
 import java.io.Serializable;
 
 /** What an extracted value is cast to. The names are Spark's. Immutable. */
@@ -55,7 +56,7 @@ public final class ValueType implements Serializable {
    * @throws VarveException if there is none
    */
   public static ValueType parse(String name) {
-    return new ValueType(Provider.INSTANCE.typeName(name));
+    return new ValueType(Syntax.typeName(name));
   }
 
   @Override

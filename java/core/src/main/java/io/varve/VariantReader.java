@@ -1,7 +1,10 @@
 package io.varve;
 
+import io.varve.internal.scan.FileTask;
+import io.varve.internal.scan.TaskReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
@@ -24,7 +27,7 @@ public abstract class VariantReader extends ArrowReader {
   /** Reads a file or a part of one. */
   public static VariantReader open(FileSlice file, ReadRequest request, BufferAllocator allocator)
       throws IOException {
-    return Provider.INSTANCE.openReader(file, request, allocator);
+    return TaskReader.open(null, List.of(FileTask.of(file)), request, allocator);
   }
 
   /** Fills an empty C Data schema struct with the type of every batch. The caller releases it. */

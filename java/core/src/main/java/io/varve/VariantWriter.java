@@ -1,21 +1,23 @@
 package io.varve;
 
+import io.varve.internal.write.BaseBatchWriter;
+import io.varve.internal.write.NativeWriter;
+import io.varve.internal.write.WriteSpec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** Writes one Parquet file. Call {@link #finish} to complete it, and always {@link #close}. */
 @Api
-public final class VariantWriter implements BatchWriter {
-  private final Provider.FileWriter writer;
+public final class VariantWriter extends BaseBatchWriter implements BatchWriter {
+  private final NativeWriter writer;
 
   @Internal
-  public VariantWriter(Provider.FileWriter writer) {
+  public VariantWriter(NativeWriter writer) {
     this.writer = writer;
   }
 
@@ -23,41 +25,29 @@ public final class VariantWriter implements BatchWriter {
   public static VariantWriter open(Path path, Schema schema, WriteOptions options)
       throws IOException {
     return new VariantWriter(
-        Provider.INSTANCE.openWriter(path, Objects.requireNonNull(schema), 0, options));
+        NativeWriter.open(WriteSpec.of(options), Objects.requireNonNull(schema), 0, path));
   }
 
   /** Writes to a stream, which is used only on the calling thread and is never closed. */
   public static VariantWriter open(OutputStream out, Schema schema, WriteOptions options) {
     return new VariantWriter(
-        Provider.INSTANCE.openWriter(out, Objects.requireNonNull(schema), 0, options));
+        NativeWriter.open(WriteSpec.of(options), Objects.requireNonNull(schema), 0, out));
   }
 
   /** Writes to a path, given the address of a C Data schema, which is released. */
   public static VariantWriter open(Path path, long schemaAddress, WriteOptions options)
       throws IOException {
-    return new VariantWriter(Provider.INSTANCE.openWriter(path, null, schemaAddress, options));
+    return new VariantWriter(NativeWriter.open(WriteSpec.of(options), null, schemaAddress, path));
   }
 
   /** Writes to a stream, given the address of a C Data schema, which is released. */
   public static VariantWriter open(OutputStream out, long schemaAddress, WriteOptions options) {
-    return new VariantWriter(Provider.INSTANCE.openWriter(out, null, schemaAddress, options));
+    return new VariantWriter(NativeWriter.open(WriteSpec.of(options), null, schemaAddress, out));
   }
 
   @Override
   public void write(VectorSchemaRoot batch, DictionaryProvider dictionaries) throws IOException {
     writer.write(batch, dictionaries);
-  }
-
-  @Override
-  public void write(VectorSchemaRoot batch) throws IOException {
-    write(batch, null);
-  }
-
-  @Override
-  public void write(ArrowReader batches) throws IOException {
-    while (batches.loadNextBatch()) {
-      write(batches.getVectorSchemaRoot(), batches);
-    }
   }
 
   @Override

@@ -1,6 +1,11 @@
 package io.varve;
 
+import io.varve.internal.batch.Kernels;
+import io.varve.internal.batch.NativeBatch;
+import io.varve.internal.jni.CData;
 import io.varve.internal.model.Input;
+import io.varve.internal.scan.PreparedScan;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.FieldVector;
@@ -34,27 +39,27 @@ public final class Variants {
 
   /** Parses strings as Spark's {@code parse_json} does. */
   public static StructVector parseJson(FieldVector json) {
-    return Provider.INSTANCE.encode(json, Input.JSON, false);
+    return encode(json, Input.JSON, false);
   }
 
   /** Parses strings, and gives null for those that are not JSON. */
   public static StructVector tryParseJson(FieldVector json) {
-    return Provider.INSTANCE.encode(json, Input.JSON, true);
+    return encode(json, Input.JSON, true);
   }
 
   /** Converts scalars, structs, lists and maps with string keys. A string stays a string. */
   public static StructVector fromArrow(FieldVector values) {
-    return Provider.INSTANCE.encode(values, Input.TYPED, false);
+    return encode(values, Input.TYPED, false);
   }
 
   /** Validates a Variant column, and rebuilds it if it is shredded. */
   public static StructVector validate(FieldVector variants) {
-    return Provider.INSTANCE.encode(variants, Input.BINARY, false);
+    return encode(variants, Input.BINARY, false);
   }
 
   /** Prints a Variant column as Spark's {@code to_json} does, with timestamps in UTC. */
   public static VarCharVector toJson(FieldVector variants) {
-    return Provider.INSTANCE.toJson(variants);
+    return Kernels.toJson(variants, ZoneOffset.UTC);
   }
 
   /** Extracts a path as Spark's {@code try_variant_get} does, with UTC as the time zone. */
@@ -66,6 +71,12 @@ public final class Variants {
 
   /** Answers a request from a batch in memory. No term may be dictionary-encoded. */
   public static VectorSchemaRoot evaluate(VectorSchemaRoot batch, ReadRequest request) {
-    return Provider.INSTANCE.evaluate(batch, request);
+    try (NativeBatch imported = NativeBatch.of(batch, null)) {
+      return PreparedScan.evaluate(imported, null, request, CData.allocatorOf(batch));
+    }
+  }
+
+  private static StructVector encode(FieldVector values, Input input, boolean nullOnError) {
+    return Kernels.encode(values, new Kernels.Encode(input, false, false, nullOnError));
   }
 }

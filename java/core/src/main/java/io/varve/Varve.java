@@ -1,5 +1,8 @@
 package io.varve;
 
+import io.varve.internal.batch.NativeMemory;
+import io.varve.internal.host.Library;
+
 /** The native library as a whole. */
 @Api
 public final class Varve {
@@ -7,12 +10,13 @@ public final class Varve {
 
   /** Whether the native library loads on this platform. */
   public static boolean isAvailable() {
-    return Provider.INSTANCE.isAvailable();
+    return Library.failure().isEmpty();
   }
 
   /** The native memory that all writers, readers and exported batches hold now. */
   public static long nativeMemoryBytes() {
-    return Provider.INSTANCE.memoryBytes();
+    NativeMemory.Usage usage = NativeMemory.usage();
+    return Math.max(0, usage.current() - usage.cached());
   }
 
   /**
@@ -21,6 +25,6 @@ public final class Varve {
    * or 1 GiB.
    */
   public static void setMemoryBudget(long bytes) {
-    Provider.INSTANCE.setMemoryBudget(bytes);
+    NativeMemory.setBudget(bytes);
   }
 }

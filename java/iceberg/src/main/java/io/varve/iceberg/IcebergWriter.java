@@ -9,6 +9,7 @@ import io.varve.iceberg.internal.files.RollingFiles;
 import io.varve.iceberg.internal.files.WriteProperties;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.host.Notices;
+import io.varve.internal.write.BaseBatchWriter;
 import io.varve.internal.write.NativeWriter;
 import io.varve.internal.write.WriteSpec;
 import io.varve.internal.write.WriterState;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -31,7 +31,7 @@ import org.apache.iceberg.encryption.PlaintextEncryptionManager;
  * or null. Rows may come in any order; each partition keeps a file open.
  */
 @Api
-public final class IcebergWriter implements BatchWriter {
+public final class IcebergWriter extends BaseBatchWriter implements BatchWriter {
   private final Partitioner partitioner;
   private final RollingFiles files;
   private final WriterState state = new WriterState();
@@ -68,18 +68,6 @@ public final class IcebergWriter implements BatchWriter {
   public void write(VectorSchemaRoot batch, DictionaryProvider dictionaries) throws IOException {
     try (NativeBatch imported = NativeBatch.of(batch, dictionaries)) {
       accept(imported);
-    }
-  }
-
-  @Override
-  public void write(VectorSchemaRoot batch) throws IOException {
-    write(batch, null);
-  }
-
-  @Override
-  public void write(ArrowReader batches) throws IOException {
-    while (batches.loadNextBatch()) {
-      write(batches.getVectorSchemaRoot(), batches);
     }
   }
 

@@ -5,13 +5,13 @@ import io.varve.BatchWriter;
 import io.varve.WriteOptions;
 import io.varve.WrittenFile;
 import io.varve.internal.batch.NativeBatch;
+import io.varve.internal.write.BaseBatchWriter;
 import io.varve.internal.write.WriterState;
 import io.varve.paimon.internal.write.TableWriteJob;
 import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.CommitMessage;
 
@@ -23,7 +23,7 @@ import org.apache.paimon.table.sink.CommitMessage;
  * bucketed table, and a table with dynamic buckets takes one writer at a time.
  */
 @Api
-public final class PaimonWriter implements BatchWriter {
+public final class PaimonWriter extends BaseBatchWriter implements BatchWriter {
   private final TableWriteJob job;
   private final WriterState state = new WriterState();
   private List<WrittenFile> files = List.of();
@@ -44,18 +44,6 @@ public final class PaimonWriter implements BatchWriter {
   public void write(VectorSchemaRoot batch, DictionaryProvider dictionaries) throws IOException {
     try (NativeBatch imported = NativeBatch.of(batch, dictionaries)) {
       accept(imported);
-    }
-  }
-
-  @Override
-  public void write(VectorSchemaRoot batch) throws IOException {
-    write(batch, null);
-  }
-
-  @Override
-  public void write(ArrowReader batches) throws IOException {
-    while (batches.loadNextBatch()) {
-      write(batches.getVectorSchemaRoot(), batches);
     }
   }
 

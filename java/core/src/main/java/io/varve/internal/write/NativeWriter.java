@@ -1,6 +1,5 @@
 package io.varve.internal.write;
 
-import io.varve.Provider;
 import io.varve.VarveException;
 import io.varve.WrittenFile;
 import io.varve.internal.batch.Kernels;
@@ -14,6 +13,7 @@ import io.varve.internal.jni.CData;
 import io.varve.internal.jni.Handle;
 import io.varve.internal.jni.Native;
 import io.varve.internal.jni.Wire;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ref.Reference;
@@ -31,7 +31,7 @@ import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One Parquet file being written to a path, or to a stream that is neither flushed nor closed. */
-public final class NativeWriter implements Provider.FileWriter {
+public final class NativeWriter implements Closeable {
   private final Handle handle;
   // Null when the caller owns the output.
   private PendingFile pending;
@@ -114,14 +114,12 @@ public final class NativeWriter implements Provider.FileWriter {
         field.getChildren().stream().map(NativeWriter::withoutDictionaries).toList());
   }
 
-  @Override
   public void write(VectorSchemaRoot batch, DictionaryProvider dictionaries) throws IOException {
     try (NativeBatch imported = NativeBatch.of(batch, dictionaries)) {
       write(imported, null);
     }
   }
 
-  @Override
   public void write(long arrayAddress, long schemaAddress) throws IOException {
     try (NativeBatch imported = NativeBatch.of(arrayAddress, schemaAddress)) {
       write(imported, null);
@@ -138,13 +136,11 @@ public final class NativeWriter implements Provider.FileWriter {
   }
 
   /** Counts what is buffered too. It makes no native call. */
-  @Override
   public long estimatedLength() {
     return estimatedLength;
   }
 
   /** Writes the footer and frees the writer. */
-  @Override
   public WrittenFile finish() throws IOException {
     try (handle) {
       FileSummary file = Wire.read(Native.finish(handle.id()), FileSummary.class);

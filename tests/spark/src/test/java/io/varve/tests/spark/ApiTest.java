@@ -3,7 +3,6 @@ package io.varve.tests.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.varve.Api;
-import io.varve.Provider;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +29,6 @@ class ApiTest {
     assertThat(types)
         .filteredOn(type -> Modifier.isPublic(type.getModifiers()))
         .hasSizeGreaterThan(20)
-        .allMatch(type -> type.isAnnotationPresent(Api.class) || type == Provider.class);
+        .allMatch(type -> type.isAnnotationPresent(Api.class));
   }
 }
