@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.varve.internal.advice.Commit;
 import io.varve.internal.advice.Optimizer;
 import io.varve.internal.advice.StoredTable;
 import io.varve.spark.internal.procedures.SparkTable;
@@ -54,7 +55,10 @@ class OptimizeTest {
     List<String> all =
         new ArrayList<>(
             List.of("write.delete.mode=merge-on-read", "deletion-vectors.enabled=true"));
-    all.addAll(kind == Kind.PAIMON_KEYED ? List.of("primary-key=id,p") : List.of(properties));
+    all.addAll(
+        kind == Kind.PAIMON_KEYED
+            ? List.of("primary-key=id,p")
+            : List.of(properties));
     String storage =
         kind.storage(false, all.toArray(String[]::new))
             .replace(" TBLPROPERTIES", " PARTITIONED BY (p) TBLPROPERTIES");
@@ -73,8 +77,14 @@ class OptimizeTest {
     return stock(() -> rows("SELECT id, p, to_json(v)" + more + " FROM " + table));
   }
 
+  /** Those tables have buckets and deletion vectors, so their writers must be stopped. */
+  private static boolean isKeyed(String table) {
+    return table.startsWith(Kind.PAIMON_KEYED.table(""));
+  }
+
   private static int optimize(String table, String arguments) {
-    return sql("CALL varve.optimize(table => '" + table + "'" + arguments + ")")
+    String stopped = ", writers_stopped => " + isKeyed(table);
+    return sql("CALL varve.optimize(table => '" + table + "'" + arguments + stopped + ")")
         .first()
         .<Integer>getAs("rewritten_files");
   }
@@ -149,32 +159,29 @@ class OptimizeTest {
   }
 
   /** Runs the optimizer as the procedure does, with {@code meanwhile} before each commit. */
-  private static Optimizer.Result interrupted(String table, IntConsumer meanwhile)
+  static Optimizer.Result interrupted(String table, boolean writersStopped, IntConsumer meanwhile)
       throws IOException {
     AtomicInteger commits = new AtomicInteger();
     return Optimizer.run(
         new SparkTable(table) {
           @Override
-          public boolean commit(StoredTable.Rewrite rewrite, Serializable written)
-              throws IOException {
+          public void commit(Commit commit) throws IOException {
             meanwhile.accept(commits.getAndIncrement());
-            return rewrite.commit(written);
+            commit.run();
           }
         },
-        List.of(),
-        file -> true,
-        null);
+        new Optimizer.Request(List.of(), file -> true, null, writersStopped));
   }
 
   static Stream<Arguments> deleteModes() {
     return Kind.formats()
+        .filter(kind -> kind != Kind.PAIMON_KEYED)
         .flatMap(kind -> Stream.of(Arguments.of(kind, true), Arguments.of(kind, false)));
   }
 
   @ParameterizedTest
   @MethodSource("deleteModes")
   void aConcurrentAppendAndDeleteAreKept(Kind kind, boolean vectors) throws IOException {
-    assumeTrue(vectors || kind != Kind.PAIMON_KEYED, "The table is the same");
     String[] properties = {
       "write.delete.mode=" + (vectors ? "merge-on-read" : "copy-on-write"),
       "deletion-vectors.enabled=" + vectors
@@ -189,7 +196,7 @@ class OptimizeTest {
     change.accept(twin);
     Optimizer.Result result =
         interrupted(
-            table, commit -> Stream.of(table).filter(unused -> commit == 0).forEach(change));
+            table, false, commit -> Stream.of(table).filter(unused -> commit == 0).forEach(change));
     assertThat(result.conflicting()).isPositive();
     assertThat(contents(table, "")).isEqualTo(contents(twin, ""));
     optimize(table, "");
@@ -203,7 +210,7 @@ class OptimizeTest {
     String table = old(kind, "killed");
     List<String> before = contents(table, "");
     int all = optimize(old(kind, "unkilled"), "");
-    assertThatThrownBy(() -> interrupted(table, commit -> Objects.checkIndex(commit, 1)))
+    assertThatThrownBy(() -> interrupted(table, isKeyed(table), commit -> Objects.checkIndex(commit, 1)))
         .isInstanceOf(IndexOutOfBoundsException.class);
     assertThat(contents(table, "")).isEqualTo(before);
     assertThat(optimize(table, "")).isBetween(1, all - 1);
