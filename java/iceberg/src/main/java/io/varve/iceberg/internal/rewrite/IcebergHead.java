@@ -18,6 +18,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -35,7 +36,11 @@ record IcebergHead(Table table, BranchSnapshot read, BranchSnapshot latest)
 
   @Override
   public boolean hasCommit(String commitId, long firstTriedOn) {
-    return StreamSupport.stream(table.snapshots().spliterator(), false)
+    return includes(table.snapshots(), commitId);
+  }
+
+  private static boolean includes(Iterable<Snapshot> snapshots, String commitId) {
+    return StreamSupport.stream(snapshots.spliterator(), false)
         .anyMatch(it -> it.summary() != null && commitId.equals(it.summary().get(COMMIT_ID)));
   }
 
@@ -59,8 +64,8 @@ record IcebergHead(Table table, BranchSnapshot read, BranchSnapshot latest)
   @Override
   public Optional<RuntimeException> tryCommit(List<Rewritten> groups, String commitId)
       throws IOException {
-    // After a lost reply, Iceberg's retry fails and deletes the manifests of the commit that it
-    // made.
+    // After a lost reply, Iceberg retries a commit that took effect. That retry must fail, and must
+    // not clean up, since the manifests are those of a live snapshot.
     Queue<String> unused = new ConcurrentLinkedQueue<>();
     RewriteFiles rewrite =
         table
@@ -69,6 +74,7 @@ record IcebergHead(Table table, BranchSnapshot read, BranchSnapshot latest)
             .validateFromSnapshot(latest.id())
             .dataSequenceNumber(read.sequenceNumber())
             .set(COMMIT_ID, commitId)
+            .validateWith(ancestors -> !includes(ancestors, commitId))
             .deleteWith(unused::add);
     for (Rewritten group : groups) {
       for (File file : group.old()) {

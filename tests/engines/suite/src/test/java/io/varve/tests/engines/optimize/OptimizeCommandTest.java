@@ -129,13 +129,21 @@ class OptimizeCommandTest {
   }
 
   @Test
-  void anIcebergCommitWhoseReplyIsLostKeepsItsFiles() throws Exception {
+  void anIcebergCommitWhoseReplyIsLostKeepsItsFilesAndLaterCommits() throws Exception {
     IcebergModel table = filled(iceberg(3));
     // The properties are published first.
-    Steps steps = new Steps(null, new Moment(Step.PUBLISHED, 1));
-    Outcome outcome = table.optimize(steps, () -> null, List.of());
+    Moment published = new Moment(Step.PUBLISHED, 1);
+    Outcome outcome =
+        table.optimize(
+            new Steps(published, published),
+            () -> {
+              table.append(MAIN, events(24, 26)).commit();
+              return null;
+            },
+            List.of());
     assertThat(table.assertRows(stock, MAIN))
-        .allMatch(row -> !row.place().contains(IcebergModel.WRITER));
+        .filteredOn(row -> row.place().contains(IcebergModel.WRITER))
+        .hasSize(2);
     assertThat(outcome.text()).contains("A commit reported a failure, but took effect");
   }
 
