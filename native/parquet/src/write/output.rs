@@ -22,6 +22,7 @@ use super::encoder::ChunkEncoder;
 use super::leaf_settings::LeafSettings;
 use super::options::Options;
 use super::page::Page;
+use super::schema::Role;
 use crate::Result;
 use crate::page_filter::{FOOTER_KEY, Place};
 
@@ -241,8 +242,13 @@ fn describe(
 
 fn column_index(pages: &[Page], settings: &LeafSettings) -> Result<Option<ColumnIndexMetaData>> {
     let is_null = |page: &Page| page.nulls == page.entries;
+    // parquet-java's row reader returns stale values if a filter's last range of rows is a single
+    // row after a gap. Only a filter on an ordinary column reaches it.
+    let can_select_one_row =
+        settings.leaf.role == Role::Ordinary && pages.iter().skip(2).any(|page| page.rows == 1);
     if !settings.page_index
         || !settings.footer_statistics
+        || can_select_one_row
         || pages.iter().any(|page| page.bounds.is_none() && !is_null(page))
     {
         return Ok(None);

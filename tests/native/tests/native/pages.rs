@@ -59,3 +59,13 @@ fn integers_that_follow_each_other_are_not_stored_as_differences() {
     let (file, _) = write_json_with(&lines, json_options("n bigint"));
     assert_eq!(last_leaf(&file), (vec![PLAIN], false));
 }
+
+#[test]
+fn an_ordinary_column_has_no_index_that_could_select_a_lone_row_after_a_gap() {
+    let indexed = |rows| {
+        let options = Options { page_rows: 10, ..json_options("$ bigint") };
+        let footer = footer(&write_json_with(&vec!["1"; rows], options).0);
+        [0, 3].map(|leaf| footer.row_group(0).column(leaf).column_index_range().is_some())
+    };
+    assert_eq!([11, 21, 22].map(indexed), [[true, true], [false, true], [true, true]]);
+}
