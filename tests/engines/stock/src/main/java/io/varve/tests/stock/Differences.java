@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 
 /** Compares rows that come in any order with the text that each id should have. */
 public final class Differences {
@@ -14,12 +15,13 @@ public final class Differences {
   private final BitSet seen = new BitSet();
   private final List<String> found = new ArrayList<>();
 
+  /** The text is null for an id that must not come. */
   public Differences(List<String> expected) {
     this.expected = expected;
   }
 
   public void see(long id, String actual) {
-    if (id < 0 || id >= expected.size() || seen.get((int) id)) {
+    if (id < 0 || id >= expected.size() || expected.get((int) id) == null || seen.get((int) id)) {
       report("row " + id + " is one too many");
       return;
     }
@@ -29,6 +31,11 @@ public final class Differences {
       int at = Arrays.mismatch(wanted.toCharArray(), actual.toCharArray());
       report("row " + id + " has " + around(actual, at) + " for " + around(wanted, at));
     }
+  }
+
+  /** Takes a row whose first cell is its id, where the texts are {@link ExpectedRows}. */
+  public void see(List<?> row) {
+    see((Long) row.get(0), ExpectedRows.line(row));
   }
 
   private static String around(String text, int at) {
@@ -44,8 +51,9 @@ public final class Differences {
   /** The first few differences, and one more if rows are missing. */
   public List<String> list() {
     List<String> all = new ArrayList<>(found);
-    if (seen.cardinality() < expected.size()) {
-      all.add("only " + seen.cardinality() + " of " + expected.size() + " rows came");
+    long rows = expected.stream().filter(Objects::nonNull).count();
+    if (seen.cardinality() < rows) {
+      all.add("only " + seen.cardinality() + " of " + rows + " rows came");
     }
     return all;
   }

@@ -1,16 +1,19 @@
 package io.varve.tests.stock;
 
+import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Struct;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.spark.types.variant.Variant;
 import org.duckdb.DuckDBStruct;
 
@@ -53,12 +56,49 @@ final class DuckDbEngine implements Engine {
             statement.executeQuery(
                 "SELECT id, variant_to_parquet_variant(payload) FROM " + source)) {
       while (result.next()) {
-        Map<String, Object> parts = ((DuckDBStruct) result.getObject(2)).getMap();
-        rows.accept(
-            result.getLong(1),
-            new Variant(bytes(parts.get("value")), bytes(parts.get("metadata"))));
+        rows.accept(result.getLong(1), variant(result.getObject(2)));
       }
     }
+  }
+
+  @Override
+  public void read(RowQuery query, Consumer<List<?>> rows) throws SQLException {
+    List<String> select = new ArrayList<>(query.columns());
+    int payload = select.indexOf("payload");
+    select.set(payload, "variant_to_parquet_variant(payload)");
+    // That function makes a Variant null of an SQL NULL.
+    select.add("payload IS NULL");
+    try (Statement statement = statement();
+        ResultSet result = statement.executeQuery(query.sql(select))) {
+      while (result.next()) {
+        List<Object> cells = new ArrayList<>();
+        for (int i = 0; i < query.columns().size(); i++) {
+          Object cell = result.getObject(i + 1);
+          cells.add(
+              i != payload ? plain(cell) : result.getBoolean(select.size()) ? null : variant(cell));
+        }
+        rows.accept(cells);
+      }
+    }
+  }
+
+  private static Object plain(Object cell) throws SQLException {
+    if (!(cell instanceof Array || cell instanceof Struct)) {
+      return cell;
+    }
+    List<Object> items = new ArrayList<>();
+    for (Object item :
+        cell instanceof Array array
+            ? (Object[]) array.getArray()
+            : ((Struct) cell).getAttributes()) {
+      items.add(plain(item));
+    }
+    return items;
+  }
+
+  private static Variant variant(Object cell) throws SQLException {
+    Map<String, Object> parts = ((DuckDBStruct) cell).getMap();
+    return new Variant(bytes(parts.get("value")), bytes(parts.get("metadata")));
   }
 
   private static byte[] bytes(Object blob) throws SQLException {

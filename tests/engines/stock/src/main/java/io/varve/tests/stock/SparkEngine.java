@@ -4,11 +4,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.types.variant.Variant;
 import org.apache.spark.unsafe.types.VariantVal;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Stock Spark on two threads, started at its first query. */
 final class SparkEngine implements Engine {
@@ -70,6 +72,24 @@ final class SparkEngine implements Engine {
           row.getLong(0),
           value == null ? null : new Variant(value.getValue(), value.getMetadata()));
     }
+  }
+
+  @Override
+  public void read(RowQuery query, Consumer<List<?>> rows) {
+    session().sql(query.sql()).collectAsList().forEach(row -> rows.accept((List<?>) plain(row)));
+  }
+
+  private static Object plain(Object cell) {
+    if (cell instanceof Row row) {
+      return IntStream.range(0, row.size()).mapToObj(i -> plain(row.get(i))).toList();
+    } else if (cell instanceof scala.collection.Seq<?> items) {
+      return CollectionConverters.asJava(items).stream().map(SparkEngine::plain).toList();
+    } else if (cell instanceof scala.collection.Map<?, ?> map) {
+      return CollectionConverters.asJava(map);
+    } else if (cell instanceof VariantVal value) {
+      return new Variant(value.getValue(), value.getMetadata());
+    }
+    return cell;
   }
 
   @Override

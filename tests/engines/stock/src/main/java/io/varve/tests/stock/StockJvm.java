@@ -111,6 +111,11 @@ public final class StockJvm implements AutoCloseable {
     return call("differences", reader.name(), source, jsonLines.toString()).get(0);
   }
 
+  /** Tells of the first rows of a query that differ from a file of {@link ExpectedRows}. */
+  public List<String> differences(Reader reader, RowQuery query, Path expected) throws IOException {
+    return call("rows", reader.name(), JSON.writeValueAsString(query), expected.toString()).get(0);
+  }
+
   /**
    * Extracts paths, each as {@code $.path:type}, from every row on one thread, and returns how many
    * values each has.

@@ -19,9 +19,13 @@ import java.util.Map;
 
 /** The other end of {@link StockJvm}: answers a line of JSON with another, until its input ends. */
 final class StockServer {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private final SparkEngine spark;
   private final DuckDbEngine duckDb = new DuckDbEngine();
   private final Map<String, List<String>> expected = new HashMap<>();
+  private String lastRowsFile;
+  private ExpectedRows lastRows;
 
   private StockServer(SparkEngine spark) {
     this.spark = spark;
@@ -36,10 +40,9 @@ final class StockServer {
     StockServer server =
         new StockServer(
             new SparkEngine(StockJvm.Spark.valueOf(arguments[0]), Path.of(arguments[1])));
-    ObjectMapper json = new ObjectMapper();
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-      replies.println(json.writeValueAsString(server.answer(json.readValue(line, Request.class))));
+      replies.println(JSON.writeValueAsString(server.answer(JSON.readValue(line, Request.class))));
     }
     System.exit(0);
   }
@@ -60,6 +63,8 @@ final class StockServer {
       case "duckdb" -> duckDb.query(arguments.get(0));
       case "differences" ->
           List.of(differences(engine(arguments.get(0)), arguments.get(1), arguments.get(2)));
+      case "rows" ->
+          List.of(rowDifferences(engine(arguments.get(0)), arguments.get(1), arguments.get(2)));
       case "count" -> List.of(count(engine(arguments.get(0)), arguments.get(1), arguments.get(2)));
       default -> throw new IllegalArgumentException(operation);
     };
@@ -80,6 +85,17 @@ final class StockServer {
     }
     Differences differences = new Differences(expected.get(file));
     engine.read(source, (id, value) -> differences.see(id, TypedText.of(value)));
+    return differences.list();
+  }
+
+  private List<String> rowDifferences(Engine engine, String json, String file) throws Exception {
+    if (!file.equals(lastRowsFile)) {
+      lastRows = new ExpectedRows(Path.of(file));
+      lastRowsFile = file;
+    }
+    RowQuery query = JSON.readValue(json, RowQuery.class);
+    Differences differences = lastRows.differences(query);
+    engine.read(query, differences::see);
     return differences.list();
   }
 

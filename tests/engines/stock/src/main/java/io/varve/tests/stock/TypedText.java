@@ -1,14 +1,13 @@
 package io.varve.tests.stock;
 
-import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.types.variant.Variant;
 
 /**
- * Text that two Variants share exactly when they have the same structure, values and types, with
- * integers and decimals as one type. Spark decodes the bytes.
+ * Text that two Variants share exactly when they have the same structure, values and types, but for
+ * an integer's width and a decimal's trailing zeros. Spark decodes the bytes.
  */
 public final class TypedText {
   private final StringBuilder text = new StringBuilder();
@@ -30,8 +29,10 @@ public final class TypedText {
       case ARRAY -> appendArray(value);
       case NULL -> text.append("null");
       case BOOLEAN -> text.append(value.getBoolean());
-      case LONG -> appendExact(BigDecimal.valueOf(value.getLong()));
-      case DECIMAL -> appendExact(value.getDecimal());
+      case LONG -> text.append(value.getLong());
+      // An m tells a decimal from an integer.
+      case DECIMAL ->
+          text.append(value.getDecimal().stripTrailingZeros().toPlainString()).append('m');
       case DOUBLE -> text.append(value.getDouble()).append('d');
       case FLOAT -> text.append(value.getFloat()).append('f');
       case STRING -> appendString(value.getString());
@@ -67,10 +68,6 @@ public final class TypedText {
       text.append(',');
     }
     text.append(']');
-  }
-
-  private void appendExact(BigDecimal number) {
-    text.append(number.stripTrailingZeros().toPlainString());
   }
 
   private void appendString(String string) {

@@ -89,9 +89,11 @@ final class RandomDocuments {
     return switch (type) {
       case "boolean" -> n > 0;
       case "tinyint" -> n / 3;
-      case "smallint", "decimal(9,0)" -> n;
+      case "smallint" -> n;
+      case "decimal(9,0)" -> BigDecimal.valueOf(n);
       case "int" -> n * 300;
-      case "bigint", "decimal(38,0)" -> n * 20_000_001;
+      case "bigint" -> n * 20_000_001;
+      case "decimal(38,0)" -> BigDecimal.valueOf(n * 20_000_001);
       case "float" -> n / 7f;
       case "double" -> n / 3d;
       case "date" -> LocalDate.of(2024, 3, 10).plusDays(n);

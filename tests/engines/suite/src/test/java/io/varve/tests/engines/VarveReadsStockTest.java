@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What stock engines write, Varve gives back as its source, whole and by path. */
 @ExtendWith(Lake.Shared.class)
 class VarveReadsStockTest {
+  private static final Pattern DECIMAL_MARK = Pattern.compile("(?<=\\d)m(?=,|$)");
   private static final int SAMPLED_PATHS = 8;
 
   private final Lake lake;
@@ -126,8 +128,7 @@ class VarveReadsStockTest {
     ReadRequest.Builder request = ReadRequest.builder().select(Term.column("id"));
     for (SparkGet get : paths) {
       request.select(Term.path("payload", get.path, ValueType.parse(get.type)).as(get.toString()));
-      columns.add(
-          new Differences(source.stream().map(row -> String.valueOf(get.from(row))).toList()));
+      columns.add(new Differences(source.stream().map(row -> text(get.from(row))).toList()));
     }
     try (BufferAllocator allocator = new RootAllocator();
         Target target = Targets.open(name, null)) {
@@ -144,11 +145,16 @@ class VarveReadsStockTest {
     }
   }
 
+  /** Without the mark of a decimal, since stock's writers turn integers into decimals and back. */
+  private static String text(Object value) {
+    return DECIMAL_MARK.matcher(String.valueOf(value)).replaceAll("");
+  }
+
   private static void compare(VectorSchemaRoot batch, List<Differences> columns) {
     for (int row = 0; row < batch.getRowCount(); row++) {
       long id = (Long) batch.getVector(0).getObject(row);
       for (int i = 0; i < columns.size(); i++) {
-        columns.get(i).see(id, String.valueOf(ArrowValues.get(batch.getVector(i + 1), row)));
+        columns.get(i).see(id, text(ArrowValues.get(batch.getVector(i + 1), row)));
       }
     }
   }
