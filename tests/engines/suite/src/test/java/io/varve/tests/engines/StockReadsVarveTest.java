@@ -74,6 +74,37 @@ class StockReadsVarveTest {
   }
 
   @Test
+  void aListThatIsNullForItsFirstPage() {
+    Path source = lake.warehouse.resolve("late_tags");
+    lake.spark40.spark(
+        """
+        INSERT OVERWRITE DIRECTORY '%s' USING parquet
+        SELECT parse_json('1') AS v, IF(id < 19400, NULL, array('a','b','c')) AS tags
+        FROM range(0, 30000, 1, 1)
+        """
+            .formatted(source + ".parquet"));
+
+    varve("copy", source + ".parquet", "paimon:" + lake.paimon("late_tags"));
+
+    assertThat(lake.spark40.spark("SELECT count(tags) FROM pm.db.late_tags"))
+        .containsExactly(List.of("10600"));
+  }
+
+  @Test
+  void aShreddedArrayThatIsMissingForItsFirstPage() throws IOException {
+    String items = "{\"items\":[{\"q\":\"a\"},{\"q\":\"b\"},{\"q\":\"c\"}]}\n";
+    Path lines = lake.warehouse.resolve("late_items.jsonl");
+    Files.writeString(lines, "{}\n".repeat(19_400) + items.repeat(10_600));
+    Path file = lake.parquet("late_items");
+
+    load(lines, "paimon:" + lake.paimon("late_items"), "items[].q string, k string, *");
+    load(lines, file.toString(), "items[].q string, k string, *");
+
+    assertThat(lake.spark40.differences(Reader.SPARK, "pm.db.late_items", lines)).isEmpty();
+    assertThat(lake.spark41.differences(Reader.SPARK, "parquet.`" + file + "`", lines)).isEmpty();
+  }
+
+  @Test
   void partitionsAndKeysFromLiftedColumns() throws IOException {
     Path lines = Workload.events(Lake.EVENT_ROWS);
     String region = "--column=$.region:string:region";
