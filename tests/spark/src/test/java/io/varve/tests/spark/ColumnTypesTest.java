@@ -155,9 +155,8 @@ class ColumnTypesTest {
                 .replace("<t>", table)
                 .replace("<n>", "variant_get(v, '$.n', 'int')")
                 .replace("<c>", "(" + constant + ")");
-        Answer expected = comparison.inStock(filled);
-        boolean isNative = comparison.compare(filled, expected);
-        assertThat(isNative || inserted.failed() || expected.rows().isEmpty())
+        Comparison.Answers answers = comparison.compare(filled);
+        assertThat(answers.isNative() || answers.varve().failed() || inserted.failed() || answers.stock().rows().isEmpty())
             .as("%s is native", filled)
             .isTrue();
       }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
@@ -17,6 +18,9 @@ import org.apache.spark.sql.SparkSession;
  * fails the test if any answers differed. Only one may be open at a time.
  */
 final class Comparison implements AutoCloseable {
+  /** What a statement gave in each JVM, and whether native code ran for it. */
+  record Answers(String statement, Answer varve, Answer stock, boolean isNative) {}
+
   private static final int MAX_TRACE_CHARS = 2500;
 
   final SparkSession session = TestSessions.isolated(Sql.SPARK);
@@ -59,56 +63,66 @@ final class Comparison implements AutoCloseable {
     return Answer.of(session, statement);
   }
 
+  /** Runs a statement in the two JVMs at once. */
+  Answers ask(String statement) {
+    return ask(statement, CompletableFuture.supplyAsync(() -> inStock(statement)));
+  }
+
+  private Answers ask(String statement, CompletableFuture<Answer> stock) {
+    long before = Sql.nativeWork();
+    Answer varve = inVarve(statement);
+    if (varve.failed()) {
+      Sql.awaitRunningTasks();
+    }
+    return new Answers(statement, varve, stock.join(), Sql.nativeWork() > before);
+  }
+
   /** Runs a statement that prepares others, and so must succeed. */
   void inBoth(String statement) {
-    inStock(statement).orThrow(statement);
-    inVarve(statement).orThrow(statement);
+    Answers answers = ask(statement);
+    answers.stock().orThrow(statement);
+    answers.varve().orThrow(statement);
   }
 
-  /** Compares a query whose rows are determined, and returns stock's answer. */
-  Answer compare(String query) {
-    Answer expected = inStock(query);
-    compare(query, expected);
-    return expected;
+  /** Compares a query whose rows are determined. */
+  Answers compare(String query) {
+    return judge(ask(query), Agreement.ROWS);
   }
 
-  /** Runs a statement here that must give these rows or this error. Tells if native code ran. */
-  boolean compare(String statement, Answer expected) {
-    Agreement wanted = expected.failed() ? Agreement.EXACT : Agreement.ROWS;
-    return compare(statement, expected, wanted, () -> wanted);
+  /** Runs a statement here that must give these rows or this error. */
+  Answers compare(String statement, Answer expected) {
+    return judge(ask(statement, CompletableFuture.completedFuture(expected)), Agreement.ROWS);
+  }
+
+  Answers judge(Answers answers, Agreement wanted) {
+    return judge(answers, wanted, () -> Agreement.EXACT);
   }
 
   /**
-   * Runs a statement here, and notes a difference from stock's answer.
+   * Counts a statement, and notes a difference between its answers.
    *
-   * @param wanted how far the answers should agree
+   * @param ifAnswered how far they should agree, unless stock failed, which Varve must do alike
    * @param determined how far the statement determines its answer. It is asked only if they don't.
-   * @return whether native code ran
    */
-  boolean compare(
-      String statement, Answer expected, Agreement wanted, Supplier<Agreement> determined) {
-    long before = Sql.nativeWork();
-    Answer actual = inVarve(statement);
-    if (actual.failed()) {
-      Sql.awaitRunningTasks();
-    }
-    boolean isNative = Sql.nativeWork() > before;
+  Answers judge(Answers answers, Agreement ifAnswered, Supplier<Agreement> determined) {
+    Answer actual = answers.varve();
+    Answer expected = answers.stock();
+    Agreement wanted = expected.failed() ? Agreement.EXACT : ifAnswered;
     count(Count.STATEMENTS, true);
-    count(Count.NATIVE, isNative);
+    count(Count.NATIVE, answers.isNative());
     count(Count.WITH_ROWS, !expected.rows().isEmpty());
     count(Count.FAILED_IN_BOTH, expected.failed() && actual.failed());
     Agreement agreement = Agreement.of(actual, expected);
     if (!agreement.isAtLeast(wanted)) {
-      Agreement required = determined.get();
-      boolean differs = !agreement.isAtLeast(required);
+      boolean differs = !agreement.isAtLeast(determined.get().atMost(wanted));
       count(differs ? Count.DIFFERENT : Count.UNDETERMINED, true);
       if (differs) {
         differences.add(
             "%s%n  Varve: %s%n  stock: %s"
-                .formatted(statement, describe(actual, expected), describe(expected, actual)));
+                .formatted(answers.statement(), describe(actual, expected), describe(expected, actual)));
       }
     }
-    return isNative;
+    return answers;
   }
 
   private void count(Count count, boolean applies) {

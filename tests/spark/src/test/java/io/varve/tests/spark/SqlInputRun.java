@@ -98,9 +98,7 @@ final class SqlInputRun implements AutoCloseable {
       names.stream().filter(GIVEN::containsKey).forEach(this::store);
     }
     // The rows of a command describe one JVM's folders, times and plans.
-    Answer expected = comparison.inStock(statement);
-    Agreement wanted = expected.failed() ? Agreement.EXACT : Agreement.SCHEMA;
-    comparison.compare(statement, expected, wanted, () -> wanted);
+    Answer expected = comparison.judge(comparison.ask(statement), Agreement.SCHEMA).stock();
     names.stream().filter(name -> !isTemporary(name)).forEach(views::forget);
     if (newView.matches() && !expected.failed()) {
       views.forget(newView.group(1).toLowerCase(Locale.ROOT));

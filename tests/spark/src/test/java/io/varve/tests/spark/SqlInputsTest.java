@@ -11,13 +11,14 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The statements of Spark's own SQL tests give stock's answers on tables kept in Variants. */
 class SqlInputsTest {
-  /** A pattern for the files to run in full, such as {@code subquery/.*}. */
+  /** Patterns for the files to run in full and in this order, such as {@code join.*,udf/.*}. */
   private static final String CHOSEN = System.getProperty("varve.inputs");
 
   private static final int SAMPLED_FILES = 12;
@@ -54,8 +55,13 @@ class SqlInputsTest {
 
   static List<String> files() {
     List<String> files = new ArrayList<>(runnableFiles());
-    if (CHOSEN != null || Sampling.ALL) {
-      return files.stream().filter(name -> CHOSEN == null || name.matches(CHOSEN)).toList();
+    if (CHOSEN != null) {
+      return Stream.of(CHOSEN.split(",", -1))
+          .flatMap(pattern -> files.stream().filter(name -> name.matches(pattern)))
+          .distinct()
+          .toList();
+    } else if (Sampling.ALL) {
+      return files;
     }
     Collections.shuffle(files, Sampling.random("files"));
     return files.stream().filter(SqlInputsTest::suitsASample).limit(SAMPLED_FILES).toList();
@@ -91,11 +97,15 @@ class SqlInputsTest {
     Map<String, String> settings = Comparison.variedSettings(random);
     settings.putAll(input.settings());
 
-    try (Comparison comparison = new Comparison(storage.kind(), TALLY, settings);
+    Tally tally = new Tally();
+    try (Comparison comparison = new Comparison(storage.kind(), tally, settings);
         SqlInputRun run = new SqlInputRun(comparison, new VariantViews(comparison, storage))) {
       statements.stream()
           .filter(statement -> !SqlInputRun.isQuery(statement) || sampled.contains(statement))
           .forEach(run::run);
+    } finally {
+      tally.print(name + (storage.shredded() ? ", shredded," : ", unshredded,"));
+      TALLY.addAll(tally);
     }
   }
 

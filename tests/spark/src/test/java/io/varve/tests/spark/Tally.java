@@ -21,9 +21,15 @@ final class Tally {
   private final Map<Kind, Map<Count, Integer>> counts = new TreeMap<>();
 
   void add(Kind kind, Count count) {
-    counts
-        .computeIfAbsent(kind, unused -> new EnumMap<>(Count.class))
-        .merge(count, 1, Integer::sum);
+    row(kind).merge(count, 1, Integer::sum);
+  }
+
+  void addAll(Tally other) {
+    other.counts.forEach((kind, row) -> row.forEach((count, n) -> row(kind).merge(count, n, Integer::sum)));
+  }
+
+  private Map<Count, Integer> row(Kind kind) {
+    return counts.computeIfAbsent(kind, unused -> new EnumMap<>(Count.class));
   }
 
   int total(Count count) {

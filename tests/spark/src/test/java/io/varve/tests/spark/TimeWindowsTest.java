@@ -17,7 +17,7 @@ class TimeWindowsTest {
   /** Bursts of rows a minute apart, around the hour that New York's clocks skip. */
   private static final String ROWS =
       """
-      SELECT id, ts, CAST(ts AS TIMESTAMP_NTZ) AS ntz, IF(id % 19 = 18, NULL, to_variant_object(
+      SELECT id, ts, IF(id % 19 = 18, NULL, to_variant_object(
         named_struct('ts', ts, 'text', string(ts), 'k', concat('k', id % 3), 'n', id % 7))) AS v
       FROM (SELECT id, IF(id = 11, NULL, timestamp_seconds(1710052200 + id * 60 + id DIV 8 * 600)) AS ts
         FROM range(0, 60, 1, 1))""";
@@ -25,7 +25,7 @@ class TimeWindowsTest {
   private static final List<String> TIMES =
       List.of(
           "ts",
-          "ntz",
+          "CAST(ts AS TIMESTAMP_NTZ)",
           "variant_get(v, '$.ts', 'timestamp')",
           "variant_get(v, '$.text', 'timestamp_ntz')");
 
@@ -72,7 +72,7 @@ class TimeWindowsTest {
                     .replace("<t>", table)
                     .replace("<k>", "variant_get(v, '$.k', 'string')")
                     .replace("<n>", "variant_get(v, '$.n', 'int')"))
-            .orThrow(query);
+            .stock().orThrow(query);
       }
     }
     tally.print("Time windows");

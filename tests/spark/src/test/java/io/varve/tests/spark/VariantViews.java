@@ -2,6 +2,7 @@ package io.varve.tests.spark;
 
 import static org.apache.spark.sql.functions.expr;
 
+import io.varve.tests.spark.Comparison.Answers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,12 +156,12 @@ final class VariantViews {
 
   /** Compares a query, as far as it determines its answer, and returns stock's. */
   Answer compare(String query) {
-    Answer expected = comparison.inStock(query);
-    Agreement wanted =
-        expected.failed() || (expected.rows().size() > 1 && isSorted(query))
-            ? Agreement.EXACT
-            : Agreement.ROWS;
-    comparison.compare(query, expected, wanted, () -> determined(query, expected).atMost(wanted));
+    Answers answers = comparison.ask(query);
+    Answer expected = answers.stock();
+    comparison.judge(
+        answers,
+        expected.rows().size() > 1 && isSorted(query) ? Agreement.EXACT : Agreement.ROWS,
+        () -> determined(query, expected));
     return expected;
   }
 
