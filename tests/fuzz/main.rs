@@ -11,12 +11,11 @@ static RUN: LazyLock<fn(&[u8])> = LazyLock::new(|| {
     if let Ok(corpus) = std::env::var("VARVE_FUZZ_CORPUS") {
         std::fs::write(format!("{corpus}/seed"), (target.seed)()).expect("a writable corpus");
     }
-    // libFuzzer's hook aborts on every panic, also those of the parquet crate that the reader
-    // turns into errors. One that escapes a target still aborts.
+    // libFuzzer's hook aborts on every panic, also those of the decoders that the reader turns into
+    // errors. Any other is an internal error, which a target raises again, and that still aborts.
     std::panic::set_hook(Box::new(|panic| {
-        if !panic.location().is_some_and(|at| at.file().contains("/parquet-")) {
+        if panic.location().is_some_and(|at| !at.file().contains("/parquet-")) {
             eprintln!("{panic}");
-            std::process::abort();
         }
     }));
     target.run

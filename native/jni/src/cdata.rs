@@ -1,12 +1,17 @@
 //! Batches and schemas through the Arrow C Data interface.
+//!
+//! A host passes each struct as its address. Only the caller knows that one is there, so every
+//! function that takes an address is `unsafe`.
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, MutableArrayData, StructArray};
+use arrow::array::{Array, MutableArrayData, StructArray};
 use arrow::datatypes::{DataType, Field, Fields, Schema};
 use arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
 use arrow_data::ArrayData;
+use varve_parquet::Error;
+use varve_parquet::read::Batch;
 
 use crate::failure::{Result, bad_argument};
 use crate::memory::Account;
@@ -15,10 +20,10 @@ use crate::stack::on_host_stack;
 /// Arrow imports by recursion. A shredded level is up to three of these.
 const MAX_IMPORT_DEPTH: usize = 160;
 
-fn pointer<T>(address: i64) -> Result<*mut T> {
+fn pointer<T>(address: i64) -> varve_parquet::Result<*mut T> {
     let pointer = address as *mut T;
     if pointer.is_null() || !pointer.is_aligned() {
-        return Err(bad_argument(format!("{address:#x} is not the address of a C Data struct")));
+        return Err(Error::Argument(format!("{address:#x} is not the address of a C Data struct")));
     }
     Ok(pointer)
 }
@@ -34,8 +39,11 @@ impl Drop for HostSchema {
 }
 
 /// Takes the struct over. It is released when the result is dropped.
-fn take_schema(address: i64) -> Result<HostSchema> {
-    // SAFETY: the Java API asks for the address of a valid struct.
+///
+/// # Safety
+/// As for [`import_fields`].
+unsafe fn take_schema(address: i64) -> Result<HostSchema> {
+    // SAFETY: the caller promises a valid struct.
     let schema = HostSchema(unsafe { FFI_ArrowSchema::from_raw(pointer(address)?) });
     if schema.0.release().is_none() {
         return Err(bad_argument("the C Data schema is already released"));
@@ -53,8 +61,11 @@ fn take_schema(address: i64) -> Result<HostSchema> {
 }
 
 /// Takes the struct over. Whichever buffer is dropped last releases it, on the host's stack.
-fn take_array(address: i64) -> Result<FFI_ArrowArray> {
-    // SAFETY: the Java API asks for the address of a valid struct.
+///
+/// # Safety
+/// `address` is that of a valid `ArrowArray`, released or not, which nothing else uses meanwhile.
+unsafe fn take_array(address: i64) -> Result<FFI_ArrowArray> {
+    // SAFETY: the caller promises a valid struct.
     let array = unsafe { FFI_ArrowArray::from_raw(pointer(address)?) };
     if array.is_released() {
         return Err(bad_argument("the C Data array is already released"));
@@ -85,14 +96,25 @@ fn released_by<R: FnOnce(FFI_ArrowArray) + Send + 'static>(
     }
 }
 
-pub fn import_fields(address: i64) -> Result<Fields> {
-    Ok(Schema::try_from(&take_schema(address)?.0)?.fields)
+/// Takes the struct over.
+///
+/// # Safety
+/// `address` is that of a valid `ArrowSchema`, released or not, which nothing else uses meanwhile.
+pub unsafe fn import_fields(address: i64) -> Result<Fields> {
+    // SAFETY: the caller's promise is the same.
+    let schema = unsafe { take_schema(address) }?;
+    Ok(Schema::try_from(&schema.0)?.fields)
 }
 
 /// Takes both structs over, also if it fails.
-pub fn import_batch(array_address: i64, schema_address: i64) -> Result<StructArray> {
-    let array = take_array(array_address);
-    let (schema, array) = (take_schema(schema_address)?, array?);
+///
+/// # Safety
+/// The addresses are those of a valid `ArrowArray` and its `ArrowSchema`, which nothing else uses
+/// meanwhile. The array's buffers don't change until it is released.
+pub unsafe fn import_batch(array_address: i64, schema_address: i64) -> Result<StructArray> {
+    // SAFETY: the caller promises both.
+    let (array, schema) = unsafe { (take_array(array_address), take_schema(schema_address)) };
+    let (schema, array) = (schema?, array?);
     // SAFETY: the structs follow the interface, and what they hold is validated before it is used.
     let data = unsafe { from_ffi(array, &schema.0) }?;
     if !matches!(data.data_type(), DataType::Struct(_)) || data.null_count() > 0 {
@@ -127,27 +149,36 @@ fn validate(data: &ArrayData) -> Result<(), arrow::error::ArrowError> {
     data.child_data().iter().try_for_each(validate)
 }
 
-pub fn export_schema(fields: &Fields, address: i64) -> Result<()> {
+/// # Safety
+/// `address` has room for an `ArrowSchema`, and nothing else uses it meanwhile. What it held is
+/// not released.
+pub unsafe fn export_schema(fields: &Fields, address: i64) -> varve_parquet::Result<()> {
     let (target, schema) = (
         pointer::<FFI_ArrowSchema>(address)?,
         FFI_ArrowSchema::try_from(Schema::new(fields.clone()))?,
     );
-    // SAFETY: the Java API asks for the address of an empty struct, which has nothing to drop.
+    // SAFETY: the caller promises the room, and the pointer is aligned.
     unsafe { target.write(schema) };
     Ok(())
 }
 
-/// The batch stays in `account` until the host releases it.
-pub fn export_batch(
-    columns: Vec<ArrayRef>,
-    rows: usize,
+/// Exports a batch that the host will read as `fields` say, if it is laid out so. It stays in
+/// `account` until the host releases it.
+///
+/// # Safety
+/// As for [`export_schema`], with room for an `ArrowArray`.
+pub unsafe fn export_batch(
+    fields: &Fields,
+    batch: Batch,
     address: i64,
     account: Account,
-) -> Result<()> {
+) -> varve_parquet::Result<()> {
+    batch.check(fields)?;
     let target = pointer::<FFI_ArrowArray>(address)?;
-    let fields =
+    let Batch { columns, rows } = batch;
+    let own =
         columns.iter().map(|column| Arc::new(Field::new("", column.data_type().clone(), true)));
-    let batch = StructArray::try_new_with_length(fields.collect(), columns, None, rows)?;
+    let batch = StructArray::try_new_with_length(own.collect(), columns, None, rows)?;
     let array = FFI_ArrowArray::new(&without_offsets(batch.into_data())?);
     // SAFETY: as for the schema.
     unsafe { target.write(released_by(array, move |array| account.charge(|| drop(array)))) };
@@ -155,7 +186,7 @@ pub fn export_batch(
 }
 
 /// Arrow Java ignores an array's offset, and takes its first value to start at zero.
-fn without_offsets(data: ArrayData) -> Result<ArrayData> {
+fn without_offsets(data: ArrayData) -> varve_parquet::Result<ArrayData> {
     fn is_shifted(data: &ArrayData) -> bool {
         let has_offsets = matches!(
             data.data_type(),
@@ -177,6 +208,7 @@ fn without_offsets(data: ArrayData) -> Result<ArrayData> {
     if !has_shifted_part(&data) {
         return Ok(data);
     }
-    let children = data.child_data().iter().cloned().map(without_offsets).collect::<Result<_>>()?;
+    let children =
+        data.child_data().iter().cloned().map(without_offsets).collect::<Result<_, _>>()?;
     Ok(data.into_builder().child_data(children).build()?)
 }

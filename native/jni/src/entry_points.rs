@@ -1,6 +1,7 @@
 //! The functions that the JVM calls, each behind the guard and on our own stack.
 
-// Exporting a function by name counts as unsafe.
+// Exporting a function by name counts as unsafe. Each address is that of a C Data struct that the
+// caller has allocated, or that the public API's contract has its user pass.
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JObject};
 use jni::{Env, EnvUnowned};
 use serde::Serialize;
 use serde_json::from_slice;
-use varve_parquet::read::{FileScan, Judge, Reader, describe};
+use varve_parquet::read::{Batch, FileScan, Judge, Reader, describe};
 use varve_parquet::write::Options;
 
 use crate::cdata;
@@ -28,6 +29,10 @@ use crate::writer::LazyWriter;
 
 #[unsafe(export_name = "JNI_OnLoad")]
 extern "system" fn on_load(_: *mut jni::sys::JavaVM, _: *mut std::ffi::c_void) -> i32 {
+    // An exception has a panic's place, and its whole message may quote a table's values.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
     varve_variant::memory::set_probe(memory::has_room);
     jni::sys::JNI_VERSION_1_8
 }
@@ -81,7 +86,9 @@ extern "system" fn import_batch<'l>(
     array: i64,
     schema: i64,
 ) -> i64 {
-    guard(&mut env, |_| on_own_stack(|| handles::register(|| cdata::import_batch(array, schema))))
+    // SAFETY: Java hands over a batch's two structs, and keeps its buffers as they are.
+    let import = || unsafe { cdata::import_batch(array, schema) };
+    guard(&mut env, |_| on_own_stack(|| handles::register(import)))
 }
 
 /// With no batch, it gives only the schema. Either address can be zero.
@@ -102,12 +109,14 @@ extern "system" fn transform<'l>(
             } else {
                 handles::get(batch)?
             };
-            let (fields, columns, rows) = from_slice::<Kernel>(&kernel)?.run(&batch)?;
+            let (fields, result) = from_slice::<Kernel>(&kernel)?.run(&batch)?;
             if schema != 0 {
-                cdata::export_schema(&fields, schema)?;
+                // SAFETY: Java passes an empty struct.
+                unsafe { cdata::export_schema(&fields, schema) }?;
             }
             if array != 0 {
-                cdata::export_batch(columns, rows, array, Account::default())?;
+                // SAFETY: Java passes an empty struct.
+                unsafe { cdata::export_batch(&fields, result, array, Account::default()) }?;
             }
             Ok(())
         })
@@ -126,7 +135,11 @@ extern "system" fn open_writer<'l>(
         let options = env.convert_byte_array(&options)?;
         let (parser, sink) = (Stream::new(env, &sink)?, Box::new(Stream::new(env, &sink)?));
         on_own_stack(|| {
-            let fields = if schema == 0 { Fields::empty() } else { cdata::import_fields(schema)? };
+            let fields = match schema {
+                0 => Fields::empty(),
+                // SAFETY: Java hands over a schema's struct.
+                _ => unsafe { cdata::import_fields(schema) }?,
+            };
             let mut options: Options = from_slice(&options)?;
             if options.deferred_json {
                 options.host_parser = Some(Arc::new(parser));
@@ -203,7 +216,8 @@ extern "system" fn export_schema<'l>(
     guard(&mut env, |_| {
         on_own_stack(|| {
             Exclusive::<Reader>::inspect(reader, |reader| {
-                cdata::export_schema(reader.fields(), schema)
+                // SAFETY: Java passes an empty struct.
+                Ok(unsafe { cdata::export_schema(reader.fields(), schema) }?)
             })
         })
     });
@@ -220,10 +234,13 @@ extern "system" fn next<'l>(
     guard(&mut env, |_| {
         on_own_stack(|| {
             let account = handles::account(reader);
-            Exclusive::<Reader>::with(reader, |reader| match reader.next_batch(limit as usize)? {
-                Some(batch) => cdata::export_batch(batch.columns, batch.rows, array, account)
-                    .map(|()| batch.rows as i32),
-                None => Ok(0),
+            let export = |fields: &Fields, batch: Batch| {
+                let rows = batch.rows as i32;
+                // SAFETY: Java passes an empty struct.
+                unsafe { cdata::export_batch(fields, batch, array, account) }.map(|()| rows)
+            };
+            Exclusive::<Reader>::with(reader, |reader| {
+                Ok(reader.export_next(limit as usize, export)?.unwrap_or(0))
             })
         })
     })

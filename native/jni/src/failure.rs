@@ -1,7 +1,4 @@
-//! What can go wrong in an entry point, a panic included.
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Once;
+//! What can go wrong in an entry point.
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -18,8 +15,6 @@ pub enum Failure {
     Jni(#[from] jni::errors::Error),
     #[error("can't map a stack for native code: {0}")]
     Stack(std::io::Error),
-    #[error("internal error in native code: {0}")]
-    Panic(String),
 }
 
 impl From<varve_variant::Error> for Failure {
@@ -36,17 +31,4 @@ impl From<arrow::error::ArrowError> for Failure {
 
 pub fn bad_argument(message: impl Into<String>) -> Failure {
     Failure::Work(varve_parquet::Error::Argument(message.into()))
-}
-
-pub fn catch_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    // The exception carries the message, so the host's standard error needn't.
-    static QUIET: Once = Once::new();
-    QUIET.call_once(|| {
-        if std::env::var_os("RUST_BACKTRACE").is_none() {
-            std::panic::set_hook(Box::new(|_| {}));
-        }
-    });
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        Err(Failure::Panic(varve_parquet::panic_message(&*panic).to_owned()))
-    })
 }

@@ -4,8 +4,9 @@ use jni::errors::ThrowRuntimeExAndDefault;
 use jni::objects::JThrowable;
 use jni::strings::JNIString;
 use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
+use varve_parquet::{Error, without_panics};
 
-use crate::failure::{Failure, Result, catch_panic};
+use crate::failure::{Failure, Result};
 use crate::host;
 
 /// Runs the body of an entry point. On failure it returns a default, with an exception pending.
@@ -14,37 +15,63 @@ pub fn guard<'local, T: Default>(
     body: impl FnOnce(&mut Env<'local>) -> Result<T>,
 ) -> T {
     env.with_env(|env| {
-        let result = catch_panic(|| body(env));
+        let result = without_panics(|| body(env));
         match (result, host::take_exception()) {
             (Ok(value), _) => Ok(value),
-            (Err(_), Some(original)) => env.throw(&*original).map(|()| T::default()),
-            (Err(failure), None) => throw(env, &failure).map(|()| T::default()),
+            (Err(failure), Some(original)) if !is_internal(&failure) => {
+                env.throw(&*original).map(|()| T::default())
+            }
+            (Err(failure), _) => throw(env, &failure).map(|()| T::default()),
         }
     })
     .resolve::<ThrowRuntimeExAndDefault>()
 }
 
+fn is_internal(failure: &Failure) -> bool {
+    matches!(failure, Failure::Work(error) if error.is_internal())
+}
+
 fn throw(env: &mut Env<'_>, failure: &Failure) -> jni::errors::Result<()> {
-    let message = failure.to_string();
-    match failure {
-        _ if env.exception_check() => Err(jni::errors::Error::JavaException),
-        Failure::State(_) => {
-            env.throw_new(jni_str!("java/lang/IllegalStateException"), JNIString::from(message))
+    let class = match failure {
+        _ if env.exception_check() => return Err(jni::errors::Error::JavaException),
+        Failure::State(_) => jni_str!("java/lang/IllegalStateException"),
+        Failure::Work(error) if error.is_internal() => {
+            jni_str!("io/varve/internal/host/InternalErrorException")
         }
-        Failure::Work(error) if error.is_corrupt() => env.throw_new(
-            jni_str!("io/varve/internal/host/CorruptFileException"),
-            JNIString::from(message),
-        ),
-        Failure::Work(error) if let Some((row, reason)) = error.bad_row() => {
-            let (message, reason) = (env.new_string(message)?, env.new_string(reason)?);
-            let exception = env.new_object(
+        Failure::Work(error) if error.is_corrupt() => {
+            jni_str!("io/varve/internal/host/CorruptFileException")
+        }
+        Failure::Work(error) => return throw_about_input(env, error),
+        _ => jni_str!("io/varve/VarveException"),
+    };
+    env.throw_new(class, JNIString::from(failure.to_string()))
+}
+
+/// Such a message may quote a value, so the exception also gets the one that a log may show.
+fn throw_about_input(env: &mut Env<'_>, error: &Error) -> jni::errors::Result<()> {
+    let message = env.new_string(error.to_string())?;
+    let exception = match error.bad_row() {
+        Some((row, reason)) => {
+            let reason = env.new_string(reason)?;
+            env.new_object(
                 jni_str!("io/varve/BadRowException"),
                 jni_sig!("(Ljava/lang/String;JLjava/lang/String;)V"),
                 &[JValue::Object(&message), JValue::Long(row as i64), JValue::Object(&reason)],
-            )?;
-            let exception = env.cast_local::<JThrowable<'_>>(exception)?;
-            env.throw(exception)
+            )?
         }
-        _ => env.throw_new(jni_str!("io/varve/VarveException"), JNIString::from(message)),
-    }
+        None => env.new_object(
+            jni_str!("io/varve/VarveException"),
+            jni_sig!("(Ljava/lang/String;)V"),
+            &[JValue::Object(&message)],
+        )?,
+    };
+    let without_values = env.new_string(error.without_values())?;
+    env.call_static_method(
+        jni_str!("io/varve/internal/host/Redacted"),
+        jni_str!("attach"),
+        jni_sig!("(Ljava/lang/Throwable;Ljava/lang/String;)V"),
+        &[JValue::Object(&exception), JValue::Object(&without_values)],
+    )?;
+    let exception = env.cast_local::<JThrowable<'_>>(exception)?;
+    env.throw(exception)
 }

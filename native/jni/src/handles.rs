@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::failure::{Failure, Result, catch_panic};
+use varve_parquet::without_panics;
+
+use crate::failure::{Failure, Result};
 use crate::memory::Account;
 
 type Shared = Arc<dyn Any + Send + Sync>;
@@ -82,7 +84,7 @@ impl<T: Send + 'static> Exclusive<T> {
         }
         ENTERED.with_borrow_mut(|entered| entered.push(handle));
         let result = account(handle).charge(|| {
-            catch_panic(|| body(&mut this.0.lock().unwrap_or_else(PoisonError::into_inner)))
+            without_panics(|| body(&mut this.0.lock().unwrap_or_else(PoisonError::into_inner)))
         });
         ENTERED.with_borrow_mut(Vec::pop);
         result

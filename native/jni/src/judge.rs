@@ -1,4 +1,5 @@
 //! Shows batches to a Java `Judge`.
+#![allow(unsafe_code)]
 
 use arrow::buffer::{BooleanBuffer, Buffer};
 use arrow::datatypes::Fields;
@@ -17,11 +18,12 @@ impl Judge for Stream {
         // Java only looks at the two, and they are released here.
         let (mut array, mut schema) = (FFI_ArrowArray::empty(), FFI_ArrowSchema::empty());
         let addresses = [(&raw mut array) as i64, (&raw mut schema) as i64];
-        cdata::export_schema(fields, addresses[1])
-            .and_then(|()| {
-                cdata::export_batch(batch.columns, batch.rows, addresses[0], Account::default())
-            })
-            .map_err(|error| Error::Argument(error.to_string()))?;
+        let rows = batch.rows;
+        // SAFETY: the addresses are those of the two empty structs above.
+        unsafe {
+            cdata::export_schema(fields, addresses[1])?;
+            cdata::export_batch(fields, batch, addresses[0], Account::default())?;
+        }
         let words = call(|env| {
             let arguments =
                 [JValue::Long(addresses[0]), JValue::Long(addresses[1]), JValue::Bool(again)];
@@ -31,12 +33,12 @@ impl Judge for Stream {
             if kept.is_null() {
                 return Ok(None);
             }
-            let mut words = vec![0; batch.rows.div_ceil(64)];
+            let mut words = vec![0; rows.div_ceil(64)];
             env.cast_local::<JLongArray<'_>>(kept)?
                 .get_region(env, 0, &mut words)
                 .map(|()| Some(words))
         })?;
-        Ok(words.map(|words| BooleanBuffer::new(Buffer::from_vec(words), 0, batch.rows)))
+        Ok(words.map(|words| BooleanBuffer::new(Buffer::from_vec(words), 0, rows)))
     }
 
     fn bound(&self) -> Result<Option<FilterSpec>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, StructArray};
 use arrow::datatypes::{DataType, Field, FieldRef, Fields};
 use serde::Deserialize;
-use varve_parquet::read::evaluate;
+use varve_parquet::read::{Batch, evaluate};
 use varve_parquet::schema::Column;
 use varve_parquet::write::{Options, conform};
 use varve_variant::binary::KeyOrder;
@@ -38,10 +38,10 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    /// Returns the result's fields, columns and rows.
-    pub fn run(&self, batch: &StructArray) -> Result<(Fields, Vec<ArrayRef>, usize)> {
-        let single =
-            |field: Field, array: ArrayRef| Ok((vec![field].into(), vec![array], batch.len()));
+    /// Returns the result's fields, and the result.
+    pub fn run(&self, batch: &StructArray) -> Result<(Fields, Batch)> {
+        let with_same_rows = |(fields, columns)| (fields, Batch { columns, rows: batch.len() });
+        let single = |field: Field, array| Ok(with_same_rows((vec![field].into(), vec![array])));
         match self {
             Self::Encode { input, keep_last_duplicate, utf16_key_order, null_on_error } => {
                 let (field, array) = only_column(batch)?;
@@ -65,12 +65,9 @@ impl Kernel {
                     )?),
                 )
             }
-            Self::Conform(options) => {
-                Ok(conform(options, batch).map(|(fields, arrays)| (fields, arrays, batch.len()))?)
-            }
+            Self::Conform(options) => Ok(with_same_rows(conform(options, batch)?)),
             Self::Evaluate { scan, columns, limit } => {
-                Ok(evaluate(&*handles::get(*scan)?, columns.clone(), *limit, batch)
-                    .map(|(fields, result)| (fields, result.columns, result.rows))?)
+                Ok(evaluate(&*handles::get(*scan)?, columns.clone(), *limit, batch)?)
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Errors that say where they happened, and whether another reader may try the file.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::Location;
 
 use arrow::error::ArrowError;
 use parquet::errors::ParquetError;
@@ -17,9 +17,15 @@ pub enum Error {
     /// Bytes that are proved to differ from what was written. No other reader should try them.
     #[error("{0}")]
     Corrupt(String),
+    /// A fault of ours, with its place in the source. It says nothing about the file.
+    #[error("internal error in Varve: {0}")]
+    Internal(String),
+    /// A filter's literal that doesn't suit its term. A host may have taken it from a table.
+    #[error("can't compare {term}, with {value}")]
+    Literal { term: String, value: String },
     /// One row is at fault.
     #[error("column {column}, row {row}: {reason}")]
-    Row { column: String, row: usize, reason: String },
+    Row { column: String, row: usize, reason: String, without_values: String },
     #[error("{place}: {source}")]
     At { place: String, source: Box<Error> },
     #[error(transparent)]
@@ -38,16 +44,27 @@ impl Error {
     }
 
     pub fn row(column: &str, row: usize, reason: impl ToString) -> Self {
-        Self::Row { column: column.to_owned(), row, reason: reason.to_string() }
+        let (column, without_values) = (column.to_owned(), UNFIT_VALUE.to_owned());
+        Self::Row { column, row, reason: reason.to_string(), without_values }
+    }
+
+    #[track_caller]
+    pub fn internal(what: impl std::fmt::Display) -> Self {
+        Self::Internal(format!("{what} at {}", short_location(Location::caller())))
     }
 
     /// Names the column of a kernel's error, and gives its row the number that the caller knows.
     pub fn in_column(self, column: &str, renumber: impl FnOnce(usize) -> usize) -> Self {
         match self {
-            Self::Variant(varve_variant::Error::Row { row, source }) => {
-                Self::row(column, renumber(row), source)
+            Self::Variant(varve_variant::Error::Row { row, source }) => Self::Row {
+                column: column.to_owned(),
+                row: renumber(row),
+                reason: source.to_string(),
+                without_values: of_kernel_without_values(&source),
+            },
+            Self::Row { column, row, reason, without_values } => {
+                Self::Row { column, row: renumber(row), reason, without_values }
             }
-            Self::Row { column, row, reason } => Self::Row { column, row: renumber(row), reason },
             placed @ Self::At { .. } => placed,
             other => other.at(format!("column {column}")),
         }
@@ -65,6 +82,40 @@ impl Error {
         match self {
             Self::At { source, .. } => source.is_corrupt(),
             other => matches!(other, Self::Corrupt(_)),
+        }
+    }
+
+    pub fn is_internal(&self) -> bool {
+        match self {
+            Self::At { source, .. } => source.is_internal(),
+            other => matches!(other, Self::Internal(_)),
+        }
+    }
+
+    /// Whether the work was too large, so that fewer rows may fit.
+    pub(crate) fn is_exhaustion(&self) -> bool {
+        match self {
+            Self::At { source, .. } => source.is_exhaustion(),
+            other => matches!(other, Self::Variant(error) if error.is_exhaustion()),
+        }
+    }
+
+    /// The message for a log, which more people read than may see the table.
+    pub fn without_values(&self) -> String {
+        match self {
+            Self::At { place, source } => format!("{place}: {}", source.without_values()),
+            Self::Row { column, row, without_values, .. } => {
+                format!("column {column}, row {row}: {without_values}")
+            }
+            Self::Literal { term, .. } => format!("can't compare {term}, with its literal"),
+            Self::Variant(error) => of_kernel_without_values(error),
+            Self::Arrow(error) => of_arrow_without_values(error),
+            Self::Argument(_)
+            | Self::Damaged(_)
+            | Self::Corrupt(_)
+            | Self::Internal(_)
+            | Self::Parquet(_)
+            | Self::Io(_) => self.to_string(),
         }
     }
 
@@ -90,6 +141,24 @@ impl Error {
     }
 }
 
+const UNFIT_VALUE: &str = "a value doesn't fit its type";
+
+fn of_kernel_without_values(error: &varve_variant::Error) -> String {
+    use varve_variant::Error as Kernel;
+    match error {
+        Kernel::Row { row, source } => format!("row {row}: {}", of_kernel_without_values(source)),
+        Kernel::Value(_) => UNFIT_VALUE.to_owned(),
+        Kernel::DuplicateKey(_) => "an object has a key twice".to_owned(),
+        Kernel::Arrow(error) => of_arrow_without_values(error),
+        other => other.to_string(),
+    }
+}
+
+/// Arrow's messages start with the kind of error, and those of its casts go on to the value.
+fn of_arrow_without_values(error: &ArrowError) -> String {
+    format!("Arrow failed: {}", error.to_string().split(':').next().unwrap_or_default())
+}
+
 impl From<varve_variant::Malformed> for Error {
     fn from(malformed: varve_variant::Malformed) -> Self {
         Self::Variant(malformed.into())
@@ -100,21 +169,10 @@ pub(crate) fn damaged_page(what: &str) -> Error {
     Error::Damaged(format!("a page is damaged: {what}"))
 }
 
-/// The `parquet` crate panics on some damaged bytes. Here that becomes an error, which can
-/// still be given its place.
-pub(crate) fn without_panics<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|panic| {
-        Err(Error::Damaged(format!(
-            "it can't be decoded, and is probably damaged: {}",
-            panic_message(&*panic)
-        )))
-    })
-}
-
-pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
-    panic
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or(panic.downcast_ref::<&str>().copied())
-        .unwrap_or("no message")
+/// Another crate's file is named from that crate's folder on, and not from the builder's home.
+pub(crate) fn short_location(location: &Location<'_>) -> String {
+    let file = location.file();
+    let folder = file.rsplit_once("/src/").filter(|_| file.starts_with('/'));
+    let start = folder.and_then(|(folder, _)| folder.rfind('/')).map_or(0, |slash| slash + 1);
+    format!("{}:{}", &file[start..], location.line())
 }

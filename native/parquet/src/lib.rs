@@ -8,8 +8,10 @@ pub mod bind;
 mod error;
 pub mod literal;
 mod page_filter;
+mod panics;
 pub mod read;
 pub mod schema;
 pub mod write;
 
-pub use error::{Error, Result, panic_message};
+pub use error::{Error, Result};
+pub use panics::without_panics;

@@ -55,6 +55,8 @@ pub enum Error {
     BatchTooLarge,
     #[error("the process has no room for {} MiB more of native memory", .0.div_ceil(1 << 20))]
     OutOfMemory(usize),
+    #[error("the result takes more memory than the limit of {} MiB", .0 >> 20)]
+    ResultTooLarge(usize),
     /// A value that is well formed but can't be stored or cast as asked.
     #[error("{0}")]
     Value(Box<str>),
@@ -79,6 +81,16 @@ impl Error {
     pub fn at_row(self, row: usize) -> Self {
         let source = Box::new(self);
         Self::Row { row, source }
+    }
+
+    /// Whether the work was too large, and no value is at fault. Fewer rows may fit.
+    pub fn is_exhaustion(&self) -> bool {
+        match self {
+            Self::Row { source, .. } => source.is_exhaustion(),
+            _ => {
+                matches!(self, Self::BatchTooLarge | Self::OutOfMemory(_) | Self::ResultTooLarge(_))
+            }
+        }
     }
 }
 

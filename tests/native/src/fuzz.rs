@@ -160,7 +160,7 @@ fn request(bytes: &[u8]) {
     }
 }
 
-/// An error names the file.
+/// An error names the file, and `scan` allows no internal one.
 fn file(bytes: &[u8]) {
     let is_null = FilterSpec {
         op: Op::IsNull,

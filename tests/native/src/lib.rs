@@ -91,23 +91,25 @@ pub fn scan(
     scan_with(file, request, FileScan { name: "the file".to_owned(), ..FileScan::default() }, each)
 }
 
+/// An internal error fails the test, also one that expects some error.
 pub fn scan_with(
     file: &Bytes,
     request: Request,
     scan: FileScan,
     mut each: impl FnMut(Batch),
 ) -> varve_parquet::Result<Profile> {
-    let mut reader = Reader::open(
-        Box::new(MemorySource(file.clone())),
-        file.len() as u64,
-        &request,
-        scan,
-        Vec::new(),
-    )?;
-    while let Some(batch) = reader.next_batch(usize::MAX)? {
-        each(batch);
-    }
-    Ok(reader.profile())
+    let read = || {
+        let mut reader = open(file, &request, scan)?;
+        while let Some(batch) = reader.next_batch(usize::MAX)? {
+            each(batch);
+        }
+        Ok(reader.profile())
+    };
+    read().inspect_err(|error: &varve_parquet::Error| assert!(!error.is_internal(), "{error}"))
+}
+
+pub fn open(file: &Bytes, request: &Request, scan: FileScan) -> varve_parquet::Result<Reader> {
+    Reader::open(Box::new(MemorySource(file.clone())), file.len() as u64, request, scan, Vec::new())
 }
 
 /// A folder of outside data, or `None`, with the reason printed, where it is absent.

@@ -16,7 +16,6 @@ use super::prune::{candidates, evidence};
 use super::route::Group;
 use super::rows::Ranges;
 use crate::Result;
-use crate::error::without_panics;
 
 const MAX_GROUPS: usize = 64;
 
@@ -155,8 +154,9 @@ impl Ahead<'_> {
 }
 
 /// A failure of the storage can't wait, since the host's exception is kept only for this call.
+/// Nor can a panic, which is not caught here, since it might not show again.
 fn unless_io<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
-    match without_panics(work) {
+    match work() {
         Err(error) if error.is_io() => Err(error),
         other => Ok(other),
     }

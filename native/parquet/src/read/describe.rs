@@ -10,7 +10,7 @@ use varve_variant::path::{Path, Step};
 use super::file::{File, FileNode, Source, Structure};
 use super::request::FileScan;
 use crate::Result;
-use crate::error::without_panics;
+use crate::panics::without_panics;
 use crate::schema::{Column, dotted};
 
 #[derive(Debug, Serialize)]

@@ -207,8 +207,8 @@ fn sorted_as(
     }
     let convert = |value: &Literal| {
         comparable(value.get(), scalar_type, locale).ok_or_else(|| {
-            let (term, value) = (term.label(), describe(value.get()));
-            Error::Argument(format!("can't compare {term}, which is {scalar_type}, with {value}"))
+            let term = format!("{}, which is {scalar_type}", term.label());
+            Error::Literal { term, value: describe(value.get()) }
         })
     };
     let mut values = literals.given.iter().map(convert).collect::<Result<Vec<_>>>()?;

@@ -10,6 +10,7 @@ use super::budget::expected_bytes;
 use super::kept::KeptSlot;
 use super::leaf_set::LeafSet;
 use super::mapping::Mapped;
+use super::pace::Pace;
 use super::plan::Plan;
 use super::profile::Profile;
 use super::prune::within_bound;
@@ -50,6 +51,9 @@ pub struct GroupReader {
     deleted: VecDeque<u32>,
     window_rows: usize,
     batch_rows: usize,
+    /// For each of the filter's conjuncts, and for the outputs.
+    filter_paces: Vec<Pace>,
+    output_pace: Pace,
     /// The ends of windows that were cut in the filter, with the earliest rows last.
     unfinished: Vec<Window>,
     ready: VecDeque<Window>,
@@ -97,6 +101,8 @@ impl GroupReader {
             deleted,
             window_rows,
             batch_rows,
+            filter_paces: vec![Pace::UNKNOWN; plan.conjuncts.len()],
+            output_pace: Pace::UNKNOWN,
             unfinished: Vec::new(),
             ready: VecDeque::new(),
             returned_until: first_row,
@@ -133,7 +139,7 @@ impl GroupReader {
         let Some(mut window) = self.ready.pop_front() else {
             return Ok(None);
         };
-        self.put_back(window.split_off(self.batch_rows.min(limit)));
+        self.put_back(window.split_off(self.batch_rows.min(self.output_pace.rows).min(limit)));
         let slots: Vec<usize> = plan.outputs.iter().map(|output| output.slot).collect();
         let rest = self.load(&mut window, &slots, &context, group)?;
         self.put_back(rest);
@@ -143,8 +149,13 @@ impl GroupReader {
             bytes = window.logical_bytes();
         }
         check_room(OUTPUT_COPIES * bytes)?;
+        let columns = self.output_pace.run(
+            plan,
+            &mut window,
+            |rest| self.ready.push_front(rest),
+            |window| window.outputs(&context, &mut shared.profile.rows),
+        )?;
         let rows = window.rows.len();
-        let columns = window.outputs(&context, &mut shared.profile.rows)?;
         self.returned_until = self.first_row + u64::from(window.rows.get(rows - 1)) + 1;
         Ok(Some(Batch { columns, rows }))
     }
@@ -188,7 +199,12 @@ impl GroupReader {
             while let Some(slots) = window.slots_to_test(context.plan) {
                 let rest = self.load(&mut window, &slots, context, group)?;
                 self.unfinished.extend(rest);
-                window.apply_conjunct(context, &mut shared.profile.rows)?;
+                self.filter_paces[window.conjuncts_passed()].run(
+                    context.plan,
+                    &mut window,
+                    |rest| self.unfinished.push(rest),
+                    |window| window.apply_conjunct(context, &mut shared.profile.rows),
+                )?;
             }
             if window.rows.len() > 0 {
                 kept += window.rows.len();

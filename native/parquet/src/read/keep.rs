@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use varve_variant::extract::{Mode, Target};
+use varve_variant::ScalarType;
+use varve_variant::extract::{Extraction, Mode, Target};
 
 use super::group::{GroupReader, Shared};
-use super::kept::{KeptBuilder, KeptColumn, KeptSlot, Key, PathCache};
+use super::kept::{KeptBuilder, KeptColumn, KeptSlot, Key, PathCache, Scope};
 use super::mapping::Mapped;
 use super::plan::{Plan, Slot};
 use super::request::{FileScan, Request};
@@ -17,39 +18,40 @@ use crate::Result;
 /// One open file's way into the cache.
 pub struct Keeper {
     cache: Arc<PathCache>,
-    identity: Arc<str>,
-    /// The request's settings that a cast depends on.
-    settings: String,
+    scope: Arc<Scope>,
 }
 
 impl Keeper {
     pub fn new(request: &Request, scan: &FileScan) -> Option<Self> {
         Some(Self {
             cache: scan.paths.clone().filter(|_| request.keeps_paths)?,
-            identity: scan.identity.as_deref()?.into(),
-            settings: format!(
-                "{} {} {:?}",
-                request.zone, request.rounds_seconds, request.key_order
-            ),
+            scope: Arc::new(Scope {
+                identity: scan.identity.clone()?,
+                zone: request.zone.clone(),
+                rounds_seconds: request.rounds_seconds,
+                key_order: request.key_order,
+            }),
         })
     }
 
     /// `None` for a slot that has a leaf to itself, is no scalar, or can raise an error.
     fn key(&self, slot: &Slot, mapped: Option<&Mapped>, group: Group<'_>) -> Option<Key> {
         let Slot::Extract(place, extraction) = slot else { return None };
-        let route = Route::new(mapped?.at(place).1?, &extraction.path.0).ok()?;
-        let is_scalar = match extraction.mode {
-            Mode::Strict => false,
-            Mode::Present => !extraction.is_own_presence(),
-            Mode::Try | Mode::Failures => matches!(extraction.target, Target::Scalar(_)),
+        let Extraction { path, target, mode } = extraction;
+        let target = match (mode, target) {
+            (Mode::Present, Target::Scalar(_) | Target::Variant) if !path.0.is_empty() => None,
+            (Mode::Try | Mode::Failures, Target::Scalar(target)) => Some(*target),
+            _ => return None,
         };
+        let route = Route::new(mapped?.at(place).1?, &path.0).ok()?;
         let column = route.metadata.leaf()?.index;
-        (is_scalar && route.cost(extraction, group) != Cost::Leaf).then(|| {
-            (
-                self.identity.clone(),
-                group.index,
-                format!("{column} {extraction:?} {}", self.settings),
-            )
+        (route.cost(extraction, group) != Cost::Leaf).then(|| Key {
+            scope: self.scope.clone(),
+            row_group: group.index,
+            column,
+            path: path.clone(),
+            mode: *mode,
+            target,
         })
     }
 
@@ -75,13 +77,19 @@ impl Keeper {
         if slots.is_empty() || plan.limit < usize::MAX {
             return Ok(kept);
         }
+        let clock_readings = plan.settings.locale.clock_readings();
         match self.read(shared, &slots) {
             Ok(columns) => {
+                // A time with no date is cast to that time of today, which is wrong tomorrow.
+                let is_of_today = plan.settings.locale.clock_readings() > clock_readings;
                 for ((slot, key), column) in slots.into_iter().zip(keys).zip(columns) {
-                    self.cache.insert(key, kept[slot].insert(column.into()).clone());
+                    let column = kept[slot].insert(column.into());
+                    if !(is_of_today && matches!(key.target, Some(ScalarType::Timestamp { .. }))) {
+                        self.cache.insert(key, column.clone());
+                    }
                 }
             }
-            Err(error) if error.is_io() => return Err(error),
+            Err(error) if error.is_io() || error.is_internal() => return Err(error),
             // The row at fault may be one that the request never reads. If not, it fails there.
             Err(_) => {}
         }

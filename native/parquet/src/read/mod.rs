@@ -8,7 +8,7 @@
 //!    struct, and they form a `leaf_set`.
 //! 3. `group` takes the rows a `window` at a time. It has `decode` read the leaves that the
 //!    `filter` tests, and the other leaves only for the rows that pass. The host's [`Judge`] may
-//!    have the last word on those.
+//!    have the last word on those. `pace` takes fewer rows where their results would be too large.
 //! 4. If the request allows it, `fold` makes one row of those that have the same keys.
 //!
 //! With a cache, `keep` first finds in it the paths that have no leaf, which are `kept` whole.
@@ -17,6 +17,7 @@
 
 mod ahead;
 mod arrays;
+mod batch;
 mod budget;
 mod decode;
 mod describe;
@@ -29,6 +30,7 @@ mod keep;
 mod kept;
 mod leaf_set;
 mod mapping;
+mod pace;
 mod plan;
 mod profile;
 mod projection;
@@ -39,7 +41,7 @@ mod route;
 mod rows;
 mod window;
 
-use arrow::array::ArrayRef;
+pub use batch::Batch;
 pub use describe::{FileLayout, describe};
 pub use evaluate::evaluate;
 pub use file::{FooterCache, Source, Storage};
@@ -50,11 +52,3 @@ pub use reader::Reader;
 pub use request::{
     Derived, FileScan, FilterSpec, FoldKind, FoldSpec, Form, Judge, Op, Request, TermSpec,
 };
-
-/// The columns of a result, laid out as its fields say. A string column is binary instead if the
-/// file's bytes are not UTF-8.
-#[derive(Debug)]
-pub struct Batch {
-    pub columns: Vec<ArrayRef>,
-    pub rows: usize,
-}

@@ -95,6 +95,7 @@ pub struct Plan {
     pub batch_rows: usize,
     pub batch_bytes: usize,
     pub pruning: bool,
+    pub panics_at_row: Option<u64>,
 }
 
 impl Plan {
@@ -122,6 +123,7 @@ impl Plan {
             batch_bytes: positive(request.batch_bytes, "a batch's bytes")?
                 .min(Self::MAX_BATCH_BYTES),
             pruning: request.pruning,
+            panics_at_row: request.panics_at_row,
         };
         let all = || columns.iter().map(|column| TermSpec::column(&column.name)).collect();
         let select = request.select.clone().unwrap_or_else(all);
@@ -292,7 +294,9 @@ fn output_field(term: &TermSpec, slot: &Slot) -> Result<Field> {
     let field = match slot {
         Slot::Position => Field::new(term.label(), DataType::Int64, false),
         Slot::Extract(_, extraction)
-            if term.path.is_some() || extraction.scalar_result().is_some() =>
+            if term.path.is_some()
+                || extraction.target != Target::Variant
+                || extraction.mode == Mode::Present =>
         {
             extraction.field(&term.label())
         }

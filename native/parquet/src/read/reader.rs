@@ -17,7 +17,7 @@ use super::prune::{totals, within_bound};
 use super::request::{FileScan, Request};
 use super::route::{Group, Route};
 use super::rows::Ranges;
-use crate::error::without_panics;
+use crate::panics::without_panics;
 use crate::{Error, Result};
 
 /// Answers a request from one file.
@@ -40,7 +40,9 @@ pub struct Reader {
     folded: VecDeque<Batch>,
     /// The position after the last row that was read. The folder may still hold it.
     read_until: u64,
-    returned_until: u64,
+    /// The position after the last row that is in `folded`, or was in an earlier batch.
+    finished_until: u64,
+    returned_until: Option<u64>,
 }
 
 impl Reader {
@@ -54,7 +56,7 @@ impl Reader {
     ) -> Result<Self> {
         let name = scan.name.clone();
         without_panics(|| Self::new(source, length, request, scan, deleted))
-            .map_err(|error| error.at(name))
+            .map_err(|error: Error| error.at(name))
     }
 
     fn new(
@@ -119,7 +121,8 @@ impl Reader {
             deleted,
             current: None,
             profile,
-            returned_until: 0,
+            finished_until: 0,
+            returned_until: Some(0),
         })
     }
 
@@ -137,15 +140,16 @@ impl Reader {
         }
     }
 
-    /// The position in the file from which another reader can take over after an error.
-    pub fn returned_until(&self) -> u64 {
+    /// The position in the file from which another reader can take over after an error. There is
+    /// none while only a part of some rows' groups is returned.
+    pub fn returned_until(&self) -> Option<u64> {
         self.returned_until
     }
 
     /// Prunes the first row groups, and has the host start on their pages.
     pub fn fetch_ahead(&mut self) -> Result<()> {
-        self.prune_ahead(self.plan.limit)?;
-        self.file.store.announce()
+        let fetch = || self.prune_ahead(self.plan.limit).and_then(|()| self.file.store.announce());
+        without_panics(fetch).map_err(|error| error.at(&self.name))
     }
 
     /// In remote storage, the row group after the one that is about to be read is planned too.
@@ -163,15 +167,35 @@ impl Reader {
             && (self.pruned.is_empty()
                 || (is_eager && self.pruned.iter().filter(has_rows).count() < 2))
         {
-            self.pruned.extend(
-                ahead.prune(&mut self.groups, limit).map_err(|error| error.at(&self.name))?,
-            );
+            self.pruned.extend(ahead.prune(&mut self.groups, limit)?);
         }
         Ok(())
     }
 
     /// The next batch, which is never empty and has at most `most` rows.
     pub fn next_batch(&mut self, most: usize) -> Result<Option<Batch>> {
+        self.export_next(most, |fields, batch| batch.check(fields).map(|()| batch))
+    }
+
+    /// Gives the next batch to `export`, which must check it. Its rows count as returned only if
+    /// that works.
+    pub fn export_next<T>(
+        &mut self,
+        most: usize,
+        export: impl FnOnce(&Fields, Batch) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let next = || {
+            let Some(batch) = self.finish_batch(most)? else { return Ok(None) };
+            let rows = batch.rows as u64;
+            let exported = export(&self.fields, batch)?;
+            self.profile.rows_returned += rows;
+            self.returned_until = self.folded.is_empty().then_some(self.finished_until);
+            Ok(Some(exported))
+        };
+        without_panics(next).map_err(|error: Error| error.at(&self.name))
+    }
+
+    fn finish_batch(&mut self, most: usize) -> Result<Option<Batch>> {
         let batch = loop {
             if let Some(folded) = self.folded.pop_front() {
                 break Some(folded);
@@ -182,18 +206,18 @@ impl Reader {
             };
             let Some(batch) = batch else {
                 self.folded.extend(folder.flush(folding)?);
+                self.finished_until = self.finished_until.max(self.read_until);
                 break self.folded.pop_front();
             };
             self.profile.rows_folded += batch.rows as u64;
             if let Some(done) = folder.add(folding, batch)? {
                 self.folded.extend(done);
-                self.returned_until = self.read_until;
+                self.finished_until = self.read_until;
             }
         };
         if self.folder.is_none() {
-            self.returned_until = self.read_until;
+            self.finished_until = self.read_until;
         }
-        self.profile.rows_returned += batch.as_ref().map_or(0, |batch| batch.rows as u64);
         Ok(batch)
     }
 
@@ -222,9 +246,7 @@ impl Reader {
                     error.at(format!("row group {index}"))
                 }
             };
-            if let Some(batch) = without_panics(|| self.step(index, limit))
-                .map_err(|error| place(error).at(&self.name))?
-            {
+            if let Some(batch) = without_panics(|| self.step(index, limit)).map_err(place)? {
                 return Ok(Some(batch));
             }
         }
@@ -267,7 +289,7 @@ impl Reader {
             && let Some(known) = totals(&self.plan, &self.mapped, group)?
         {
             self.folded.extend(folder.flush(folding)?.into_iter().chain([known]));
-            self.returned_until = first_row + u64::from(group.rows());
+            self.finished_until = first_row + u64::from(group.rows());
             self.profile.row_groups_skipped += 1;
             self.file.store.forget(index);
             return Ok(None);

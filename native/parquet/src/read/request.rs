@@ -9,6 +9,7 @@ use serde::Deserialize;
 use varve_variant::ScalarType;
 use varve_variant::binary::KeyOrder;
 use varve_variant::extract::{Extraction, Mode, Nested, Nesting, Seen, Settings, Target};
+use varve_variant::memory::Reservation;
 use varve_variant::path::{Path, Step};
 use varve_variant::text::{Case, Host, Locale};
 
@@ -84,6 +85,8 @@ pub struct Request {
     pub rounds_seconds: bool,
     /// Whether paths that have no leaf of their own are kept in each file's `paths`.
     pub keeps_paths: bool,
+    /// Lets a host's tests see what becomes of a panic, since no input is known to cause one.
+    pub panics_at_row: Option<u64>,
     #[serde(skip)]
     pub host: Option<Arc<dyn Host>>,
 }
@@ -104,6 +107,7 @@ impl Default for Request {
             key_order: KeyOrder::Utf8,
             rounds_seconds: false,
             keeps_paths: false,
+            panics_at_row: None,
             host: None,
         }
     }
@@ -113,7 +117,8 @@ impl Request {
     pub(super) fn settings(&self) -> Result<Settings> {
         let mut locale = Locale::new(&self.zone, self.host.clone())?;
         locale.rounds_seconds = self.rounds_seconds;
-        Ok(Settings { locale, key_order: self.key_order, trims_metadata: false })
+        let reservation = Reservation::counting();
+        Ok(Settings { locale, key_order: self.key_order, trims_metadata: false, reservation })
     }
 }
 

@@ -6,7 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Int64Array, new_null_
 use arrow::buffer::BooleanBuffer;
 use arrow::compute::FilterBuilder;
 use arrow::datatypes::{DataType, Field};
-use varve_variant::column::{ByteColumn, ListColumn, VALUE, present};
+use varve_variant::column::{ByteColumn, ListColumn, VALUE, present_within};
 use varve_variant::document::DuplicateKeys;
 use varve_variant::extract::{Counters, Extraction, Parts, Target, extract, shredded_subtree};
 use varve_variant::input::RowLoader;
@@ -112,6 +112,10 @@ impl Window {
             .chain(self.values.iter_mut().flatten())
     }
 
+    pub fn conjuncts_passed(&self) -> usize {
+        self.conjuncts_passed
+    }
+
     pub fn slice(&self, offset: usize, len: usize) -> Self {
         let mut part = Self {
             rows: self.rows.slice(offset, len),
@@ -169,7 +173,7 @@ impl Window {
     fn ask_judge(&self, plan: &Plan, again: bool) -> Result<Option<BooleanBuffer>> {
         let Some(judged) = &plan.judged else { return Ok(None) };
         let fields = judged.columns.iter().map(|column| column.field.clone()).collect();
-        let batch = Batch { columns: self.columns(&judged.columns)?, rows: self.rows.len() };
+        let batch = Batch { columns: self.columns(&judged.columns, plan)?, rows: self.rows.len() };
         judged.judge.keep(&fields, batch, again)
     }
 
@@ -222,18 +226,29 @@ impl Window {
         context: &Context<'_>,
         counters: &mut Counters,
     ) -> Result<Vec<ArrayRef>> {
-        let outputs = &context.plan.outputs;
-        self.compute(
-            &outputs.iter().map(|output| output.slot).collect::<Vec<_>>(),
-            context,
-            counters,
-        )?;
-        self.columns(outputs)
+        let plan = context.plan;
+        let slots: Vec<usize> = plan.outputs.iter().map(|output| output.slot).collect();
+        if let Some(row) = plan.panics_at_row {
+            let last = context.first_row + u64::from(self.rows.get(self.rows.len() - 1));
+            assert!(last < row, "a test asked for a panic");
+        }
+        self.compute(&slots, context, counters)?;
+        let columns = self.columns(&plan.outputs, plan)?;
+        plan.settings.reservation.charge(match &plan.folding {
+            Some(folding) => folding.repeated_bytes(&columns),
+            // Columns that share a slot are each copied when a part of them is exported.
+            None => (1..slots.len())
+                .filter(|output| slots[..*output].contains(&slots[*output]))
+                .map(|output| logical_bytes(&columns[output]))
+                .sum(),
+        })?;
+        Ok(columns)
     }
 
-    fn columns(&self, outputs: &[Output]) -> Result<Vec<ArrayRef>> {
+    fn columns(&self, outputs: &[Output], plan: &Plan) -> Result<Vec<ArrayRef>> {
         let column = |output: &Output| {
-            self.values[output.slot].as_ref().map(|array| present(array, output.field.data_type()))
+            let array = self.values[output.slot].as_ref()?;
+            Some(present_within(array, output.field.data_type(), &plan.settings.reservation))
         };
         Ok(outputs.iter().filter_map(column).collect::<Result<_, _>>()?)
     }
@@ -265,7 +280,16 @@ impl Window {
                 )) as ArrayRef],
                 Slot::Column(place) | Slot::Extract(place, _) | Slot::Shredded(place, _) => {
                     let computed = self.compute_from(loaded, &together, place, context, counters);
-                    computed.map_err(|error| error.in_column(&place.name, position))?
+                    computed.map_err(|error| match error {
+                        // The row is sound, so it must not be called a bad one.
+                        Error::Variant(varve_variant::Error::Row { row, source })
+                            if source.is_exhaustion() =>
+                        {
+                            let place = format!("column {}, row {}", place.name, position(row));
+                            Error::Variant(*source).at(place)
+                        }
+                        other => other.in_column(&place.name, position),
+                    })?
                 }
             };
             together
@@ -294,10 +318,12 @@ impl Window {
         };
         let extractions: Vec<Extraction> = slots.iter().map(extraction_of).collect();
         Ok(match (loaded, &context.plan.slots[slots[0]]) {
-            (Loaded::Nothing, _) => extractions
-                .iter()
-                .map(|extraction| new_null_array(extraction.field("").data_type(), rows))
-                .collect(),
+            (Loaded::Nothing, _) => {
+                let row_bytes: usize = extractions.iter().map(Extraction::bytes_per_row).sum();
+                settings.reservation.charge(rows * row_bytes)?;
+                let nulls = |of: &Extraction| new_null_array(of.field("").data_type(), rows);
+                extractions.iter().map(nulls).collect()
+            }
             (Loaded::Result(array), _) => vec![array.clone()],
             (Loaded::Column(array), _) => {
                 let column = context.columns[slots[0]].unwrap_or(&place.root);

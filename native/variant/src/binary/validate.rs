@@ -8,7 +8,7 @@ use crate::{Error, Malformed, Result, Scalar};
 
 /// How an object's keys are sorted. The two differ only between U+E000..U+FFFF and the
 /// characters above them.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum KeyOrder {
     /// What the specification asks for.

@@ -36,6 +36,11 @@ impl ScalarBuilder {
         }
     }
 
+    /// The bytes of the strings or binary values so far.
+    pub fn text_bytes(&self) -> usize {
+        self.bytes.data.len()
+    }
+
     #[inline(always)]
     pub fn push(&mut self, scalar: Scalar<'_>) {
         match scalar {

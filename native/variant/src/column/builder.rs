@@ -7,6 +7,7 @@ use arrow::array::{ArrayRef, BinaryArray, NullBufferBuilder, StringArray, Struct
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 
 use super::variant_fields;
+use crate::memory::{Growth, Reservation};
 use crate::{Error, Result};
 
 /// Builds a binary array whose values are written in place.
@@ -120,17 +121,31 @@ pub struct VariantBuilder {
     metadata: BytesBuilder,
     values: BytesBuilder,
     nulls: NullBufferBuilder,
+    growth: Growth,
 }
 
 impl Default for VariantBuilder {
     fn default() -> Self {
-        Self::with_capacity(0, 0, 0)
+        Self::with_growth(Reservation::default().growth(), 0, 0, 0)
     }
 }
 
 impl VariantBuilder {
-    pub fn with_capacity(rows: usize, metadata_bytes: usize, value_bytes: usize) -> Self {
+    /// Its bytes are charged to `reservation`, from the expected ones on.
+    pub fn with_capacity(
+        reservation: &Reservation,
+        rows: usize,
+        metadata_bytes: usize,
+        value_bytes: usize,
+    ) -> Result<Self> {
+        let mut growth = reservation.growth();
+        growth.reach(metadata_bytes + value_bytes)?;
+        Ok(Self::with_growth(growth, rows, metadata_bytes, value_bytes))
+    }
+
+    fn with_growth(growth: Growth, rows: usize, metadata_bytes: usize, value_bytes: usize) -> Self {
         Self {
+            growth,
             metadata: BytesBuilder::with_capacity(rows, metadata_bytes),
             values: BytesBuilder::with_capacity(rows, value_bytes),
             nulls: NullBufferBuilder::new(rows),
@@ -144,7 +159,9 @@ impl VariantBuilder {
         write: impl FnOnce(&mut Vec<u8>, &mut Vec<u8>) -> Result<()>,
     ) -> Result<()> {
         let lengths = (self.metadata.data.len(), self.values.data.len());
-        if let Err(error) = write(&mut self.metadata.data, &mut self.values.data) {
+        let written = write(&mut self.metadata.data, &mut self.values.data)
+            .and_then(|()| self.growth.reach(self.metadata.data.len() + self.values.data.len()));
+        if let Err(error) = written {
             self.metadata.data.truncate(lengths.0);
             self.values.data.truncate(lengths.1);
             return Err(error);

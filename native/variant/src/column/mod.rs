@@ -18,7 +18,7 @@ pub use builder::{BytesBuilder, VariantBuilder, as_text};
 pub use bytes::ByteColumn;
 pub use lists::{ListColumn, rows_of_elements};
 pub use scalars::ScalarColumn;
-pub use strings::{present, string_dictionary, text_offsets};
+pub use strings::{present, present_within, string_dictionary, text_offsets};
 
 use crate::{Error, Result, ScalarType};
 

@@ -7,6 +7,7 @@ use arrow::datatypes::{DataType, Int32Type};
 
 use super::{ByteColumn, BytesBuilder, as_text};
 use crate::Result;
+use crate::memory::Reservation;
 
 pub fn string_dictionary() -> DataType {
     DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8))
@@ -38,6 +39,20 @@ pub fn present(array: &ArrayRef, wanted: &DataType) -> Result<ArrayRef> {
         }
         _ => array.clone(),
     })
+}
+
+/// The same, with a copy of the strings charged once it is made. One is no larger than the input,
+/// which is bounded, but many terms can ask for one.
+pub fn present_within(
+    array: &ArrayRef,
+    wanted: &DataType,
+    reservation: &Reservation,
+) -> Result<ArrayRef> {
+    let presented = present(array, wanted)?;
+    if let (Some(offsets), None) = (text_offsets(&presented), text_offsets(array)) {
+        reservation.charge(offsets[offsets.len() - 1] as usize)?;
+    }
+    Ok(presented)
 }
 
 fn unpack(dictionary: &DictionaryArray<Int32Type>) -> Result<ArrayRef> {

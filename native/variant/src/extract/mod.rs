@@ -26,6 +26,7 @@ pub use novel::Seen;
 
 use crate::binary::KeyOrder;
 use crate::column::{ByteColumn, mark_variant, scalar_field, variant_fields};
+use crate::memory::Reservation;
 use crate::path::{Path, Step};
 use crate::text::Locale;
 use crate::{Error, Result, ScalarType};
@@ -68,7 +69,7 @@ impl fmt::Display for Target {
 }
 
 /// What a failed cast gives.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Null.
@@ -147,6 +148,28 @@ impl Extraction {
             || !matches!(self.target, Target::Scalar(scalar_type) if scalar_type != ScalarType::String)
     }
 
+    /// About the memory that each row's result takes even if it is null, while it is made.
+    pub fn bytes_per_row(&self) -> usize {
+        match (&self.target, self.nested()) {
+            (Target::Scalar(ScalarType::Decimal { .. } | ScalarType::Uuid), _) => 16,
+            (_, Some(nested)) if nested.nesting == Nesting::Struct => {
+                nested.members.iter().map(|(_, member)| member.bytes_per_row()).sum()
+            }
+            _ => 8,
+        }
+    }
+
+    /// Forgets the paths and types of rows whose results were thrown away, and so of all rows.
+    pub fn forget_seen(&self) {
+        match &self.target {
+            Target::Novel(seen) => *seen.lock() = Default::default(),
+            Target::Nested(nested) => {
+                nested.members.iter().for_each(|(_, member)| member.forget_seen())
+            }
+            _ => {}
+        }
+    }
+
     /// The result's field. Strings can come as a dictionary of that type instead.
     pub fn field(&self, name: &str) -> Field {
         match self.scalar_result() {
@@ -166,6 +189,8 @@ pub struct Settings {
     pub key_order: KeyOrder,
     /// Whether a Variant gets metadata of its own. A row's would be copied for each of its elements.
     pub trims_metadata: bool,
+    /// What the results' memory is charged to.
+    pub reservation: Reservation,
 }
 
 #[derive(Debug, Clone, Copy, Default, serde::Serialize)]
@@ -229,6 +254,9 @@ impl<'a> Node<'a> {
         counters: &mut Counters,
     ) -> Result<Vec<ArrayRef>> {
         let Self { rows, metadata, .. } = *self;
+        let seek_bytes = if values.is_some() { size_of::<sources::Found<'_>>() } else { 0 };
+        let row_bytes = requests.iter().map(|(request, _)| request.bytes_per_row() + seek_bytes);
+        settings.reservation.charge(rows.saturating_mul(row_bytes.sum()))?;
         let seeker = seek::Seeker::new(requests.iter().map(|(_, rest)| *rest));
         let found =
             values.map(|values| seeker.seek(values, metadata, rows, counters)).transpose()?;

@@ -14,7 +14,7 @@ use super::sources::{Cell, Found, Sources};
 use super::{Counters, Extraction, Mode, Node, Settings, view_of};
 use crate::binary::{Metadata, NULL_VALUE, Object, Value, utf8};
 use crate::column::{
-    ByteColumn, BytesBuilder, ListColumn, TYPED_VALUE, VALUE, as_text, child_of, present,
+    ByteColumn, BytesBuilder, ListColumn, TYPED_VALUE, VALUE, as_text, child_of, present_within,
     rows_of_elements, string_dictionary,
 };
 use crate::{Error, Result, Scalar};
@@ -127,7 +127,7 @@ impl Nested {
         let gathered =
             self.gather(sources, &Settings { trims_metadata: true, ..settings.clone() })?;
         if mode != Mode::Failures {
-            return self.assemble(gathered);
+            return self.assemble(gathered, settings);
         }
         sources.variants(settings, |row, cell| {
             let is_other = gathered.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row));
@@ -137,7 +137,10 @@ impl Nested {
     }
 
     fn gather(&self, sources: &Sources<'_>, settings: &Settings) -> Result<Gathered> {
+        /// What was found, its row and its position.
+        const ITEM_BYTES: usize = size_of::<Found<'_>>() + 8;
         let is_struct = self.nesting == Nesting::Struct;
+        let mut growth = settings.reservation.growth();
         let (mut items, mut keys) = (Vec::<Found<'_>>::new(), Keys::default());
         let mut offsets = vec![0];
         let mut nulls = NullBufferBuilder::new(sources.rows);
@@ -146,9 +149,13 @@ impl Nested {
                 match Value::decode(bytes)? {
                     Value::Object(_) if is_struct => items.push((row, bytes)),
                     Value::Object(object) if self.nesting.takes_objects() => {
+                        let count = items.len() + object.len();
+                        growth.reach(count * ITEM_BYTES + keys.names.data.len())?;
                         keys.add(&object, sources.names(row)?, &mut items, settings)?
                     }
                     Value::Array(array) if self.nesting.takes_arrays() => {
+                        let count = items.len() + array.len();
+                        growth.reach(count * ITEM_BYTES + keys.names.data.len())?;
                         for index in 0..array.len() {
                             items.push((items.len(), array.element(index)?));
                         }
@@ -227,13 +234,14 @@ impl Nested {
             let none = columns.iter().all(|column| column.null_count() == column.len());
             return Ok(none.then(|| new_null_array(extraction.field("").data_type(), node.len())));
         }
-        self.assemble(Gathered { nulls: typed.nulls().cloned(), offsets, keys: None, columns })
-            .map(Some)
+        let gathered = Gathered { nulls: typed.nulls().cloned(), offsets, keys: None, columns };
+        self.assemble(gathered, &settings).map(Some)
     }
 
-    fn assemble(&self, Gathered { nulls, offsets, keys, columns }: Gathered) -> Result<ArrayRef> {
+    fn assemble(&self, gathered: Gathered, settings: &Settings) -> Result<ArrayRef> {
+        let Gathered { nulls, offsets, keys, columns } = gathered;
         let present = |(field, column): (Field, &ArrayRef)| {
-            present(column, field.data_type())
+            present_within(column, field.data_type(), &settings.reservation)
                 .map(|column| (field.with_data_type(column.data_type().clone()), column))
         };
         let (fields, mut columns): (_, Vec<_>) =

@@ -53,7 +53,7 @@ impl Sources<'_> {
             }
             Target::Variant => self.variants(settings, |_, _| Ok(true)),
             Target::Json => self.json(settings),
-            Target::Schema => self.schemas(),
+            Target::Schema => self.schemas(settings),
             Target::Novel(seen) => {
                 let mut seen = seen.lock();
                 self.variants(settings, |row, cell| seen.add_cell(cell, self.names(row).ok()))
@@ -98,10 +98,11 @@ impl Sources<'_> {
     fn whole_values(&self, settings: &Settings) -> Result<ArrayRef> {
         let names = |row| self.names(row).unwrap_or(EMPTY_METADATA);
         let mut builder = VariantBuilder::with_capacity(
+            &settings.reservation,
             self.rows,
             self.found.iter().map(|(row, _)| names(*row).len()).sum(),
             self.found.iter().map(|(_, value)| value.len()).sum(),
-        );
+        )?;
         let mut copier = Copier::new(settings);
         for found in self.found_by_row() {
             let Some((row, bytes)) = found else {
@@ -121,7 +122,7 @@ impl Sources<'_> {
         mut wanted: impl FnMut(usize, Cell<'_>) -> Result<bool>,
     ) -> Result<ArrayRef> {
         let typed = self.typed.map(|typed| ScalarColumn::new(typed, true)).transpose()?;
-        let mut builder = VariantBuilder::with_capacity(self.rows, 0, 0);
+        let mut builder = VariantBuilder::with_capacity(&settings.reservation, self.rows, 0, 0)?;
         let mut copier = Copier::new(settings);
         for (row, cell) in self.cells(typed.as_ref()).enumerate() {
             let cell = match cell? {

@@ -15,6 +15,7 @@ use super::{Extraction, Mode, Settings};
 use crate::binary::{EMPTY_METADATA, encode, peek};
 use crate::cast::{ScalarBuilder, cast, never_fails};
 use crate::column::ScalarColumn;
+use crate::memory::Growth;
 use crate::text::{abbreviate, write_json};
 use crate::{Error, Result, Scalar, ScalarType};
 
@@ -31,6 +32,7 @@ struct Caster<'a> {
     settings: &'a Settings,
     scratch: Vec<u8>,
     results: ScalarBuilder,
+    growth: Growth,
     /// Each row's place among the values: those of a leaf that was cast whole, and then `results`.
     places: Vec<i32>,
     next_place: i32,
@@ -110,6 +112,7 @@ impl<'a> Caster<'a> {
             settings,
             scratch: Vec::new(),
             results: ScalarBuilder::new(target, sources.rows),
+            growth: settings.reservation.growth(),
             places: vec![NOWHERE; sources.rows],
             next_place: 0,
             labels: HashMap::default(),
@@ -167,6 +170,9 @@ impl<'a> Caster<'a> {
         };
         match result {
             Some(scalar) => {
+                if let Scalar::String(bytes) | Scalar::Binary(bytes) = scalar {
+                    self.growth.reach(self.results.text_bytes() + bytes.len())?;
+                }
                 self.results.push(scalar);
                 self.place(row);
                 Ok(())
@@ -203,7 +209,8 @@ impl<'a> Caster<'a> {
     }
 
     fn finish(self, widened: Option<ArrayRef>) -> Result<ArrayRef> {
-        let Self { mut places, results, target, .. } = self;
+        let Self { mut places, results, target, mut growth, .. } = self;
+        growth.reach(results.text_bytes())?;
         let values = match widened {
             Some(widened) => concat(&[&widened, &results.finish()?])?,
             None => results.finish()?,

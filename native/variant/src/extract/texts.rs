@@ -13,7 +13,7 @@ use crate::text::{write_json, write_schema};
 impl Sources<'_> {
     pub(super) fn json(&self, settings: &Settings) -> Result<ArrayRef> {
         let mut copier = Copier::new(settings);
-        self.texts(|out, names, value| {
+        self.texts(settings, |out, names, value| {
             if !Metadata::new(names)?.orders_may_differ() {
                 return write_json(out, names, value, &settings.locale);
             }
@@ -23,18 +23,20 @@ impl Sources<'_> {
         })
     }
 
-    pub(super) fn schemas(&self) -> Result<ArrayRef> {
-        self.texts(write_schema)
+    pub(super) fn schemas(&self, settings: &Settings) -> Result<ArrayRef> {
+        self.texts(settings, write_schema)
     }
 
     fn texts(
         &self,
+        settings: &Settings,
         mut print: impl FnMut(&mut Vec<u8>, &[u8], &[u8]) -> Result<()>,
     ) -> Result<ArrayRef> {
         let typed = self.typed.map(|typed| ScalarColumn::new(typed, true)).transpose()?;
         let mut texts = BytesBuilder::default();
         let mut nulls = NullBufferBuilder::new(self.rows);
         let mut encoded = Vec::new();
+        let mut growth = settings.reservation.growth();
         for (row, cell) in self.cells(typed.as_ref()).enumerate() {
             let cell = cell?;
             let mut write = || match cell {
@@ -47,6 +49,7 @@ impl Sources<'_> {
                 None => Ok(()),
             };
             write().map_err(|error| error.at_row(row))?;
+            growth.reach(texts.data.len())?;
             texts.end_value();
             nulls.append(cell.is_some());
         }

@@ -12,13 +12,15 @@ pub use loader::{HostParser, Input, InputKind, Parsed, RowLoader};
 pub use variant::VariantColumn;
 
 use crate::column::{BytesBuilder, VariantBuilder};
+use crate::memory::Reservation;
 use crate::text::{Locale, write_json};
 use crate::{Error, Result};
 
 /// Encodes a column as unshredded Variant. With `null_on_error`, a bad row becomes null.
 pub fn encode(input: &Input, loader: &mut RowLoader, null_on_error: bool) -> Result<StructArray> {
     let room = (0..input.len()).map(|row| input.size(row)).sum::<usize>() / 3 * 2;
-    let mut builder = VariantBuilder::with_capacity(input.len(), room, room);
+    let mut builder =
+        VariantBuilder::with_capacity(&Reservation::default(), input.len(), room, room)?;
     for row in 0..input.len() {
         if input.is_null(row) {
             builder.push_null();
@@ -26,7 +28,7 @@ pub fn encode(input: &Input, loader: &mut RowLoader, null_on_error: bool) -> Res
         }
         match builder.push_with(|metadata, value| loader.encode(input, row, metadata, value)) {
             Ok(()) => {}
-            Err(_) if null_on_error => builder.push_null(),
+            Err(error) if null_on_error && !error.is_exhaustion() => builder.push_null(),
             Err(error) => return Err(error.at_row(row)),
         }
     }

@@ -33,10 +33,26 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn string(&mut self, text: &[u8]) -> Result<()> {
-        if self.out.len() + text.len() > MAX_TEXT_BYTES {
+    /// Grows the text where that can fail, so that no later push has to.
+    #[inline(always)]
+    fn make_room(&mut self, bytes: usize) -> Result<()> {
+        /// For the next scalar that is no string, and the brackets after it.
+        const SPARE_BYTES: usize = 128;
+        let bytes = bytes + SPARE_BYTES;
+        if bytes <= self.out.capacity() - self.out.len() { Ok(()) } else { self.grow(bytes) }
+    }
+
+    #[cold]
+    fn grow(&mut self, bytes: usize) -> Result<()> {
+        let total = self.out.len() + bytes;
+        if total > MAX_TEXT_BYTES {
             return Err(Error::BatchTooLarge);
         }
+        self.out.try_reserve(bytes).map_err(|_| Error::OutOfMemory(total))
+    }
+
+    fn string(&mut self, text: &[u8]) -> Result<()> {
+        self.make_room(text.len())?;
         self.out.push(b'"');
         let mut rest = utf8(text)?;
         while let Some(at) = first_to_escape(rest) {
@@ -51,6 +67,7 @@ impl Printer<'_> {
                 control => append(self.out, format_args!("\\u{control:04X}")),
             }
             rest = &rest[at + 1..];
+            self.make_room(rest.len())?;
         }
         self.out.extend_from_slice(rest);
         self.out.push(b'"');
@@ -84,6 +101,7 @@ impl<'a> Visitor<'a> for Printer<'_> {
         let scalar = Value::scalar(bytes)?;
         let is_bare = match scalar {
             Scalar::String(text) => return self.string(text),
+            Scalar::Binary(bytes) => self.make_room(2 * bytes.len()).map(|()| false)?,
             Scalar::Float(value) => value.is_finite(),
             Scalar::Double(value) => value.is_finite(),
             Scalar::Null | Scalar::Boolean(_) | Scalar::Int { .. } | Scalar::Decimal { .. } => true,
@@ -108,6 +126,7 @@ impl<'a> Visitor<'a> for Printer<'_> {
     }
 
     fn member(&mut self, index: usize, id: Option<usize>) -> Result<()> {
+        self.make_room(0)?;
         if index > 0 {
             self.out.push(b',');
         }

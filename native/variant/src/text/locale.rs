@@ -2,6 +2,9 @@
 
 use std::fmt::Debug;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::Zone;
 use crate::{Error, Result, Scalar};
@@ -14,6 +17,11 @@ pub trait Host: Debug + Send + Sync {
     /// Prints a float or a double, or gives `None` for the shortest digits. Before Java 19 a JVM
     /// doesn't always print those.
     fn print_float(&self, scalar: Scalar<'_>) -> Option<String>;
+
+    /// A time with no date is cast to that time of today.
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
 }
 
 /// A session's time zone, and its host. The default is UTC, and knows no region.
@@ -23,6 +31,7 @@ pub struct Locale {
     /// Whether an instant becomes a decimal by way of a double, as in Spark 4.0.
     pub rounds_seconds: bool,
     host: Option<Arc<dyn Host>>,
+    clock_readings: Arc<AtomicUsize>,
 }
 
 impl Locale {
@@ -30,6 +39,18 @@ impl Locale {
         let utc = Self { host, ..Self::default() };
         let unknown = || Error::argument(format!("unknown time zone {zone:?}"));
         Ok(Self { zone: utc.find_zone(zone).ok_or_else(unknown)?, ..utc })
+    }
+
+    /// How often it and its clones have read the clock. A result that did must not be cached.
+    pub fn clock_readings(&self) -> usize {
+        self.clock_readings.load(Relaxed)
+    }
+
+    /// The nanoseconds since 1970.
+    pub(super) fn now(&self) -> i128 {
+        self.clock_readings.fetch_add(1, Relaxed);
+        let now = self.host.as_ref().map_or_else(SystemTime::now, |host| host.now());
+        now.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i128
     }
 
     pub(super) fn find_zone(&self, name: &str) -> Option<Zone> {

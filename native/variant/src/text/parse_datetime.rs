@@ -1,7 +1,5 @@
 //! Dates and times from strings, in the forms that Spark's casts take.
 
-use std::time::UNIX_EPOCH;
-
 use super::calendar::{NANOS_PER_SECOND, SECONDS_PER_DAY, days_of};
 use super::{Locale, trim};
 
@@ -115,7 +113,6 @@ pub fn timestamp(text: &[u8], utc: bool, locale: &Locale) -> Option<i128> {
         return Some(i128::from(days?) * NANOS_PER_DAY + time);
     }
     let zone = named.as_ref().unwrap_or(&locale.zone);
-    let now = || UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i128;
-    let today = || zone.to_local(now()).div_euclid(NANOS_PER_DAY);
+    let today = || zone.to_local(locale.now()).div_euclid(NANOS_PER_DAY);
     Some(zone.to_instant(days.map_or_else(today, i128::from) * NANOS_PER_DAY + time))
 }

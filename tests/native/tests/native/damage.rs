@@ -1,7 +1,18 @@
 //! Changed bytes give an answer or an error, and never a panic.
 
+use std::sync::Arc;
+
+use arrow::array::{
+    ArrayRef, BooleanArray, FixedSizeBinaryArray, Float64Array, Int64Array, ListArray, RecordBatch,
+    StringArray,
+};
+use arrow::datatypes::Int32Type;
+use parquet::basic::{Compression, Encoding};
+use parquet::file::properties::{WriterProperties, WriterVersion};
+use varve_parquet::read::{Op, Request, TermSpec};
 use varve_tests::fuzz::TARGETS;
-use varve_tests::{PAYLOAD, batch, shredding, write};
+use varve_tests::{PAYLOAD, batch, scan, shredding, write};
+use varve_variant::Scalar;
 
 use crate::support::*;
 
@@ -21,6 +32,74 @@ fn every_fuzz_target_holds_around_its_seed() {
         let seed = (target.seed)();
         assert!(!seed.is_empty(), "{}", target.name);
         changes(&seed).chain([seed.clone()]).for_each(|bytes| (target.run)(&bytes));
+    }
+}
+
+/// Its pages have no checksums, and are in the encodings that the `parquet` crate decodes for us.
+fn file_of_another_writer(compression: Compression) -> bytes::Bytes {
+    let rows = || (0..12).map(|row| (row % 5 != 0).then_some(row));
+    let fixed = rows().map(|row| row.map(|row| [row as u8; 3]));
+    let lists = rows().map(|row| row.map(|row| (0..row % 3).map(Some)));
+    let columns: Vec<(&str, ArrayRef)> = vec![
+        ("n", Arc::new(rows().map(|row| row.map(i64::from)).collect::<Int64Array>())),
+        ("f", Arc::new(rows().map(|row| row.map(f64::from)).collect::<Float64Array>())),
+        (
+            "s",
+            Arc::new(rows().map(|row| row.map(|row| format!("s{row}"))).collect::<StringArray>()),
+        ),
+        ("b", Arc::new(rows().map(|row| row.map(|row| row < 7)).collect::<BooleanArray>())),
+        ("x", Arc::new(FixedSizeBinaryArray::try_from_sparse_iter_with_size(fixed, 3).unwrap())),
+        ("l", Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(lists))),
+    ];
+    let properties = WriterProperties::builder()
+        .set_writer_version(WriterVersion::PARQUET_2_0)
+        .set_compression(compression)
+        .set_dictionary_enabled(false)
+        .set_column_encoding("f".into(), Encoding::BYTE_STREAM_SPLIT)
+        .set_column_bloom_filter_max_ndv("n".into(), 8)
+        .set_write_batch_size(6)
+        .set_data_page_row_count_limit(6);
+    write_stock(&RecordBatch::from(batch(columns)), properties.build())
+}
+
+/// `scan` fails the test on an internal error.
+#[test]
+fn damage_to_another_writers_file_is_never_an_internal_error() {
+    let filter = combine(
+        Op::Or,
+        vec![
+            test(TermSpec::column("n"), Op::In, &[Scalar::int(3)]),
+            test(TermSpec::column("s"), Op::Gt, &[Scalar::String(b"s8")]),
+            test(TermSpec::column("x"), Op::Lt, &[Scalar::Binary(b"\x02")]),
+        ],
+    );
+    let mut failures = 0;
+    for compression in [Compression::UNCOMPRESSED, Compression::SNAPPY] {
+        for bytes in changes(&file_of_another_writer(compression)).map(bytes::Bytes::from) {
+            for filter in [None, Some(filter.clone())] {
+                let request = Request { filter, limit: Some(10_000), ..Request::default() };
+                failures += usize::from(scan(&bytes, request, drop).is_err());
+            }
+        }
+    }
+    assert!(failures > 1000);
+}
+
+#[test]
+fn an_error_has_a_form_that_shows_no_value() {
+    let (file, _) = write_json(&[r#"{"a":"secret"}"#], "");
+    let strict = TermSpec { mode: varve_variant::extract::Mode::Strict, ..path("$.a", "int") };
+    let filter = Some(test(path("$.a", "int"), Op::In, &[Scalar::String(b"secret")]));
+    for (request, reason) in [
+        (varve_tests::select([strict]), "column payload, row 0: a value doesn't fit its type"),
+        (
+            Request { filter, ..Request::default() },
+            "can't compare $.a, which is int, with its literal",
+        ),
+    ] {
+        let error = scan(&file, request, drop).unwrap_err();
+        assert!(error.to_string().contains("secret"));
+        assert_eq!(error.without_values(), format!("the file: {reason}"));
     }
 }
 

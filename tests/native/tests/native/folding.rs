@@ -1,7 +1,14 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use varve_parquet::read::{FoldKind, FoldSpec, TermSpec};
-use varve_tests::{scan, select};
+use arrow::array::{Array, ArrayRef, Int64Array};
+use varve_parquet::literal::Literal;
+use varve_parquet::read::{FileScan, FoldKind, FoldSpec, Request, TermSpec};
+use varve_parquet::schema::{Column, Kind, LeafType};
+use varve_parquet::write::Options;
+use varve_tests::{batch, scan, scan_with, select, write};
+use varve_variant::cast::ScalarBuilder;
+use varve_variant::{Decimal, Scalar, ScalarType, Timestamp};
 
 use crate::support::*;
 
@@ -44,4 +51,97 @@ fn with_many_groups_it_gives_up_and_passes_rows_on() {
     assert_eq!(returned, 400_000);
     assert_eq!(groups.len(), 300_001);
     assert_eq!(groups["300000"], (100_000, (300_000..400_000).sum()));
+}
+
+/// Each type of a table's column, with a lesser and a greater value.
+fn every_type() -> Vec<(&'static str, [Scalar<'static>; 2])> {
+    let ints = [-3, 100].map(Scalar::int);
+    let decimals = [-150, 275].map(|unscaled| Scalar::decimal(Decimal::new(unscaled, 2), 5));
+    let times = [1000, 86_399_000_000].map(Scalar::Time);
+    let instants = |nanos, utc| {
+        [-2_000_000, 5_000_000].map(|ticks| Scalar::Timestamp(Timestamp { ticks, nanos, utc }))
+    };
+    let bytes = [b"\x01bc", b"\xfebc"].map(|bytes| Scalar::Binary(bytes));
+    vec![
+        ("boolean", [false, true].map(Scalar::Boolean)),
+        ("tinyint", ints),
+        ("smallint", ints),
+        ("int", ints),
+        ("bigint", ints),
+        ("float", [-1.5, 2.0].map(Scalar::Float)),
+        ("double", [-1.5, 2.0].map(Scalar::Double)),
+        ("decimal(9,2)", decimals),
+        ("decimal(38,2)", decimals),
+        ("date", [-1, 20_000].map(Scalar::Date)),
+        ("time", times),
+        ("time_ms", times),
+        ("timestamp", instants(false, true)),
+        ("timestamp_ntz", instants(false, false)),
+        ("timestamp_ns", instants(true, true)),
+        ("timestamp_ms", instants(false, true)),
+        ("timestamp_ntz_ms", instants(false, false)),
+        ("timestamp_int96", instants(true, true)),
+        ("string", [Scalar::String(b"a"), Scalar::String(b"b")]),
+        ("binary", bytes),
+        ("fixed(3)", bytes),
+        ("uuid", [Scalar::Uuid(&[1; 16]), Scalar::Uuid(&[0xfe; 16])]),
+    ]
+}
+
+fn array_of(scalar_type: ScalarType, values: &[Scalar<'_>]) -> ArrayRef {
+    let mut builder = ScalarBuilder::new(scalar_type, values.len());
+    values.iter().for_each(|value| builder.push(*value));
+    builder.finish().unwrap()
+}
+
+/// The reader checks each batch against its schema, and this compares the arrays, types and all.
+#[test]
+fn keys_and_totals_of_every_type_are_arrays_of_that_type() {
+    for (name, [low, high]) in every_type() {
+        let leaf: LeafType = name.parse().unwrap();
+        let wide = array_of(leaf.scalar_type(), &[high, Scalar::Null, low, high]);
+        let expected =
+            |values: &[Scalar<'_>]| leaf.narrow(array_of(leaf.scalar_type(), values)).unwrap();
+        let column = Column::new("c", None, Kind::Leaf(leaf.clone()), true, Vec::new());
+        let group = Column::new("g", None, Kind::Leaf("bigint".parse().unwrap()), true, Vec::new());
+        let input = batch(vec![("g", Arc::new(Int64Array::from(vec![1, 2, 1, 1]))), ("c", wide)]);
+        let stored = |leaf: LeafType| {
+            let columns =
+                Some(vec![group.clone(), Column { kind: Kind::Leaf(leaf), ..column.clone() }]);
+            write(std::slice::from_ref(&input), Options { columns, ..Options::default() })
+                .unwrap()
+                .0
+        };
+        // The file may have a finer unit than the table.
+        for file in [stored(leaf.clone()), stored(LeafType::Scalar(leaf.scalar_type()))] {
+            let folded = |column: &Column, terms: &[(&str, FoldKind)], pruning| {
+                let terms = terms.iter().map(|(name, kind)| TermSpec {
+                    fold: Some(FoldSpec { kind: *kind, ..FoldSpec::default() }),
+                    ..TermSpec::column(name)
+                });
+                let columns = Some(vec![group.clone(), column.clone()]);
+                let (request, mut last) = (Request { pruning, ..select(terms) }, None);
+                let table = FileScan { columns, ..FileScan::default() };
+                scan_with(&file, request, table, |mut batch| last = batch.columns.pop()).unwrap();
+                last.unwrap().to_data()
+            };
+            let check = |column: &Column, terms: &[(&str, FoldKind)], values: &[Scalar<'_>]| {
+                for pruning in [true, false] {
+                    let expected = expected(values).to_data();
+                    assert_eq!(folded(column, terms, pruning), expected, "{name} {terms:?}");
+                }
+            };
+            let by_group = |kind| [("g", FoldKind::Key), ("c", kind)];
+            check(&column, &[("c", FoldKind::Key)], &[Scalar::Null, high, low]);
+            check(&column, &[("c", FoldKind::Min)], &[low]);
+            check(&column, &[("c", FoldKind::Max)], &[high]);
+            check(&column, &by_group(FoldKind::Min), &[low, Scalar::Null]);
+            check(&column, &by_group(FoldKind::First), &[high, Scalar::Null]);
+
+            let constant = Column { constant: Some(Literal::new(low)), ..column.clone() };
+            check(&constant, &[("c", FoldKind::Max)], &[low]);
+            let missing = Column { file_names: Some(Vec::new()), ..column.clone() };
+            check(&missing, &by_group(FoldKind::Max), &[Scalar::Null; 2]);
+        }
+    }
 }

@@ -13,6 +13,7 @@ use parquet::util::bit_util::{BitPacking, num_required_bits};
 
 use super::levels::count;
 use crate::error::damaged_page;
+use crate::panics::decoding;
 use crate::read::file::{DataPage, split, split_sized};
 use crate::{Error, Result};
 
@@ -144,7 +145,9 @@ impl PageDecoder {
         let has_more = |(decoder, max): &mut (RleDecoder, u8)| {
             // The last group of eight is padded with zeros.
             let mut rest = [0u8; 8];
-            *max > 0 && decoder.get_batch(&mut rest).is_ok_and(|len| len == 8 || rest != [0; 8])
+            *max > 0
+                && decoding(|| decoder.get_batch(&mut rest))
+                    .is_ok_and(|len| len == 8 || rest != [0; 8])
         };
         let has_values = matches!(&self.values, Some(ValueDecoder::Plain(rest)) if !rest.is_empty())
             && self.column.physical_type() != Physical::BOOLEAN;
@@ -216,14 +219,15 @@ impl ValueDecoder {
 
     /// The crate decodes the other encodings, and we lay their values out as PLAIN.
     fn transcoding<T: DataType>(page: &DataPage, column: &ColumnDescPtr) -> Result<Self> {
-        let mut decoder = get_decoder::<T>(column.clone(), page.encoding)?;
-        decoder.set_data(page.values.clone(), page.entries)?;
+        const BATCH: usize = 1024;
+        let mut decoder = decoding(|| get_decoder::<T>(column.clone(), page.encoding))?;
+        decoding(|| decoder.set_data(page.values.clone(), page.entries))?;
         Ok(Self::Other(Box::new(move |count| {
-            let mut values = vec![T::T::default(); count.min(1024)];
+            let mut values = vec![T::T::default(); count.min(BATCH)];
             let (mut plain, mut left) = (Vec::new(), count);
             while left > 0 {
-                let wanted = left.min(values.len());
-                let read = decoder.get(&mut values[..wanted])?;
+                let wanted = &mut values[..left.min(BATCH)];
+                let read = decoding(|| decoder.get(wanted))?;
                 if read == 0 || u32::try_from(plain.len()).is_err() {
                     return Err(damaged_page("its values don't add up"));
                 }
@@ -242,13 +246,13 @@ impl ValueDecoder {
 
 fn runs(bytes: Bytes, width: u8) -> Result<RleDecoder> {
     let mut decoder = RleDecoder::new(width);
-    decoder.set_data(bytes)?;
+    decoding(|| decoder.set_data(bytes))?;
     Ok(decoder)
 }
 
 fn unpack<T: BitPacking + Clone + Default>(runs: &mut RleDecoder, count: usize) -> Result<Vec<T>> {
     let mut numbers = vec![T::default(); count];
-    if count > 0 && runs.get_batch(&mut numbers)? < count {
+    if count > 0 && decoding(|| runs.get_batch(&mut numbers))? < count {
         return Err(damaged_page("its runs end early"));
     }
     Ok(numbers)

@@ -13,6 +13,7 @@ use varve_variant::binary::NULL_VALUE;
 
 use super::thrift::Thrift;
 use super::{Cached, Store, Wanted, Writer};
+use crate::panics::decoding;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -82,7 +83,8 @@ impl Chunk<'_> {
             return Ok(None);
         };
         let pages = self.cached.get(range.start, || {
-            let pages = decode_offset_index(&self.store.get(range)?)?.page_locations;
+            let stored = self.store.get(range)?;
+            let pages = decoding(|| decode_offset_index(&stored))?.page_locations;
             let bytes = size_of_val(&pages[..]);
             Ok((pages, bytes))
         })?;
@@ -118,7 +120,7 @@ impl Chunk<'_> {
             self.cached.get(range.start, || {
                 let bytes = self.store.get(range)?;
                 Ok((
-                    decode_column_index(&bytes, self.metadata.column_type())?,
+                    decoding(|| decode_column_index(&bytes, self.metadata.column_type()))?,
                     EXPANSION * bytes.len(),
                 ))
             })
@@ -167,7 +169,8 @@ impl Chunk<'_> {
                 Some(len) => Some(len as u64),
                 None => bloom_filter_len(&read(self.store.length.saturating_sub(start).min(64))?),
             };
-            len.map(|len| Ok(Sbbf::from_bytes(&read(len)?)?)).transpose()
+            let bytes = len.map(read).transpose()?;
+            bytes.map(|bytes| decoding(|| Sbbf::from_bytes(&bytes))).transpose()
         })
     }
 }
@@ -182,7 +185,7 @@ fn bloom_filter_len(start: &[u8]) -> Option<u64> {
 
 /// The rows can be read without an index or a filter, so one that can't be decoded is left out.
 fn unless_damaged<T>(read: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {
-    match crate::error::without_panics(read) {
+    match read() {
         Err(Error::Damaged(_) | Error::Parquet(_)) => Ok(None),
         other => other,
     }

@@ -8,6 +8,7 @@ use parquet::compression::{CodecOptions, create_codec};
 use zstd::zstd_safe::{self, DCtx};
 
 use crate::error::damaged_page;
+use crate::panics::decoding;
 use crate::{Error, Result};
 
 thread_local! {
@@ -36,7 +37,7 @@ pub fn decompress(compression: Compression, body: Bytes, len: usize) -> Result<B
         _ => {
             out.clear();
             if let Some(mut codec) = create_codec(compression, &CodecOptions::default())? {
-                codec.decompress(&body, &mut out, Some(len))?;
+                decoding(|| codec.decompress(&body, &mut out, Some(len)))?;
             }
         }
     }

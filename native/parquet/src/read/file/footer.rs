@@ -9,6 +9,7 @@ use parquet::file::metadata::{
 
 use super::{FileNode, Storage, Store, Writer, depth, foreign_field, thrift};
 use crate::page_filter::{FOOTER_KEY, Place};
+use crate::panics::decoding;
 use crate::{Error, Result};
 
 const TAIL_BYTES: u64 = 8;
@@ -60,13 +61,13 @@ impl Footer {
         let options =
             ParquetMetaDataOptions::new().with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
         let decode = |bytes: &[u8]| {
-            ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options))
+            decoding(|| ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options)))
         };
         let metadata = decode(&footer)
             .or_else(|error| {
                 foreign_field::hide(&footer).and_then(|hidden| decode(&hidden).ok()).ok_or(error)
             })
-            .map_err(|error| Error::from(error).at("the footer"))?;
+            .map_err(|error| error.at("the footer"))?;
         let schema = metadata.file_metadata().schema_descr();
         let bytes = metadata.memory_size() + 2 * schema.num_columns() * size_of::<FileNode>();
         let columns = FileNode::columns(schema);

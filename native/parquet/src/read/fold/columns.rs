@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, AsArray, NullArray, UInt32Array};
 use arrow::compute::take;
 use arrow::datatypes::{DECIMAL128_MAX_PRECISION, DataType, Field, Fields};
-use varve_variant::column::{ListColumn, rows_of_elements};
+use varve_variant::column::{ByteColumn, ListColumn, rows_of_elements};
 
 use crate::read::Batch;
 use crate::read::request::{FoldKind, FoldSpec};
@@ -95,10 +95,34 @@ impl Folding {
         self.columns.iter().map(|column| (column, column.output))
     }
 
+    /// The place among the plan's outputs of the list whose elements are the rows.
+    fn list(&self) -> Option<usize> {
+        self.columns.iter().find_map(|column| column.member.and(column.output))
+    }
+
+    /// What [`Self::inputs`] takes to repeat the other outputs for each element of the list.
+    pub fn repeated_bytes(&self, outputs: &[ArrayRef]) -> usize {
+        fn repeated(values: &ArrayRef, lists: &ListColumn) -> usize {
+            if let Some(parts) = values.as_struct_opt() {
+                return parts.columns().iter().map(|part| repeated(part, lists)).sum();
+            }
+            let width = values.data_type().primitive_width();
+            let texts = width.is_none().then(|| ByteColumn::new(values).ok()).flatten();
+            let text_bytes =
+                |row| texts.as_ref().and_then(|all| all.get(row)).map_or(0, <[u8]>::len);
+            let of_row = |row| lists.range(row).len() * (width.unwrap_or(4) + text_bytes(row));
+            (0..values.len()).map(of_row).sum()
+        }
+        let Some(lists) = self.list().and_then(|list| ListColumn::new(&outputs[list])) else {
+            return 0;
+        };
+        let of_rows = self.columns.iter().filter(|column| column.member.is_none());
+        of_rows.filter_map(|column| Some(repeated(&outputs[column.output?], &lists))).sum()
+    }
+
     /// Each column's values. Where some are members of a list, each element is a row.
     pub fn inputs(&self, batch: Batch) -> Result<Batch> {
-        let list = self.columns.iter().find_map(|column| column.member.and(column.output));
-        let list = list.map(|output| &batch.columns[output]);
+        let list = self.list().map(|output| &batch.columns[output]);
         let flat =
             list.and_then(|lists| Some(ListColumn::new(lists)?.flatten(lists))).transpose()?;
         let rows = flat.as_ref().map_or(batch.rows, |(_, elements)| elements.len());

@@ -4,13 +4,15 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryArray, Decimal128Array, Float64Array, Int64Array,
+    Array, ArrayRef, AsArray, BinaryArray, BooleanArray, Decimal128Array, FixedSizeBinaryArray,
+    Float64Array, Int64Array, make_array, new_null_array,
 };
 use arrow::buffer::{NullBuffer, ScalarBuffer};
-use arrow::datatypes::{ArrowNativeType, DataType, Decimal128Type, Float32Type, Float64Type};
-use varve_variant::cast::ScalarBuilder;
+use arrow::datatypes::{
+    ArrowNativeType, DataType, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
+    Int32Type,
+};
 use varve_variant::column::ByteColumn;
-use varve_variant::{Scalar, ScalarType};
 
 use super::columns::Folded;
 use crate::read::request::FoldKind;
@@ -196,6 +198,13 @@ impl Totals {
         let data_type = column.field.data_type();
         Ok(match data_type {
             _ if !self.counts.is_empty() => Arc::new(Int64Array::from(self.counts)),
+            DataType::Null => new_null_array(data_type, self.texts.len()),
+            DataType::FixedSizeBinary(width) => {
+                Arc::new(FixedSizeBinaryArray::try_from_sparse_iter_with_size(
+                    self.texts.into_iter(),
+                    *width,
+                )?)
+            }
             _ if !self.texts.is_empty() => Arc::new(BinaryArray::from_iter(self.texts)),
             DataType::Decimal128(..) => {
                 Arc::new(Decimal128Array::from(self.decimals).with_data_type(data_type.clone()))
@@ -209,15 +218,20 @@ impl Totals {
     }
 }
 
-/// An array of a type that is stored as integers.
+/// An array of a type that is stored as integers, which are in that type's own unit.
 pub fn of_integers(data_type: &DataType, values: Vec<Option<i64>>) -> Result<ArrayRef> {
-    let scalar_type = ScalarType::from_arrow(data_type, false)
-        .ok_or_else(|| Error::Argument(format!("{data_type} is not a scalar type")))?;
-    let mut array = ScalarBuilder::new(scalar_type, values.len());
-    for value in values {
-        array.push(value.map_or(Scalar::Null, |value| Scalar::Int { value, bytes: 8 }));
-    }
-    Ok(array.finish()?)
+    let wide = Int64Array::from(values);
+    let stored = match data_type.primitive_width() {
+        _ if *data_type == DataType::Boolean => {
+            return Ok(Arc::new(BooleanArray::from_unary(&wide, |value| value != 0)));
+        }
+        Some(1) => wide.unary::<_, Int8Type>(|value| value as i8).into_data(),
+        Some(2) => wide.unary::<_, Int16Type>(|value| value as i16).into_data(),
+        Some(4) => wide.unary::<_, Int32Type>(|value| value as i32).into_data(),
+        Some(8) => wide.into_data(),
+        _ => return Err(Error::internal(format!("{data_type} is not stored as integers"))),
+    };
+    Ok(make_array(stored.into_builder().data_type(data_type.clone()).build()?))
 }
 
 /// As Spark does: NaN is above all else, and the two zeros are equal.

@@ -11,9 +11,32 @@ use std::sync::Arc;
 pub use column::{KeptBuilder, KeptColumn};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
+use varve_variant::ScalarType;
+use varve_variant::binary::KeyOrder;
+use varve_variant::extract::Mode;
+use varve_variant::path::Path;
 
-/// A file's identity, a row group, and all that decides a column's values.
-pub type Key = (Arc<str>, usize, String);
+/// All that decides a column's values.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub scope: Arc<Scope>,
+    pub row_group: usize,
+    /// The index of the Variant's metadata among the file's leaves.
+    pub column: usize,
+    pub path: Path,
+    pub mode: Mode,
+    /// `None` where only the path's presence is asked for.
+    pub target: Option<ScalarType>,
+}
+
+/// A file's identity, and the request's settings that a cast depends on.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub identity: String,
+    pub zone: String,
+    pub rounds_seconds: bool,
+    pub key_order: KeyOrder,
+}
 
 /// A slot's values, if they are kept.
 pub type KeptSlot = Option<Arc<KeptColumn>>;
@@ -24,7 +47,8 @@ struct ByBytes;
 impl Weighter<Key, Arc<KeptColumn>> for ByBytes {
     fn weight(&self, key: &Key, column: &Arc<KeptColumn>) -> u64 {
         const OVERHEAD_BYTES: usize = 256;
-        (key.0.len() + key.2.len() + column.bytes() + OVERHEAD_BYTES) as u64
+        (key.scope.identity.len() + key.path.to_string().len() + column.bytes() + OVERHEAD_BYTES)
+            as u64
     }
 }
 

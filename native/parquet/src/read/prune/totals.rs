@@ -60,7 +60,11 @@ fn total(
                 _ => None,
             }
         }
-        _ => own.leaf_type().and_then(|to| of_leaf(column.kind, node, to.scalar_type(), group)),
+        // A bound is in the unit of a scalar type, and a column of milliseconds has another.
+        _ => own
+            .leaf_type()
+            .filter(|to| column.kind == FoldKind::Count || matches!(to, LeafType::Scalar(_)))
+            .and_then(|to| of_leaf(column.kind, node, to.scalar_type(), group)),
     };
     known.map(|value| of_integers(column.field.data_type(), vec![Some(value)])).transpose()
 }

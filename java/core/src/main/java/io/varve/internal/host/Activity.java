@@ -1,5 +1,6 @@
 package io.varve.internal.host;
 
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Counts the native work of this class loader, so that a test can prove that it was done. */
@@ -11,6 +12,9 @@ public final class Activity {
   public static final LongAdder ROWS_TRANSFORMED = new LongAdder();
 
   public static final LongAdder TEXTS_DEFERRED = new LongAdder();
+
+  /** The last internal error's message, so that a test fails even though the work fell back. */
+  public static final AtomicReference<String> INTERNAL_ERROR = new AtomicReference<>();
 
   private Activity() {}
 }

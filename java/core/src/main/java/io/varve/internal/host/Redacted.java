@@ -1,0 +1,27 @@
+package io.varve.internal.host;
+
+import java.util.stream.Stream;
+
+/** The message of a failure without the values that it quotes, which a log must not show. */
+final class Redacted extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  private Redacted(String message) {
+    super(message, null, false, false);
+  }
+
+  // Called from native code.
+  static void attach(Throwable failure, String withoutValues) {
+    if (!withoutValues.equals(failure.getMessage())) {
+      failure.addSuppressed(new Redacted(withoutValues));
+    }
+  }
+
+  static String messageOf(Throwable failure) {
+    return Stream.of(failure.getSuppressed())
+        .filter(Redacted.class::isInstance)
+        .findFirst()
+        .orElse(failure)
+        .getMessage();
+  }
+}
