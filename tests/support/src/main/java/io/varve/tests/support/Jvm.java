@@ -50,9 +50,9 @@ public final class Jvm implements AutoCloseable {
     return Files.readString(log);
   }
 
-  /** Waits for it to succeed, and returns what it printed. */
+  /** Waits for it to succeed with no internal error, and returns what it printed. */
   public String output() throws IOException, InterruptedException {
-    if (process.waitFor() != 0) {
+    if (process.waitFor() != 0 || log().contains(InternalErrors.WORDS)) {
       throw new AssertionError("The JVM failed:\n" + log());
     }
     return log();
