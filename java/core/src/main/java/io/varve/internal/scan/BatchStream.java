@@ -19,7 +19,10 @@ public interface BatchStream extends Closeable {
 
   ReadProfile profile();
 
-  /** The position in the file from which another reader can go on after a failure. */
+  /**
+   * The position in the file from which another reader can go on after a failure. It is negative
+   * while only a part of some rows' partial aggregates is returned.
+   */
   default long returnedUntil() {
     throw new UnsupportedOperationException("Only a native file has positions");
   }

@@ -33,6 +33,9 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
 
   private static final long BATCH_BYTES = 1 << 20;
 
+  /** An element can have as few as three bytes, and each term takes about 32 for its result. */
+  private static final int GROWTH_PER_TERM = 10;
+
   /** Opens the rows for a request, of which it may use the terms' columns and nothing more. */
   public interface Opener {
     Rows open(ReadRequest request) throws IOException;
@@ -117,6 +120,7 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
     private final PreparedScan scan;
     // Null if the scan is the caller's to close.
     private final PreparedScan owned;
+    private final long batchBytes;
     private long returned;
     private boolean ended;
 
@@ -125,6 +129,14 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
       this.columns = columns;
       this.scan = scan;
       this.owned = owned;
+      long terms = scan.request().terms().distinct().mapToLong(Evaluation::withMembers).sum();
+      long share = scan.request().batchBytes() / (GROWTH_PER_TERM * Math.max(1, terms));
+      this.batchBytes = Math.max(1, Math.min(BATCH_BYTES, share));
+    }
+
+    private static long withMembers(Term term) {
+      List<Term> members = Objects.requireNonNullElse(term.members(), List.of());
+      return 1 + members.stream().mapToLong(Evaluation::withMembers).sum();
     }
 
     @Override
@@ -155,8 +167,9 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
     private boolean fill(RowBuffer buffer) throws IOException {
       // The last answer may share the buffer's memory, so that isn't written to again.
       buffer.shrink();
-      long bytes = Math.min(BATCH_BYTES, scan.request().batchBytes());
-      while (!ended && buffer.rows() < scan.request().batchRows() && buffer.bytes() < bytes) {
+      while (!ended
+          && buffer.rows() < scan.request().batchRows()
+          && (buffer.rows() == 0 || buffer.bytes() < batchBytes)) {
         Object row = input.cursor().next();
         ended = row == null;
         if (!ended) {

@@ -3,8 +3,7 @@ package io.varve.internal.scan;
 import io.varve.BadRowException;
 import io.varve.ReadProfile;
 import io.varve.VarveException;
-import io.varve.internal.host.CorruptFileException;
-import io.varve.internal.host.Notices;
+import io.varve.internal.host.HandOver;
 import io.varve.internal.model.Mode;
 import java.io.IOException;
 import java.util.Map;
@@ -72,20 +71,24 @@ public record GuardedTask(
 
     @Override
     public void fetchAhead() throws IOException {
-      current.fetchAhead();
+      try {
+        current.fetchAhead();
+      } catch (VarveException e) {
+        handOver(e);
+      }
     }
 
     private void handOver(VarveException failure) throws IOException {
+      long position = current == null ? 0 : current.returnedUntil();
       // A failed strict cast is the answer that was asked for.
-      if (failure instanceof CorruptFileException
+      if (position < 0
           || (failure instanceof BadRowException
               && scan.request().terms().anyMatch(term -> term.mode() == Mode.STRICT))) {
         throw failure;
       }
-      Notices.fallBack(failure.getMessage(), properties);
+      HandOver.announce(failure, properties);
       cause = failure;
       ReadProfile read = current == null ? before : current.profile();
-      long position = current == null ? 0 : current.returnedUntil();
       BatchStream failed = current;
       try {
         current = stock.apply(position).open(scan);

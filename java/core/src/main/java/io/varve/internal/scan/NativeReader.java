@@ -46,7 +46,8 @@ final class NativeReader implements BatchStream {
 
   @Override
   public long returnedUntil() {
-    return Native.command("returnedUntil", handle.id(), Long.class);
+    Long position = Native.command("returnedUntil", handle.id(), Long.class);
+    return position == null ? -1 : position;
   }
 
   @Override

@@ -24,6 +24,9 @@ public final class PreparedScan implements AutoCloseable {
    */
   public record Bounds(Term term, Literal lower, Literal upper) {}
 
+  /** A system property for tests. With it, a reader panics when it gets to that row of a file. */
+  public static final String PANIC_AT_ROW = "varve.internal.panic-at-row";
+
   private final ReadRequest request;
   private final Handle handle;
   private final ReadAhead readAhead;
@@ -41,6 +44,7 @@ public final class PreparedScan implements AutoCloseable {
     Map<Object, Object> fields = Wire.fields(request);
     fields.put("hints", hints);
     fields.put("keepsPaths", keepsPaths);
+    fields.put("panicsAtRow", Long.getLong(PANIC_AT_ROW));
     if (judge != null) {
       fields.putAll(Wire.object("judged", judge.terms(), "bounded", judge.bounded()));
     }

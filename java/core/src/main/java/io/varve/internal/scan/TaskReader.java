@@ -114,6 +114,11 @@ public final class TaskReader extends VariantReader {
     return true;
   }
 
+  /** The position in the one file from which another reader can go on after a failure. */
+  public synchronized long returnedUntil() {
+    return tasks.returnedUntil();
+  }
+
   @Override
   public VectorSchemaRoot getVectorSchemaRoot() {
     return batch;

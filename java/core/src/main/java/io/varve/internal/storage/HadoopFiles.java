@@ -10,8 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileRange;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -27,29 +29,45 @@ public final class HadoopFiles {
         && system.getClass().getName().startsWith("org.apache.hadoop.");
   }
 
-  /**
-   * A file whose length and time of change are known, which saves asking an object store for them.
-   */
-  public static Source.Opener of(
-      FileSystem system, org.apache.hadoop.fs.Path file, long length, long modified) {
-    if (isLocal(system)) {
-      return ahead -> openLocal(system, file);
+  /** A file that may be overwritten, so that a listing doesn't tell what it now holds. */
+  public static Source.Opener of(FileSystem system, org.apache.hadoop.fs.Path file) {
+    return isLocal(system) ? ahead -> openLocal(system, file) : new Remote(system, file);
+  }
+
+  private record Remote(FileSystem system, org.apache.hadoop.fs.Path file)
+      implements Source.Opener {
+    @Override
+    public boolean isRemote() {
+      return true;
     }
-    return new RemoteFile(
-        () -> {
-          // A filter's openFile goes past its own open.
-          FSDataInputStream stream =
-              system instanceof FilterFileSystem
-                  ? system.open(file)
-                  : Helpers.await(
-                      system
-                          .openFile(file)
-                          .opt("fs.option.openfile.length", "" + length)
-                          .opt("fs.option.openfile.read.policy", "vector, random")
-                          .build());
-          return new Positioned(stream, stream, length, file.toString());
-        },
-        modified);
+
+    /**
+     * Asks for the file's status, by which its caches are found, and which its streams are given.
+     */
+    @Override
+    public Source open(ReadAhead ahead) throws IOException {
+      FileStatus status = system.getFileStatus(file);
+      String tag = status instanceof EtagSource tagged ? tagged.getEtag() : null;
+      Long modified =
+          status.getModificationTime() > 0 || tag != null ? status.getModificationTime() : null;
+      RemoteFile.Connector connector = () -> connect(status);
+      return RemoteSource.open(connector.connect(), connector, modified, ahead)
+          .identifiedAlsoBy(tag);
+    }
+
+    private RandomAccessInput connect(FileStatus status) throws IOException {
+      // A filter's openFile goes past its own open.
+      FSDataInputStream stream =
+          system instanceof FilterFileSystem
+              ? system.open(file)
+              : Helpers.await(
+                  system
+                      .openFile(file)
+                      .withFileStatus(status)
+                      .opt("fs.option.openfile.read.policy", "vector, random")
+                      .build());
+      return new Positioned(stream, stream, status.getLen(), file.toString());
+    }
   }
 
   /** Reads a format's stream through the Hadoop stream inside it, or gives null if that is none. */

@@ -17,6 +17,10 @@ class LocalFile extends Source {
         Files.size(path),
         Storage.LOCAL,
         path.isAbsolute() ? Files.getLastModifiedTime(path).toMillis() : null);
+    if (path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+      // A copy can keep the time of modification, but not that of its inode's change.
+      identifiedAlsoBy(Files.getAttribute(path, "unix:ctime"));
+    }
     this.data = FileChannel.open(path);
   }
 

@@ -29,7 +29,7 @@ final class RemoteSource extends Source {
   private byte[] tail = new byte[0];
 
   private RemoteSource(
-      RandomAccessInput first, RemoteFile.Connector more, long modified, ReadAhead ahead)
+      RandomAccessInput first, RemoteFile.Connector more, Long modified, ReadAhead ahead)
       throws IOException {
     super(
         first.name(),
@@ -37,7 +37,7 @@ final class RemoteSource extends Source {
         (more != null || first.isConcurrent()) && ReadAhead.isEnabled()
             ? Storage.CONCURRENT
             : Storage.SERIAL,
-        more == null ? null : modified);
+        modified);
     this.connections = new Connections(first, more);
     this.ahead = ahead;
     Map<Range, FutureTask<byte[]>> all = started;
@@ -47,11 +47,11 @@ final class RemoteSource extends Source {
   }
 
   /**
-   * Takes over {@code first}. Without {@code more}, it is a user's own input, and nothing of it is
-   * cached.
+   * Takes over {@code first}. Without {@code more}, it is a user's own input. Without {@code
+   * modified}, nothing of it is cached.
    */
   static Source open(
-      RandomAccessInput first, RemoteFile.Connector more, long modified, ReadAhead ahead)
+      RandomAccessInput first, RemoteFile.Connector more, Long modified, ReadAhead ahead)
       throws IOException {
     try {
       return new RemoteSource(first, more, modified, ahead);

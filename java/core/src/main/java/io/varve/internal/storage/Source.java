@@ -46,15 +46,16 @@ public abstract class Source implements Closeable {
   private final String name;
   private final long length;
   private final Storage storage;
-  private final String identity;
   private final LongAdder requests = new LongAdder();
   private final LongAdder bytesRead = new LongAdder();
   private final LongAdder waitNanos = new LongAdder();
+  // Null if the file could change unnoticed.
+  private String identity;
   private long ownHits;
 
   /**
-   * {@code modified} is in milliseconds. It is 0 if that isn't known, and null if the name is no
-   * path.
+   * {@code modified} is in milliseconds. It is 0 if that isn't known, and null if nothing of the
+   * file may be cached.
    */
   Source(String name, long length, Storage storage, Long modified) {
     this.name = name;
@@ -74,7 +75,15 @@ public abstract class Source implements Closeable {
 
   /** A user's input, which never sees native memory. */
   public static Opener of(RandomAccessInput input) {
-    return ahead -> RemoteSource.open(input, null, 0, ahead);
+    return ahead -> RemoteSource.open(input, null, null, ahead);
+  }
+
+  /**
+   * Adds to the identity something that differs once the file has changed. Call it before a read.
+   */
+  public final Source identifiedAlsoBy(Object version) {
+    identity = identity == null ? null : version + " " + identity;
+    return this;
   }
 
   final String name() {

@@ -29,7 +29,7 @@ public final class FileInput implements RandomAccessInput {
   /** A local file that is missing is left for Iceberg's own stream to report. */
   public static Source.Opener of(InputFile file) {
     if (!isLocal(file) || !file.exists()) {
-      return new RemoteFile(() -> connect(file), 0);
+      return new RemoteFile(() -> connect(file));
     }
     return isOfHadoop(file) ? OfHadoop.local(file) : Source.of(Path.of(file.location()));
   }
@@ -89,7 +89,7 @@ public final class FileInput implements RandomAccessInput {
 
     static Source.Opener local(InputFile file) {
       HadoopInputFile hadoop = (HadoopInputFile) file;
-      return HadoopFiles.of(hadoop.getFileSystem(), hadoop.getPath(), 0, 0);
+      return HadoopFiles.of(hadoop.getFileSystem(), hadoop.getPath());
     }
   }
 }

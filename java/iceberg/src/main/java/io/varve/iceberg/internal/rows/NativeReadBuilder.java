@@ -1,14 +1,18 @@
 package io.varve.iceberg.internal.rows;
 
 import io.varve.ReadRequest;
+import io.varve.Term;
 import io.varve.VarveException;
 import io.varve.iceberg.internal.files.FileInput;
 import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.iceberg.internal.types.RowFilter;
-import io.varve.internal.host.CorruptFileException;
-import io.varve.internal.host.Notices;
+import io.varve.internal.batch.RowBuffer;
+import io.varve.internal.host.HandOver;
 import io.varve.internal.scan.FileTask;
+import io.varve.internal.scan.TaskReader;
+import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
@@ -151,18 +155,42 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
     public CloseableIterator<D> iterator() {
       CloseableIterator<D> rows;
       try {
-        rows = NativeRows.open(source, request, plan);
-      } catch (CorruptFileException e) {
-        throw e;
+        rows = NativeRows.open(source, request, plan, this::stockFrom);
       } catch (VarveException e) {
         // No row has been returned, so stock can still give its answer, or its own error.
-        Notices.fallBack(e.getMessage(), properties);
-        CloseableIterable<D> fallback = stock.build();
-        addCloseable(fallback);
-        return fallback.iterator();
+        HandOver.announce(e, properties);
+        return stockRows();
       }
       addCloseable(rows);
       return rows;
+    }
+
+    private CloseableIterator<D> stockRows() {
+      CloseableIterable<D> rows = stock.build();
+      addCloseable(rows);
+      return rows.iterator();
+    }
+
+    /** Stock's rows have no positions, so it skips nothing and they are counted. */
+    private CloseableIterator<D> stockFrom(long position, VarveException failure)
+        throws IOException {
+      HandOver.announce(failure, properties);
+      long returned = position - firstPosition();
+      stock.filter(Expressions.alwaysTrue());
+      CloseableIterator<D> rows = stockRows();
+      for (long row = 0; row < returned; row++) {
+        rows.next();
+      }
+      return rows;
+    }
+
+    /** That of the split's first row, which takes only the footer. */
+    private long firstPosition() throws IOException {
+      ReadRequest first = ReadRequest.builder().select(Term.rowPosition()).limit(1).build();
+      try (TaskReader reader = TaskReader.open(null, List.of(source), first, RowBuffer.ALLOCATOR)) {
+        reader.loadNextBatch();
+        return reader.returnedUntil() - 1;
+      }
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.varve.iceberg.internal.rows;
 
 import io.varve.ReadRequest;
-import io.varve.VariantReader;
+import io.varve.VarveException;
 import io.varve.internal.batch.RowBuffer;
 import io.varve.internal.host.Closing;
 import io.varve.internal.scan.FileTask;
@@ -14,9 +14,20 @@ import java.util.NoSuchElementException;
 import java.util.function.IntFunction;
 import org.apache.iceberg.io.CloseableIterator;
 
-/** A host's rows from one file. Its methods lock, so that no close frees a batch in use. */
+/**
+ * A host's rows from one file, which are stock's from the row at which native code gives up. Its
+ * methods lock, so that no close frees a batch in use.
+ */
 final class NativeRows<D> implements CloseableIterator<D> {
-  private final VariantReader reader;
+  /** Gives the rows from a position in the file on, after native code failed. */
+  interface Stock<D> {
+    CloseableIterator<D> from(long position, VarveException failure) throws IOException;
+  }
+
+  private final TaskReader reader;
+  private final Stock<D> stock;
+  // Null while native code reads.
+  private CloseableIterator<D> rest;
   private final IntFunction<D> rows;
   private final Cleaner.Cleanable release;
   private int next;
@@ -24,7 +35,8 @@ final class NativeRows<D> implements CloseableIterator<D> {
   private boolean ended;
   private boolean closed;
 
-  private NativeRows(VariantReader reader, RowPlan<D> plan) throws IOException {
+  private NativeRows(TaskReader reader, RowPlan<D> plan, Stock<D> stock) throws IOException {
+    this.stock = stock;
     this.reader = reader;
     this.rows = plan.rows(reader.getVectorSchemaRoot().getFieldVectors());
     this.release =
@@ -40,11 +52,12 @@ final class NativeRows<D> implements CloseableIterator<D> {
   }
 
   /** Reads the first batch too, so that a file that native code can't decode fails here. */
-  static <D> NativeRows<D> open(FileTask file, ReadRequest request, RowPlan<D> plan) {
+  static <D> NativeRows<D> open(
+      FileTask file, ReadRequest request, RowPlan<D> plan, Stock<D> stock) {
     try {
-      VariantReader reader = TaskReader.open(null, List.of(file), request, RowBuffer.ALLOCATOR);
+      TaskReader reader = TaskReader.open(null, List.of(file), request, RowBuffer.ALLOCATOR);
       try {
-        NativeRows<D> rows = new NativeRows<>(reader, plan);
+        NativeRows<D> rows = new NativeRows<>(reader, plan, stock);
         rows.load();
         return rows;
       } catch (IOException | RuntimeException | Error e) {
@@ -74,12 +87,22 @@ final class NativeRows<D> implements CloseableIterator<D> {
         throw new IllegalStateException("The reader is closed");
       }
       try {
-        load();
+        loadOrHandOver();
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
     }
-    return !ended;
+    return !ended || (rest != null && rest.hasNext());
+  }
+
+  private void loadOrHandOver() throws IOException {
+    try {
+      load();
+    } catch (VarveException e) {
+      rest = stock.from(reader.returnedUntil(), e);
+      ended = true;
+      release.clean();
+    }
   }
 
   @Override
@@ -87,13 +110,16 @@ final class NativeRows<D> implements CloseableIterator<D> {
     if (next == count && !hasNext()) {
       throw new NoSuchElementException();
     }
-    return rows.apply(next++);
+    return rest == null ? rows.apply(next++) : rest.next();
   }
 
   @Override
-  public synchronized void close() {
+  public synchronized void close() throws IOException {
     closed = true;
     next = count;
     release.clean();
+    if (rest != null) {
+      rest.close();
+    }
   }
 }

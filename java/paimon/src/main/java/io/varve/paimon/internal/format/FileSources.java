@@ -31,8 +31,7 @@ public final class FileSources {
                   ? HadoopFiles.within(in, innerStream(in), length, path.toString())
                   : null;
           return inner != null ? inner : new StreamInput(in, path.toString(), length);
-        },
-        0);
+        });
   }
 
   /** Not a subclass, which may do more than read the file. */

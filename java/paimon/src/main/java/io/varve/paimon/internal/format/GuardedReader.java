@@ -2,8 +2,10 @@ package io.varve.paimon.internal.format;
 
 import io.varve.VarveException;
 import io.varve.internal.host.CorruptFileException;
-import io.varve.internal.host.Notices;
+import io.varve.internal.host.HandOver;
+import java.io.IOError;
 import java.io.IOException;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.reader.FileRecordIterator;
@@ -51,10 +53,16 @@ final class GuardedReader implements FileRecordReader<InternalRow> {
   }
 
   private void handOver(VarveException failure) throws IOException {
-    if (failure instanceof CorruptFileException) {
-      throw failure;
+    try {
+      HandOver.announce(failure, options.toMap());
+    } catch (VarveException refusal) {
+      if (!(refusal instanceof CorruptFileException)
+          && new CoreOptions(options).scanIgnoreCorruptFile()) {
+        // Paimon would take any exception for a file to skip, and this one is sound.
+        throw new IOError(refusal);
+      }
+      throw refusal;
     }
-    Notices.fallBack(failure.getMessage(), options.toMap());
     try {
       current = stock.get();
     } catch (IOException | RuntimeException e) {

@@ -3,8 +3,7 @@ package io.varve.paimon.internal.read;
 import io.varve.Filter;
 import io.varve.ReadRequest;
 import io.varve.VarveException;
-import io.varve.internal.host.CorruptFileException;
-import io.varve.internal.host.Notices;
+import io.varve.internal.host.HandOver;
 import io.varve.internal.model.Column;
 import io.varve.internal.model.Op;
 import io.varve.internal.scan.BatchTask;
@@ -118,10 +117,8 @@ public final class SplitTasks {
     Optional<Map<String, LongStream.Builder>> superseded;
     try {
       superseded = superseded(split, files, request);
-    } catch (CorruptFileException e) {
-      throw e;
     } catch (VarveException e) {
-      Notices.fallBack(e.getMessage(), table.options());
+      HandOver.announce(e, table.options());
       return Optional.empty();
     }
     if (superseded.isEmpty()) {

@@ -30,6 +30,8 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
   private int pieceIndex;
   private long peakMemory;
   private Thread consumer;
+  // Whether a batch has left the stream, and has not passed its check.
+  private boolean unreturned;
   private boolean closed;
 
   ColumnarReader(List<Piece> pieces, OutputColumns columns, PreparedScan scan) {
@@ -62,6 +64,12 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
     if (rows == 0) {
       return false;
     }
+    unreturned = true;
+    if (pieceIndex != stream.taskIndex()) {
+      exported.checkSchema();
+    }
+    exported.bind(rows);
+    unreturned = false;
     if (batch == null || pieceIndex != stream.taskIndex()) {
       pieceIndex = stream.taskIndex();
       pieces.get(pieceIndex).onStart().run();
@@ -77,9 +85,12 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
     return batch;
   }
 
-  /** The position in the one file from which another reader can go on after a failure. */
+  /**
+   * The position in the one file from which another reader can go on after a failure, or a negative
+   * number if there is none.
+   */
   synchronized long returnedUntil() {
-    return stream.returnedUntil();
+    return batch == null ? 0 : unreturned ? -1 : stream.returnedUntil();
   }
 
   synchronized ReadProfile profile() {

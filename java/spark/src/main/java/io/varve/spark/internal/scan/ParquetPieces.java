@@ -8,6 +8,7 @@ import io.varve.internal.scan.FileTask;
 import io.varve.internal.scan.ScanTask;
 import io.varve.internal.storage.HadoopFiles;
 import io.varve.internal.storage.Source;
+import io.varve.spark.internal.host.Refreshes;
 import io.varve.spark.internal.host.Scala;
 import java.io.Closeable;
 import java.io.IOException;
@@ -42,6 +43,7 @@ import scala.jdk.javaapi.CollectionConverters;
  *
  * @param stored the columns to read
  * @param hints what Spark's reader would skip by, beyond the native filter
+ * @param refreshes see {@link Refreshes}
  */
 record ParquetPieces(
     StructType stored,
@@ -49,7 +51,8 @@ record ParquetPieces(
     Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> stockReader,
     Broadcast<SerializableConfiguration> hadoop,
     Rules rules,
-    List<io.varve.Filter> hints)
+    List<io.varve.Filter> hints,
+    long refreshes)
     implements Serializable {
   static final String ROW_INDEX = ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME();
 
@@ -101,7 +104,8 @@ record ParquetPieces(
             parquet.int96RebaseModeInRead(),
             conf.isParquetINT96TimestampConversion(),
             conf.parquetFilterPushDown()),
-        pushdown.partial() ? new SourceFilters(pushdown).hints(filters) : List.of());
+        pushdown.partial() ? new SourceFilters(pushdown).hints(filters) : List.of(),
+        Refreshes.count());
   }
 
   private static StructType withRowIndex(StructType stored) {
@@ -136,15 +140,11 @@ record ParquetPieces(
   /** Opening it throws a {@link VarveException} for a file that only Spark's reader can read. */
   ScanTask natively(PartitionedFile file) throws IOException {
     Source.Opener opener =
-        HadoopFiles.of(
-            file.toPath().getFileSystem(hadoop.value().value()),
-            file.toPath(),
-            file.fileSize(),
-            file.modificationTime());
+        HadoopFiles.of(file.toPath().getFileSystem(hadoop.value().value()), file.toPath());
     return ScanTask.of(
         opener.isRemote(),
         scan -> {
-          Source source = opener.open(scan.readAhead());
+          Source source = opener.open(scan.readAhead()).identifiedAlsoBy(refreshes);
           FileTask task;
           try {
             task = FileTask.of(opener, columnsIn(FileLayout.read(source, /* withPaths= */ false)));

@@ -4,7 +4,7 @@ import io.varve.Filter;
 import io.varve.Term;
 import io.varve.VarveException;
 import io.varve.internal.host.CorruptFileException;
-import io.varve.internal.host.Notices;
+import io.varve.internal.host.HandOver;
 import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.Tasks;
 import java.io.Closeable;
@@ -59,10 +59,10 @@ record ParquetReaders(
       try {
         LeftToStock.ifPresent(Hosts.obstacle());
         reader = ParquetFiles.including(file).open(file, pieces, schema, pushdown);
-      } catch (CorruptFileException e) {
-        throw e;
-      } catch (LeftToStock | VarveException e) {
-        handOver(e.getMessage(), 0);
+      } catch (LeftToStock e) {
+        handOver(new VarveException(e.getMessage()), 0);
+      } catch (VarveException e) {
+        handOver(e, 0);
       } catch (IOException e) {
         throw Tasks.rethrow(e);
       }
@@ -89,28 +89,36 @@ record ParquetReaders(
     private boolean advance() throws IOException {
       try {
         return reader.next();
-      } catch (CorruptFileException e) {
-        throw e;
       } catch (VarveException e) {
-        long position = ((ColumnarReader) reader).returnedUntil();
+        long position = reader instanceof ColumnarReader own ? own.returnedUntil() : -1;
         close();
-        handOver(e.getMessage(), position);
+        handOver(e, position);
         ended = false;
         return reader.next();
       }
     }
 
-    private void handOver(String reason, long position) {
+    /** {@code position} is negative if no other reader can go on. */
+    private void handOver(VarveException failure, long position) {
+      if (failure instanceof CorruptFileException) {
+        throw failure;
+      } else if (position < 0) {
+        throw notIgnored(failure);
+      }
       try {
-        Notices.fallBack(reason, Map.of());
+        HandOver.announce(failure, Map.of());
       } catch (VarveException strict) {
-        // With ignoreCorruptFiles, Spark would take an unchecked exception for a file to skip.
-        throw Tasks.rethrow(new SparkException(strict.getMessage(), strict));
+        throw notIgnored(strict);
       }
       Filter rest = Filter.atLeast(Term.column(ParquetPieces.ROW_INDEX), position);
       reader =
           new StockBatches(
               pieces.byStock(file), schema, pushdown, Filter.both(rest, pushdown.filter()));
+    }
+
+    /** With ignoreCorruptFiles, Spark would take an unchecked exception for a file to skip. */
+    private static RuntimeException notIgnored(VarveException failure) {
+      return Tasks.rethrow(new SparkException(failure.getMessage(), failure));
     }
 
     @Override

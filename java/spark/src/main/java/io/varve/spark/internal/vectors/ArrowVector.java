@@ -1,6 +1,6 @@
 package io.varve.spark.internal.vectors;
 
-import io.varve.VarveException;
+import io.varve.internal.host.InternalErrorException;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
@@ -12,11 +12,16 @@ import org.apache.spark.unsafe.Platform;
  * imported into Arrow Java, checks bounds for each value and can't read a dictionary.
  */
 abstract class ArrowVector extends PartialVector {
+  private final int buffers;
+  private final int children;
   private long validity;
   private int length;
 
-  ArrowVector(DataType type) {
+  /** Its arrays have so many buffers, with that of the nulls, and so many children. */
+  ArrowVector(DataType type, int buffers, int children) {
     super(type);
+    this.buffers = buffers;
+    this.children = children;
   }
 
   /** Reads are unchecked, so an array whose format doesn't suit {@code type} is refused here. */
@@ -31,23 +36,36 @@ abstract class ArrowVector extends PartialVector {
                     ? BytesVectors.of(format, type)
                     : NumberVectors.of(format, type);
     if (vector == null) {
-      throw new VarveException(
-          "Can't read the Arrow format " + format + " as " + type.simpleString());
+      throw InternalErrorException.of(
+          "Spark can't read the Arrow format " + format + " as " + type.simpleString());
     }
     return vector;
   }
 
-  /** Points the vector at an array of its schema. */
-  final void bind(long array) {
-    if (CStructs.offset(array) != 0) {
-      throw new VarveException("Can't read an Arrow array that has an offset");
-    }
+  /**
+   * Points the vector at an array of which so many slots will be read, if it is laid out as its
+   * schema says. The interface has no buffer's length, so native code has checked those.
+   */
+  final void bind(long array, int slots) {
+    CStructs.checkShape(array, buffers, children, isDictionaryEncoded(), slots);
     length = CStructs.length(array);
     validity = CStructs.nullCount(array) == 0 ? 0 : CStructs.buffer(array, 0);
     bindValues(array);
   }
 
+  /** Points each vector at its column of a batch. */
+  static void bindAll(ArrowVector[] columns, long batch, int rows) {
+    CStructs.checkShape(batch, 1, columns.length, /* encoded= */ false, rows);
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].bind(CStructs.child(batch, i), rows);
+    }
+  }
+
   abstract void bindValues(long array);
+
+  boolean isDictionaryEncoded() {
+    return false;
+  }
 
   /** Spark asks for each array that it copies, so this must not count. It may err towards true. */
   @Override

@@ -42,7 +42,7 @@ final class BytesVectors {
     private long data;
 
     Variable(DataType type) {
-      super(type);
+      super(type, 3, 0);
     }
 
     @Override
@@ -78,14 +78,19 @@ final class BytesVectors {
     private UTF8String[] copies;
 
     Indexed(Variable entries) {
-      super(entries.dataType());
+      super(entries.dataType(), 2, 0);
       this.entries = entries;
+    }
+
+    @Override
+    boolean isDictionaryEncoded() {
+      return true;
     }
 
     @Override
     void bindValues(long array) {
       indexes = CStructs.buffer(array, 1);
-      entries.bind(CStructs.dictionary(array));
+      entries.bind(CStructs.dictionary(array), 0);
       int size = CStructs.length(CStructs.dictionary(array));
       copies = size <= CStructs.length(array) / USES_TO_COPY ? new UTF8String[size] : null;
     }
@@ -127,7 +132,7 @@ final class BytesVectors {
     private long data;
 
     Fixed(DataType type, int width) {
-      super(type);
+      super(type, 2, 0);
       this.width = width;
     }
 

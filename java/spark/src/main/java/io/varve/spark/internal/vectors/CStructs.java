@@ -1,6 +1,7 @@
 package io.varve.spark.internal.vectors;
 
-import java.util.Objects;
+import io.varve.internal.host.InternalErrorException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -12,6 +13,8 @@ final class CStructs {
   private static final int ARRAY_LENGTH = 0;
   private static final int ARRAY_NULL_COUNT = 8;
   private static final int ARRAY_OFFSET = 16;
+  private static final int ARRAY_BUFFER_COUNT = 24;
+  private static final int ARRAY_CHILD_COUNT = 32;
   private static final int ARRAY_BUFFERS = 40;
   private static final int ARRAY_CHILDREN = 48;
   private static final int ARRAY_DICTIONARY = 56;
@@ -32,19 +35,35 @@ final class CStructs {
   }
 
   static int length(long array) {
-    return (int) word(array + ARRAY_LENGTH);
+    long length = word(array + ARRAY_LENGTH);
+    check(length >= 0 && length <= Integer.MAX_VALUE, "has a length that is no int");
+    return (int) length;
   }
 
   static long nullCount(long array) {
     return word(array + ARRAY_NULL_COUNT);
   }
 
-  static long offset(long array) {
-    return word(array + ARRAY_OFFSET);
+  /** Checks that an array has exactly these parts, at least so many slots, and no offset. */
+  static void checkShape(long array, int buffers, int children, boolean encoded, int slots) {
+    check(array != 0, "is missing");
+    check(word(array + ARRAY_BUFFER_COUNT) == buffers, "has the wrong number of buffers");
+    check(word(array + ARRAY_CHILD_COUNT) == children, "has the wrong number of children");
+    check((dictionary(array) != 0) == encoded, "is not encoded as its schema says");
+    check(word(array + ARRAY_OFFSET) == 0, "has an offset");
+    check(length(array) >= slots, "is shorter than its parent");
+  }
+
+  static void check(boolean holds, String problem) {
+    if (!holds) {
+      throw InternalErrorException.of("an Arrow array that Spark is to read " + problem);
+    }
   }
 
   static long buffer(long array, int index) {
-    return element(array + ARRAY_BUFFERS, index);
+    long buffer = element(array + ARRAY_BUFFERS, index);
+    check(buffer != 0 || length(array) == 0, "lacks a buffer");
+    return buffer;
   }
 
   static long child(long array, int index) {
@@ -60,7 +79,18 @@ final class CStructs {
   }
 
   static long schemaChild(long schema, int index) {
-    return element(schema + SCHEMA_CHILDREN, Objects.checkIndex(index, childCount(schema)));
+    check(index >= 0 && index < childCount(schema), "lacks a field");
+    return element(schema + SCHEMA_CHILDREN, index);
+  }
+
+  /** The formats of a schema and of all that is in it. */
+  static String formats(long schema) {
+    long dictionary = schemaDictionary(schema);
+    return IntStream.range(0, childCount(schema))
+        .mapToObj(i -> formats(schemaChild(schema, i)))
+        .collect(
+            Collectors.joining(
+                ",", format(schema) + "(", dictionary == 0 ? ")" : formats(dictionary) + ")"));
   }
 
   /** The index of the child that has this name, or -1. */
@@ -76,7 +106,7 @@ final class CStructs {
     return word(schema + SCHEMA_DICTIONARY);
   }
 
-  private static int childCount(long schema) {
+  static int childCount(long schema) {
     return (int) word(schema + SCHEMA_CHILD_COUNT);
   }
 

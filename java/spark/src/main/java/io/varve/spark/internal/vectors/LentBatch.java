@@ -22,9 +22,7 @@ public final class LentBatch {
       Arrays.setAll(columns, i -> ArrowVector.of(CStructs.schemaChild(schema, i), types.get(i)));
       batch = new ColumnarBatch(columns);
     }
-    for (int i = 0; i < columns.length; i++) {
-      columns[i].bind(CStructs.child(array, i));
-    }
+    ArrowVector.bindAll(columns, array, CStructs.length(array));
     batch.setNumRows(CStructs.length(array));
     return batch;
   }

@@ -46,7 +46,7 @@ final class NestedVectors {
     private final ArrowVector[] fields;
 
     Fields(DataType type, long schema, int[] positions, List<DataType> types) {
-      super(type);
+      super(type, 1, CStructs.childCount(schema));
       this.positions = positions;
       this.fields = new ArrowVector[positions.length];
       Arrays.setAll(
@@ -56,7 +56,7 @@ final class NestedVectors {
     @Override
     void bindValues(long array) {
       for (int i = 0; i < fields.length; i++) {
-        fields[i].bind(CStructs.child(array, positions[i]));
+        fields[i].bind(CStructs.child(array, positions[i]), CStructs.length(array));
       }
     }
 
@@ -71,14 +71,15 @@ final class NestedVectors {
     private long offsets;
 
     Repeated(DataType type, ArrowVector elements) {
-      super(type);
+      super(type, 2, 1);
       this.elements = elements;
     }
 
     @Override
     void bindValues(long array) {
       offsets = CStructs.buffer(array, 1);
-      elements.bind(CStructs.child(array, 0));
+      int rows = CStructs.length(array);
+      elements.bind(CStructs.child(array, 0), rows == 0 ? 0 : intAt(offsets, rows));
     }
 
     @Override

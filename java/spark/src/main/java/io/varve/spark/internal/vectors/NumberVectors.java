@@ -50,7 +50,7 @@ final class NumberVectors {
     long values;
 
     Plain(DataType type) {
-      super(type);
+      super(type, 2, 0);
     }
 
     @Override
