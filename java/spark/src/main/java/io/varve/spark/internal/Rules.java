@@ -1,5 +1,6 @@
 package io.varve.spark.internal;
 
+import io.varve.spark.internal.host.Refreshes;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.plan.ClaimParquetScans;
@@ -20,6 +21,7 @@ final class Rules {
   static void addTo(SparkSessionExtensions extensions) {
     extensions.injectPreCBORule(session -> new ClaimParquetScans());
     extensions.injectCheckRule(session -> plan -> appendPushdown(session.experimental()));
+    extensions.injectCheckRule(session -> Refreshes::note);
     extensions.injectColumnar(session -> new NativeOperators());
     // An adaptive plan gets its columnar rules only as it runs, which is too late for EXPLAIN.
     extensions.injectQueryStagePrepRule(session -> new MarkStockScans());

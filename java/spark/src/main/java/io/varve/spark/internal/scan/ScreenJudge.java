@@ -2,6 +2,7 @@ package io.varve.spark.internal.scan;
 
 import io.varve.Filter;
 import io.varve.Term;
+import io.varve.internal.host.InternalErrorException;
 import io.varve.internal.scan.Judge;
 import io.varve.spark.internal.vectors.LentBatch;
 import java.util.Arrays;
@@ -92,6 +93,8 @@ final class ScreenJudge implements Judge {
               && kept.cardinality() > rows.numRows() / 2;
       resting = dropsFew ? BATCHES_TO_REST : 0;
       return Arrays.copyOf(kept.toLongArray(), (rows.numRows() + Long.SIZE - 1) / Long.SIZE);
+    } catch (InternalErrorException ours) {
+      throw ours;
     } catch (Exception raised) {
       // Spark's operators raise it again, if they get to that row and that expression.
       gaveUp = true;

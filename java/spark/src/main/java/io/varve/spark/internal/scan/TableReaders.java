@@ -2,6 +2,8 @@ package io.varve.spark.internal.scan;
 
 import io.varve.BadRowException;
 import io.varve.ReadProfile;
+import io.varve.internal.host.HandOver;
+import io.varve.internal.host.InternalErrorException;
 import io.varve.internal.host.Notices;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.spark.internal.host.Format;
@@ -55,6 +57,10 @@ record TableReaders(
       return new NativeReader(partition);
     }
     Notices.fallBack(obstacle.get(), strict);
+    return stockReader(partition);
+  }
+
+  private PartitionReader<ColumnarBatch> stockReader(InputPartition partition) {
     Iterator<InputPartition> parts = PartitionGroup.partsOf(partition).iterator();
     StockBatches.Rows rows =
         stock.get().supportColumnarReads(PartitionGroup.partsOf(partition).get(0))
@@ -76,6 +82,9 @@ record TableReaders(
     private final ColumnarReader reader;
     private final PreparedScan scan;
     private long nanos;
+    private boolean hasReturned;
+    // Null unless native code failed even on stock's rows of a file.
+    private PartitionReader<ColumnarBatch> fallback;
 
     NativeReader(InputPartition partition) {
       this.partition = partition;
@@ -91,7 +100,16 @@ record TableReaders(
     public boolean next() throws IOException {
       long start = System.nanoTime();
       try {
-        return reader.next();
+        boolean hasBatch = (fallback == null ? reader : fallback).next();
+        hasReturned = true;
+        return hasBatch;
+      } catch (InternalErrorException e) {
+        if (hasReturned || fallback != null) {
+          throw e;
+        }
+        HandOver.announce(e, strict);
+        fallback = stockReader(partition);
+        return fallback.next();
       } catch (BadRowException e) {
         // No term is strict, so a bad row can only hold bytes that are not a Variant.
         throw new SparkRuntimeException(
@@ -103,7 +121,7 @@ record TableReaders(
 
     @Override
     public ColumnarBatch get() {
-      return reader.get();
+      return (fallback == null ? reader : fallback).get();
     }
 
     @Override
@@ -118,7 +136,9 @@ record TableReaders(
     @Override
     public void close() throws IOException {
       scanNanos.add(nanos);
-      try (scan) {
+      PartitionReader<ColumnarBatch> stockReader = fallback;
+      try (scan;
+          stockReader) {
         reader.close();
       }
     }
