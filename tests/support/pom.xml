@@ -26,5 +26,10 @@
       <artifactId>junit-platform-launcher</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -11,7 +11,7 @@ use super::file::{File, FileNode, Source, Structure};
 use super::misread::misread_leaves;
 use super::request::FileScan;
 use crate::Result;
-use crate::error::without_panics;
+use crate::panics::without_panics;
 use crate::schema::{Column, dotted};
 
 #[derive(Debug, Serialize)]
