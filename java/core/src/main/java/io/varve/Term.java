@@ -1,9 +1,9 @@
 package io.varve;
 
 import io.varve.internal.model.Derived;
-import io.varve.internal.model.Fold;
 import io.varve.internal.model.Form;
 import io.varve.internal.model.Mode;
+import io.varve.internal.model.PartialAggregate;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class Term implements Serializable {
   @SuppressWarnings("serial") // It is one of the JDK's immutable lists.
   private final List<Term> members;
 
-  private final Fold fold;
+  private final PartialAggregate fold;
 
   private Term(
       String column,
@@ -39,7 +39,7 @@ public final class Term implements Serializable {
       String name,
       Derived derived,
       List<Term> members,
-      Fold fold) {
+      PartialAggregate fold) {
     this.column = column;
     this.fieldId = fieldId;
     this.path = path;
@@ -155,13 +155,13 @@ public final class Term implements Serializable {
   }
 
   @Internal
-  public Term with(Fold newFold) {
+  public Term with(PartialAggregate newFold) {
     return new Term(column, fieldId, path, type, mode, form, name, derived, members, newFold);
   }
 
   /** Null unless rows may be folded. */
   @Internal
-  public Fold fold() {
+  public PartialAggregate aggregate() {
     return fold;
   }
 

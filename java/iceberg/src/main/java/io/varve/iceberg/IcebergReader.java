@@ -10,8 +10,8 @@ import io.varve.iceberg.internal.read.CachingDeleteLoader;
 import io.varve.iceberg.internal.read.IcebergTasks;
 import io.varve.iceberg.internal.read.PlanFilter;
 import io.varve.iceberg.internal.read.ScanFilter;
-import io.varve.iceberg.internal.types.RowFilter;
 import io.varve.iceberg.internal.types.Schemas;
+import io.varve.iceberg.internal.types.TranslatedFilter;
 import io.varve.internal.model.Form;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.internal.scan.TaskReader;
@@ -60,7 +60,7 @@ public final class IcebergReader {
     checkSupported(schema, request);
 
     ScanFilter scanFilter = ScanFilter.of(scan);
-    RowFilter rows = RowFilter.of(scanFilter.bound(), schema);
+    TranslatedFilter rows = TranslatedFilter.of(scanFilter.bound(), schema);
     IcebergTasks tasks =
         new IcebergTasks(
             table,

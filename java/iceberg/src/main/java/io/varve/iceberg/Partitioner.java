@@ -2,8 +2,8 @@ package io.varve.iceberg;
 
 import io.varve.ReadRequest;
 import io.varve.Term;
-import io.varve.iceberg.internal.rows.ValueReader;
-import io.varve.iceberg.internal.rows.ValueReaders;
+import io.varve.iceberg.internal.format.ValueReader;
+import io.varve.iceberg.internal.format.ValueReaders;
 import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.batch.RowBuffer;

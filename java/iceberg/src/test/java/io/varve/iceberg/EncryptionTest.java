@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.varve.ReadRequest;
 import io.varve.VariantReader;
 import io.varve.WriteOptions;
-import io.varve.iceberg.internal.rows.ArrowRecords;
+import io.varve.iceberg.internal.format.ArrowRecords;
 import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.memory.BufferAllocator;

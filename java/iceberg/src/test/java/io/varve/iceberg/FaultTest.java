@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.varve.ReadRequest;
-import io.varve.iceberg.internal.rows.ArrowRecords;
+import io.varve.iceberg.internal.format.ArrowRecords;
 import io.varve.internal.batch.NativeMemory;
 import io.varve.internal.batch.RowBuffer;
 import java.io.IOException;

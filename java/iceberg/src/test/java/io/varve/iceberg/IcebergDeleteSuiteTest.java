@@ -1,7 +1,7 @@
 package io.varve.iceberg;
 
 import io.varve.ReadRequest;
-import io.varve.iceberg.internal.rows.ArrowRecords;
+import io.varve.iceberg.internal.format.ArrowRecords;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;

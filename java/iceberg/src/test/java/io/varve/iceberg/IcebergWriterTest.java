@@ -11,7 +11,7 @@ import io.varve.BadRowException;
 import io.varve.Shredding;
 import io.varve.VarveException;
 import io.varve.WriteOptions;
-import io.varve.iceberg.internal.rows.ArrowRecords;
+import io.varve.iceberg.internal.format.ArrowRecords;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

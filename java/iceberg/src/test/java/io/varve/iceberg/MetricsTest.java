@@ -5,7 +5,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.varve.WriteOptions;
-import io.varve.iceberg.internal.rows.ArrowRecords;
+import io.varve.iceberg.internal.format.ArrowRecords;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

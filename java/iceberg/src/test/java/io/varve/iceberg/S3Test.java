@@ -10,7 +10,7 @@ import io.varve.Term;
 import io.varve.ValueType;
 import io.varve.VariantReader;
 import io.varve.WriteOptions;
-import io.varve.iceberg.internal.rows.ArrowRecords;
+import io.varve.iceberg.internal.format.ArrowRecords;
 import io.varve.tests.support.S3Server;
 import io.varve.tests.support.SlowStore;
 import java.io.IOException;

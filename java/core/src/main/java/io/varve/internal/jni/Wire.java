@@ -62,8 +62,8 @@ public final class Wire {
                 it.derived(),
                 "members",
                 it.members(),
-                "fold",
-                it.fold()));
+                "aggregate",
+                it.aggregate()));
     writeAs(
         Filter.class,
         it ->

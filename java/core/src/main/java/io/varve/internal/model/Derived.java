@@ -7,7 +7,7 @@ public enum Derived {
   /** The text of Spark's {@code schema_of_variant}. */
   SCHEMA,
   /** The value, and maybe null where earlier rows of the scan had each of its paths and types. */
-  NOVEL,
+  NEW_SCHEMA,
   /** An array as the list of the term's one member. */
   LIST,
   /** An object as a map to the term's one member. */

@@ -81,7 +81,12 @@ public record FileTask(
       return new NativeReader(
           source,
           Native.openReader(
-              scan.id(), Wire.write(options), source, source.length(), deletedRows, scan.judge()));
+              scan.id(),
+              Wire.write(options),
+              source,
+              source.length(),
+              deletedRows,
+              scan.rowFilter()));
     } catch (IOException | RuntimeException | Error e) {
       Closing.after(e, source);
       throw e;

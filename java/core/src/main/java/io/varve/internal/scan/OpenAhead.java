@@ -2,7 +2,7 @@ package io.varve.internal.scan;
 
 import io.varve.ReadProfile;
 import io.varve.internal.host.Closing;
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import io.varve.internal.storage.ReadAhead;
 import java.io.Closeable;
 import java.io.IOException;
@@ -54,8 +54,8 @@ public final class OpenAhead implements Closeable {
     FutureTask<BatchStream> opening = openings.remove();
     opening.run();
     long started = System.nanoTime();
-    BatchStream stream = Helpers.await(opening);
-    waitNanos += Helpers.isHelper() ? 0 : System.nanoTime() - started;
+    BatchStream stream = IoThreads.await(opening);
+    waitNanos += IoThreads.isIoThread() ? 0 : System.nanoTime() - started;
     synchronized (this) {
       unclaimed.remove(stream);
     }
@@ -65,7 +65,7 @@ public final class OpenAhead implements Closeable {
   private BatchStream open(ScanTask task) throws IOException {
     BatchStream stream = task.open(scan);
     try {
-      if (Helpers.isHelper()) {
+      if (IoThreads.isIoThread()) {
         stream.fetchAhead();
       }
       synchronized (this) {

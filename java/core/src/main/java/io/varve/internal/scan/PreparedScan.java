@@ -30,7 +30,7 @@ public final class PreparedScan implements AutoCloseable {
   private final ReadRequest request;
   private final Handle handle;
   private final ReadAhead readAhead;
-  private final Judge judge;
+  private final RowFilter judge;
 
   public PreparedScan(ReadRequest request) {
     this(request, List.of(), null, false);
@@ -40,13 +40,14 @@ public final class PreparedScan implements AutoCloseable {
    * {@code hints} only let more be skipped. {@code judge} may be null. With {@code keepsPaths}, the
    * cache of extracted paths is used.
    */
-  public PreparedScan(ReadRequest request, List<Filter> hints, Judge judge, boolean keepsPaths) {
+  public PreparedScan(
+      ReadRequest request, List<Filter> hints, RowFilter judge, boolean keepsPaths) {
     Map<Object, Object> fields = Wire.fields(request);
     fields.put("hints", hints);
     fields.put("keepsPaths", keepsPaths);
     fields.put("panicsAtRow", Long.getLong(PANIC_AT_ROW));
     if (judge != null) {
-      fields.putAll(Wire.object("judged", judge.terms(), "bounded", judge.bounded()));
+      fields.putAll(Wire.object("rowFilter", judge.terms(), "bounded", judge.bounded()));
     }
     this.request = request;
     this.judge = judge;
@@ -90,7 +91,7 @@ public final class PreparedScan implements AutoCloseable {
     return Map.of("evaluate", Wire.object("scan", id(), "columns", columns, "limit", limit));
   }
 
-  Judge judge() {
+  RowFilter rowFilter() {
     return judge;
   }
 

@@ -6,7 +6,7 @@ import dev.failsafe.FailsafeExecutor;
 import dev.failsafe.RetryPolicy;
 import io.varve.RandomAccessInput;
 import io.varve.internal.host.Closing;
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -66,7 +66,7 @@ final class Connections implements Closeable {
           });
       return bytes;
     } catch (FailsafeException e) {
-      throw Helpers.original(e);
+      throw IoThreads.original(e);
     }
   }
 

@@ -1,7 +1,7 @@
 package io.varve.internal.storage;
 
 import io.varve.RandomAccessInput;
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -60,7 +60,7 @@ public final class HadoopFiles {
       FSDataInputStream stream =
           system instanceof FilterFileSystem
               ? system.open(file)
-              : Helpers.await(
+              : IoThreads.await(
                   system
                       .openFile(file)
                       .withFileStatus(status)
@@ -108,7 +108,7 @@ public final class HadoopFiles {
       if (isVectored()) {
         FileRange range = FileRange.createFileRange(position, count);
         stream.readVectored(List.of(range), ByteBuffer::allocate);
-        Helpers.await(range.getData()).get(buffer, 0, count);
+        IoThreads.await(range.getData()).get(buffer, 0, count);
       } else {
         stream.readFully(position, buffer, 0, count);
       }

@@ -1,6 +1,6 @@
 package io.varve.internal.storage;
 
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import io.varve.internal.host.MemoryMeter;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
@@ -24,7 +24,7 @@ public final class ReadAhead implements AutoCloseable {
 
   private static final AtomicLong IN_JVM = new AtomicLong();
 
-  private final ExecutorService threads = Helpers.pool(THREADS);
+  private final ExecutorService threads = IoThreads.pool(THREADS);
   private final AtomicLong held = new AtomicLong();
   private final Runnable uncount = MemoryMeter.add(MemoryMeter.Kind.HEAP, held::get);
 
@@ -53,7 +53,7 @@ public final class ReadAhead implements AutoCloseable {
 
   /** Files that are opened ahead get half, which leaves room for the one that is being read. */
   synchronized boolean reserve(long bytes) {
-    if (held.get() + bytes > (Helpers.isHelper() ? MAX_BYTES / 2 : MAX_BYTES)
+    if (held.get() + bytes > (IoThreads.isIoThread() ? MAX_BYTES / 2 : MAX_BYTES)
         || IN_JVM.get() + bytes > MAX_JVM_BYTES) {
       return false;
     }

@@ -2,7 +2,7 @@ package io.varve.internal.storage;
 
 import io.varve.RandomAccessInput;
 import io.varve.internal.host.Closing;
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import java.io.IOException;
 import java.lang.ref.Cleaner;
 import java.nio.ByteBuffer;
@@ -108,7 +108,7 @@ final class RemoteSource extends Source {
     }
     try {
       fetch.run();
-      byte[] bytes = Helpers.await(fetch);
+      byte[] bytes = IoThreads.await(fetch);
       target.put(bytes);
       tail = tail.length == 0 && position + bytes.length == length() ? bytes : tail;
     } finally {

@@ -3,7 +3,7 @@ package io.varve.internal.storage;
 import io.varve.RandomAccessInput;
 import io.varve.ReadProfile;
 import io.varve.ReadProfile.Counter;
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import io.varve.internal.jni.Native;
 import io.varve.internal.jni.Wire;
 import java.io.Closeable;
@@ -137,7 +137,7 @@ public abstract class Source implements Closeable {
     long started = System.nanoTime();
     try {
       fill(position, target);
-      waitNanos.add(Helpers.isHelper() ? 0 : System.nanoTime() - started);
+      waitNanos.add(IoThreads.isIoThread() ? 0 : System.nanoTime() - started);
     } catch (EOFException e) {
       EOFException named =
           new EOFException(name() + " ends before byte " + end + ". It is cut short");

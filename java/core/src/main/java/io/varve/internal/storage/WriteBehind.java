@@ -1,7 +1,7 @@
 package io.varve.internal.storage;
 
 import io.varve.internal.host.Closing;
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
@@ -18,7 +18,7 @@ public final class WriteBehind extends OutputStream {
   private record Queued(Future<?> written, int bytes) {}
 
   private final OutputStream out;
-  private final ExecutorService thread = Helpers.pool(1);
+  private final ExecutorService thread = IoThreads.pool(1);
   private final Queue<Queued> queued = new ArrayDeque<>();
   private int queuedBytes;
   private volatile Throwable failure;
@@ -38,7 +38,7 @@ public final class WriteBehind extends OutputStream {
   public void write(byte[] bytes, int offset, int length) throws IOException {
     while (!queued.isEmpty()
         && (queuedBytes + length > MAX_BYTES || queued.element().written().isDone())) {
-      Helpers.await(queued.element().written());
+      IoThreads.await(queued.element().written());
       queuedBytes -= queued.remove().bytes();
     }
     byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
@@ -72,7 +72,7 @@ public final class WriteBehind extends OutputStream {
               () -> {
                 if (failure != null) {
                   Closing.after(failure, out);
-                  throw Helpers.original(new ExecutionException(failure));
+                  throw IoThreads.original(new ExecutionException(failure));
                 }
                 out.close();
                 return null;
@@ -84,6 +84,6 @@ public final class WriteBehind extends OutputStream {
 
   @Override
   public void close() throws IOException {
-    Helpers.await(closeLater());
+    IoThreads.await(closeLater());
   }
 }

@@ -2,7 +2,7 @@ package io.varve.spark.internal;
 
 import com.codahale.metrics.Gauge;
 import io.varve.Varve;
-import io.varve.internal.host.Helpers;
+import io.varve.internal.host.IoThreads;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
 import io.varve.spark.internal.formats.Formats;
@@ -24,7 +24,7 @@ public final class Hooks {
       return;
     }
     Settings.setHostSwitch(Switch::isOn);
-    Helpers.setHostContext(Tasks::captureContext);
+    IoThreads.setHostContext(Tasks::captureContext);
     context
         .metricRegistry()
         .gauge("nativeMemoryBytes", () -> (Gauge<Long>) Varve::nativeMemoryBytes);

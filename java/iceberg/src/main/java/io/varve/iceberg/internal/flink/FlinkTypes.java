@@ -1,7 +1,7 @@
 package io.varve.iceberg.internal.flink;
 
 import io.varve.VarveException;
-import io.varve.iceberg.internal.rows.IcebergGate;
+import io.varve.iceberg.internal.format.IcebergGate;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.iceberg.types.Type;
 

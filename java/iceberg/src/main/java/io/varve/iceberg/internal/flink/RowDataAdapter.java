@@ -1,10 +1,10 @@
 package io.varve.iceberg.internal.flink;
 
-import io.varve.iceberg.internal.rows.ModelHook;
-import io.varve.iceberg.internal.rows.RecordAdapter;
-import io.varve.iceberg.internal.rows.RowAdapter;
-import io.varve.iceberg.internal.rows.ValueReader;
-import io.varve.iceberg.internal.rows.ValueReaders;
+import io.varve.iceberg.internal.format.ModelHook;
+import io.varve.iceberg.internal.format.RecordAdapter;
+import io.varve.iceberg.internal.format.RowAdapter;
+import io.varve.iceberg.internal.format.ValueReader;
+import io.varve.iceberg.internal.format.ValueReaders;
 import io.varve.internal.batch.ValueWriter;
 import io.varve.internal.batch.ValueWriters;
 import java.math.BigDecimal;

@@ -4,7 +4,7 @@ import io.varve.Filter;
 import io.varve.ReadRequest;
 import io.varve.VarveException;
 import io.varve.iceberg.internal.files.FileInput;
-import io.varve.iceberg.internal.rows.RecordAdapter;
+import io.varve.iceberg.internal.format.RecordAdapter;
 import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.iceberg.internal.types.Schemas;
 import io.varve.internal.host.Notices;

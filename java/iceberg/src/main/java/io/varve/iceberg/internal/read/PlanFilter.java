@@ -2,8 +2,8 @@ package io.varve.iceberg.internal.read;
 
 import io.varve.Filter;
 import io.varve.iceberg.internal.types.IcebergLiterals;
-import io.varve.iceberg.internal.types.RowFilter;
 import io.varve.iceberg.internal.types.Schemas;
+import io.varve.iceberg.internal.types.TranslatedFilter;
 import io.varve.internal.model.Op;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +84,7 @@ public final class PlanFilter {
   private static Optional<Literal<?>> literal(Type type, Object given) {
     return IcebergLiterals.toIceberg(type, given)
         .filter(value -> !(value instanceof UUID))
-        .filter(value -> !RowFilter.isFloatZero(value) && !NaNUtil.isNaN(value))
+        .filter(value -> !TranslatedFilter.isFloatZero(value) && !NaNUtil.isNaN(value))
         .<Literal<?>>map(
             value ->
                 type.typeId() == Type.TypeID.TIMESTAMP_NANO

@@ -50,7 +50,7 @@ public final class ClaimParquetScans extends OptionalRule<LogicalPlan> {
     LogicalPlan claimed =
         new Claims(ParseCalls.textColumns(plan))
             .claim(pruned, Set.copyOf(Trees.ids(pruned.output())));
-    return claimed.fastEquals(pruned) ? plan : Shield.casts(claimed);
+    return claimed.fastEquals(pruned) ? plan : PushdownBarrier.casts(claimed);
   }
 
   private static boolean isParquet(LogicalPlan plan) {

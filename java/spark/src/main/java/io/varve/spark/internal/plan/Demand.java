@@ -19,12 +19,12 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  * @param extractions the columns that the node must add
  * @param cut the rows that are used
  */
-record Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions, Cut cut) {
+record Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions, RowLimit cut) {
   Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions) {
-    this(columns, extractions, Cut.NONE);
+    this(columns, extractions, RowLimit.NONE);
   }
 
-  Demand with(Cut newCut) {
+  Demand with(RowLimit newCut) {
     return new Demand(columns, extractions, newCut);
   }
 

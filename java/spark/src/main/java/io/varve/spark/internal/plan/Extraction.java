@@ -49,7 +49,7 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
     /** These five are those of {@link Derived}. */
     JSON,
     SCHEMA,
-    NOVEL,
+    NEW_SCHEMA,
     ELEMENTS,
     EXPLODE
   }

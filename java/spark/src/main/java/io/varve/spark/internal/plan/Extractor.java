@@ -104,7 +104,7 @@ final class Extractor {
       Extraction novel =
           new Extraction(
               Location.of(merge.child()).orElseThrow(),
-              Extraction.Kind.NOVEL,
+              Extraction.Kind.NEW_SCHEMA,
               DataTypes.VariantType);
       return expression.mapChildren(function -> function.mapChildren(value -> column(novel)));
     }

@@ -1,7 +1,7 @@
 package io.varve.spark.internal.plan;
 
 import io.varve.Term;
-import io.varve.internal.model.Fold;
+import io.varve.internal.model.PartialAggregate;
 import io.varve.spark.internal.host.KnownExpressions;
 import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.host.Scala;
@@ -157,7 +157,7 @@ public final class JoinKeys extends OptionalRule<SparkPlan> {
     for (Attribute column : Scala.list(scan.output())) {
       Term term = pushdown.paths().get(column.name());
       if (term != null && term.path() != null && term.derived() == null) {
-        paths.put(column.exprId(), term.with((Fold) null));
+        paths.put(column.exprId(), term.with((PartialAggregate) null));
       }
     }
     Expression value =

@@ -133,7 +133,7 @@ abstract class Leaf {
         filter.partial(),
         zone,
         filter.hints(),
-        new Screens(this, demand, output).plan(filter),
+        new LateMaterializationPlanner(this, demand, output).plan(filter),
         Map.of());
   }
 

@@ -31,7 +31,7 @@ record Location(ExprId column, List<String> fields, String steps) {
 
   /** The place whose value an expression returns unchanged, if there is one. */
   static Optional<Location> of(Expression given) {
-    Expression expression = Shield.without(given);
+    Expression expression = PushdownBarrier.without(given);
     if (expression instanceof AttributeReference column) {
       return Optional.of(new Location(column.exprId(), List.of(), ""));
     }

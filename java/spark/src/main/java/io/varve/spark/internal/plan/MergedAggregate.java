@@ -1,6 +1,6 @@
 package io.varve.spark.internal.plan;
 
-import io.varve.internal.model.Fold;
+import io.varve.internal.model.PartialAggregate;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
 import java.util.ArrayList;
@@ -47,12 +47,12 @@ final class MergedAggregate {
 
   private static final Expression ZERO = Literal.create(0L, DataTypes.LongType);
 
-  private final FoldedColumns columns;
+  private final AggregatedColumns columns;
   private final UnaryOperator<Expression> inline;
   private boolean possible = true;
 
   /** {@code inline} puts an expression in terms of the columns that stay. */
-  MergedAggregate(FoldedColumns columns, UnaryOperator<Expression> inline) {
+  MergedAggregate(AggregatedColumns columns, UnaryOperator<Expression> inline) {
     this.columns = columns;
     this.inline = inline;
   }
@@ -87,12 +87,13 @@ final class MergedAggregate {
       return call;
     }
     call.filter().foreach(test -> use(test));
-    Optional<FoldedColumns.Value> value =
+    Optional<AggregatedColumns.Value> value =
         arguments.size() == 1 && !call.isDistinct()
             ? columns.value(arguments.get(0))
             : Optional.empty();
     if (value.isPresent() && (function instanceof Min || function instanceof Max)) {
-      Fold.Kind kind = function instanceof Min ? Fold.Kind.MIN : Fold.Kind.MAX;
+      PartialAggregate.Kind kind =
+          function instanceof Min ? PartialAggregate.Kind.MIN : PartialAggregate.Kind.MAX;
       return like(call, withArgument(function, total(value.get(), kind, function.dataType())));
     } else if (call.isDistinct() || ignoresRepeats(function)) {
       arguments.forEach(this::use);
@@ -119,10 +120,12 @@ final class MergedAggregate {
   }
 
   private Expression count(
-      AggregateExpression call, Optional<FoldedColumns.Value> value, List<Expression> arguments) {
+      AggregateExpression call,
+      Optional<AggregatedColumns.Value> value,
+      List<Expression> arguments) {
     Expression part = columns.rows();
     if (value.isPresent()) {
-      part = columns.total(value.get().column(), Fold.Kind.COUNT, DataTypes.LongType);
+      part = columns.total(value.get().column(), PartialAggregate.Kind.COUNT, DataTypes.LongType);
       if (value.get().afterFailure() != null) {
         part = new If(new IsNull(value.get().afterFailure()), part, columns.rows());
       }
@@ -138,13 +141,15 @@ final class MergedAggregate {
   }
 
   /** A group's share of a sum of this type. */
-  private Expression part(Optional<FoldedColumns.Value> value, Expression argument, DataType type) {
+  private Expression part(
+      Optional<AggregatedColumns.Value> value, Expression argument, DataType type) {
     boolean isExact =
         type instanceof LongType
             || (argument.dataType() instanceof DecimalType decimal
                 && decimal.precision() <= MAX_SUMMED_DIGITS);
     if (value.isPresent() && (isExact || type instanceof DoubleType)) {
-      return total(value.get(), isExact ? Fold.Kind.SUM : Fold.Kind.FLOAT_SUM, type);
+      return total(
+          value.get(), isExact ? PartialAggregate.Kind.SUM : PartialAggregate.Kind.FLOAT_SUM, type);
     } else if (argument instanceof UnscaledValue unscaled && type instanceof LongType) {
       // Spark sums a small decimal as a long.
       DecimalType decimal = (DecimalType) unscaled.child().dataType();
@@ -160,7 +165,8 @@ final class MergedAggregate {
   }
 
   /** A row whose cast failed is a group by itself, whose total is null. */
-  private Expression total(FoldedColumns.Value value, Fold.Kind kind, DataType type) {
+  private Expression total(
+      AggregatedColumns.Value value, PartialAggregate.Kind kind, DataType type) {
     Expression total = columns.total(value.column(), kind, type);
     return value.afterFailure() == null
         ? total

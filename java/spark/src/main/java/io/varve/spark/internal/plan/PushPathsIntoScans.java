@@ -42,7 +42,7 @@ public final class PushPathsIntoScans extends OptionalRule<LogicalPlan> {
     if (!rewriter.scans().isEmpty()) {
       // A bad size fails here, and not in each task.
       PathCache.wantedBytes();
-      rewritten = new FoldAggregates(rewriter.scans()).apply(rewritten);
+      rewritten = new PushPartialAggregates(rewriter.scans()).apply(rewritten);
     }
     return withSubqueries(rewritten, rewriter.joinSides());
   }

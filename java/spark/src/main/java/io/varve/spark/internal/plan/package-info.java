@@ -3,7 +3,7 @@
  * KnownOperators} are changed. {@code Lineage} finds the columns that come unchanged from a scan.
  * The {@code Rewriter} walks down the plan with a {@code Demand}, to which an {@code Extractor}
  * adds each node's paths, until a {@code Leaf} supplies them. {@code Exploded} and {@code
- * ElementFunctions} turn the paths in elements into lists, and {@code Screens} plans what a scan
- * may leave unbuilt.
+ * ElementFunctions} turn the paths in elements into lists, and {@code LateMaterializationPlanner}
+ * plans what a scan may leave unbuilt.
  */
 package io.varve.spark.internal.plan;

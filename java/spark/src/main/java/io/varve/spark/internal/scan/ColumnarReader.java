@@ -20,7 +20,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * task may end while another of its threads still reads, as under {@code TRANSFORM}.
  */
 final class ColumnarReader implements PartitionReader<ColumnarBatch> {
-  private final List<Piece> pieces;
+  private final List<FileSplit> pieces;
   private final OutputColumns columns;
 
   private final TaskSequence stream;
@@ -34,12 +34,12 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
   private boolean unreturned;
   private boolean closed;
 
-  ColumnarReader(List<Piece> pieces, OutputColumns columns, PreparedScan scan) {
+  ColumnarReader(List<FileSplit> pieces, OutputColumns columns, PreparedScan scan) {
     this.pieces = pieces;
     this.columns = columns;
     this.stream =
         new TaskSequence(
-            pieces.stream().map(Piece::task).toList(),
+            pieces.stream().map(FileSplit::task).toList(),
             scan,
             TaskContext.get()::killTaskIfInterrupted);
   }

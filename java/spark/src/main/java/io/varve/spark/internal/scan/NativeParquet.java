@@ -109,9 +109,17 @@ public final class NativeParquet implements FileFormat {
         hasPushdown()
             ? pushdown
             : new Pushdown(
-                Map.of(), List.of(), null, null, true, "UTC", List.of(), Screen.NONE, Map.of());
-    ParquetPieces pieces =
-        ParquetPieces.of(
+                Map.of(),
+                List.of(),
+                null,
+                null,
+                true,
+                "UTC",
+                List.of(),
+                LateMaterialization.NONE,
+                Map.of());
+    ParquetSplits pieces =
+        ParquetSplits.of(
             session,
             storedFor(requiredSchema, request),
             partitionSchema,
@@ -139,7 +147,7 @@ public final class NativeParquet implements FileFormat {
         Stream.of(stored.fields())
             .filter(
                 field ->
-                    names.contains(field.name()) && !field.name().equals(ParquetPieces.ROW_INDEX))
+                    names.contains(field.name()) && !field.name().equals(ParquetSplits.ROW_INDEX))
             .toArray(StructField[]::new));
   }
 

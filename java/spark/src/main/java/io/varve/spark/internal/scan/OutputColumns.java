@@ -24,10 +24,10 @@ final class OutputColumns {
   private final Pushdown pushdown;
   private final List<Term> terms = new ArrayList<>();
   private final List<DataType> types = new ArrayList<>();
-  private final List<BiFunction<CBatch, Piece, ColumnVector>> columns = new ArrayList<>();
+  private final List<BiFunction<CBatch, FileSplit, ColumnVector>> columns = new ArrayList<>();
 
   /** {@code supplied} is that of any one piece. */
-  OutputColumns(StructType schema, Pushdown pushdown, Map<String, Piece.Supplied> supplied) {
+  OutputColumns(StructType schema, Pushdown pushdown, Map<String, FileSplit.Supplied> supplied) {
     this.pushdown = pushdown;
     for (StructField field : schema.fields()) {
       columns.add(column(field, supplied.get(field.name())));
@@ -35,22 +35,24 @@ final class OutputColumns {
   }
 
   /** Selects what a column needs, and returns how to make its vector. */
-  private BiFunction<CBatch, Piece, ColumnVector> column(
-      StructField field, Piece.Supplied supplied) {
-    if (supplied instanceof Piece.Constant) {
+  private BiFunction<CBatch, FileSplit, ColumnVector> column(
+      StructField field, FileSplit.Supplied supplied) {
+    if (supplied instanceof FileSplit.Constant) {
       return (read, piece) ->
           new ConstantVector(
-              field.dataType(), ((Piece.Constant) piece.supplied().get(field.name())).value());
+              field.dataType(), ((FileSplit.Constant) piece.supplied().get(field.name())).value());
     }
     int index =
         select(
-            supplied instanceof Piece.Position ? Term.rowPosition() : pushdown.term(field.name()),
+            supplied instanceof FileSplit.Position
+                ? Term.rowPosition()
+                : pushdown.term(field.name()),
             field.dataType());
-    if (supplied instanceof Piece.Inherited inherited) {
+    if (supplied instanceof FileSplit.Inherited inherited) {
       int positions =
           inherited.plusPosition() ? select(Term.rowPosition(), DataTypes.LongType) : -1;
       return (read, piece) -> {
-        Long base = ((Piece.Inherited) piece.supplied().get(field.name())).base();
+        Long base = ((FileSplit.Inherited) piece.supplied().get(field.name())).base();
         return base == null
             ? new ConstantVector(field.dataType(), null)
             : new InheritedVector(
@@ -68,7 +70,7 @@ final class OutputColumns {
 
   /** Spark gets the strings of a path as a dictionary, also those inside its lists. */
   static Term forSpark(Term term, DataType type) {
-    boolean ofList = term.fold() != null && term.fold().member() != null;
+    boolean ofList = term.aggregate() != null && term.aggregate().member() != null;
     boolean hasText =
         term.path() != null
             && term.mode() != Mode.FAILURES
@@ -81,7 +83,7 @@ final class OutputColumns {
     return new PreparedScan(
         pushdown.request(pruning).withSelect(terms),
         pushdown.hints(),
-        pushdown.screen().needsJudge() ? new ScreenJudge(pushdown) : null,
+        pushdown.screen().needsJudge() ? new SparkRowFilter(pushdown) : null,
         PathCache.use());
   }
 
@@ -91,7 +93,7 @@ final class OutputColumns {
   }
 
   /** A batch whose vectors point at whatever {@code read} holds of a piece. */
-  ColumnarBatch batch(CBatch read, Piece piece) {
+  ColumnarBatch batch(CBatch read, FileSplit piece) {
     return new ColumnarBatch(
         columns.stream().map(column -> column.apply(read, piece)).toArray(ColumnVector[]::new));
   }

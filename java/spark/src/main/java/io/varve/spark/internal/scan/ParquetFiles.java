@@ -48,9 +48,9 @@ final class ParquetFiles implements Closeable {
    * Opens the next file, which is {@code file}. The reader must be closed, even if it isn't read.
    */
   synchronized ColumnarReader open(
-      PartitionedFile file, ParquetPieces pieces, StructType schema, Pushdown pushdown)
+      PartitionedFile file, ParquetSplits pieces, StructType schema, Pushdown pushdown)
       throws IOException {
-    Map<String, Piece.Supplied> supplied = pieces.supplied(file);
+    Map<String, FileSplit.Supplied> supplied = pieces.supplied(file);
     if (streams == null) {
       List<ScanTask> tasks = new ArrayList<>();
       for (PartitionedFile each : files.subList(files.indexOf(file), files.size())) {
@@ -61,7 +61,8 @@ final class ParquetFiles implements Closeable {
       streams = new OpenAhead(tasks, scan);
     }
     ColumnarReader reader =
-        new ColumnarReader(List.of(new Piece(unused -> streams.next(), supplied)), columns, scan);
+        new ColumnarReader(
+            List.of(new FileSplit(unused -> streams.next(), supplied)), columns, scan);
     reader.openFirst();
     return reader;
   }

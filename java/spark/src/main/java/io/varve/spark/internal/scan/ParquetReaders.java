@@ -32,7 +32,7 @@ import scala.collection.AbstractIterator;
  * @param batches whether Spark expects batches in place of rows
  */
 record ParquetReaders(
-    ParquetPieces pieces,
+    ParquetSplits pieces,
     StructType schema,
     Pushdown pushdown,
     boolean batches,
@@ -110,7 +110,7 @@ record ParquetReaders(
       } catch (VarveException strict) {
         throw notIgnored(strict);
       }
-      Filter rest = Filter.atLeast(Term.column(ParquetPieces.ROW_INDEX), position);
+      Filter rest = Filter.atLeast(Term.column(ParquetSplits.ROW_INDEX), position);
       reader =
           new StockBatches(
               pieces.byStock(file), schema, pushdown, Filter.both(rest, pushdown.filter()));

@@ -3,9 +3,9 @@ package io.varve.spark.internal.scan;
 import io.varve.Filter;
 import io.varve.ReadRequest;
 import io.varve.Term;
-import io.varve.internal.model.Fold;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.Op;
+import io.varve.internal.model.PartialAggregate;
 import io.varve.spark.internal.host.Shim;
 import java.io.Serializable;
 import java.util.HexFormat;
@@ -35,7 +35,7 @@ public record Pushdown(
     boolean partial,
     String zone,
     List<Filter> hints,
-    Screen screen,
+    LateMaterialization screen,
     Map<String, DataType> unfolded)
     implements Serializable {
   private static final int MAX_LITERALS_SHOWN = 10;
@@ -65,7 +65,7 @@ public record Pushdown(
   boolean isOfFailures(String column) {
     Term term = term(column);
     return term.mode() == Mode.FAILURES
-        || (term.fold() != null && term.fold().kind() == Fold.Kind.APART);
+        || (term.aggregate() != null && term.aggregate().kind() == PartialAggregate.Kind.APART);
   }
 
   /** The request, without its select list. Spark searches an object's keys in UTF-16 order. */

@@ -2,7 +2,7 @@ package io.varve.spark.internal.scan;
 
 import io.varve.Filter;
 import io.varve.Term;
-import io.varve.internal.model.Fold;
+import io.varve.internal.model.PartialAggregate;
 import io.varve.internal.scan.GuardedTask;
 import io.varve.spark.internal.host.Scala;
 import java.io.Closeable;
@@ -59,7 +59,7 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
       Term term = pushdown.term(field.name());
       Expression value =
           expressions.of(term, pushdown.unfolded().getOrDefault(field.name(), field.dataType()));
-      Fold fold = term.fold();
+      PartialAggregate fold = term.aggregate();
       if (fold != null && fold.member() != null) {
         exploded = value;
         StructField member = element(value).fields()[fold.member()];

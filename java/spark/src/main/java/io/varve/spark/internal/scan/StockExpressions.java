@@ -2,9 +2,9 @@ package io.varve.spark.internal.scan;
 
 import io.varve.Filter;
 import io.varve.Term;
-import io.varve.internal.model.Fold;
 import io.varve.internal.model.Form;
 import io.varve.internal.model.Op;
+import io.varve.internal.model.PartialAggregate;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
 import java.util.List;
@@ -48,7 +48,7 @@ record StockExpressions(StructType input, String zone) {
   }
 
   /** A column of a scan that may fold rows, for a row that it doesn't. */
-  static Expression unfolded(Fold.Kind kind, Expression value, DataType type) {
+  static Expression unfolded(PartialAggregate.Kind kind, Expression value, DataType type) {
     Expression one = Literal.create(1L, DataTypes.LongType);
     return switch (kind) {
       case ROWS -> one;

@@ -69,7 +69,7 @@ record StockPaths(String zone) {
     return switch (term.derived()) {
       case JSON -> Trees.toJson(subtree, zone);
       case SCHEMA -> Trees.schemaOf(subtree);
-      case NOVEL, LIST, MAP, STRUCT -> get(variant, path, type);
+      case NEW_SCHEMA, LIST, MAP, STRUCT -> get(variant, path, type);
       case ELEMENTS -> structs(term, elements(variant, path), type);
       case EXPLODE -> {
         Expression fields =

@@ -86,7 +86,7 @@ record TableReaders(
 
     NativeReader(InputPartition partition) {
       this.partition = partition;
-      List<Piece> pieces = source.get().pieces(partition, pushdown);
+      List<FileSplit> pieces = source.get().pieces(partition, pushdown);
       OutputColumns columns =
           new OutputColumns(
               schema, pushdown, pieces.isEmpty() ? Map.of() : pieces.get(0).supplied());

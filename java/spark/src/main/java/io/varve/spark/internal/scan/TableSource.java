@@ -20,7 +20,7 @@ public interface TableSource {
       return Optional.empty();
     }
 
-    List<Piece> pieces(InputPartition partition, Pushdown pushdown);
+    List<FileSplit> pieces(InputPartition partition, Pushdown pushdown);
 
     /** What the stock reader would report, once it had read so much in this time. */
     List<CustomTaskMetric> hostMetrics(InputPartition partition, ReadProfile profile, long nanos);
@@ -29,7 +29,7 @@ public interface TableSource {
   /** The columns that native code can read. */
   List<Column> columns();
 
-  /** Whether a column is one of the metadata columns that each {@link Piece} supplies. */
+  /** Whether a column is one of the metadata columns that each {@link FileSplit} supplies. */
   boolean supplies(String column);
 
   /** Whether rows come in the order that the stock scan promises. */

@@ -37,7 +37,7 @@ final class TopRows {
         IntStream.range(0, order.size())
             .mapToObj(
                 i ->
-                    Screen.sortBy(
+                    LateMaterialization.sortBy(
                         new BoundReference(i, order.get(i).dataType(), true), order.get(i)))
             .toList();
     this.ordering = RowOrdering.create(Scala.seq(ofKeys), Scala.seq(List.of()));

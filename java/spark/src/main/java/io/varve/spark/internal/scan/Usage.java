@@ -3,10 +3,10 @@ package io.varve.spark.internal.scan;
 import io.varve.Filter;
 import io.varve.Term;
 import io.varve.internal.advice.PathUse;
-import io.varve.internal.model.Fold;
 import io.varve.internal.model.Form;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.Op;
+import io.varve.internal.model.PartialAggregate;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -62,7 +62,7 @@ public final class Usage {
         (terms, counter) ->
             terms
                 .filter(term -> term.path() != null && term.mode() != Mode.FAILURES)
-                .map(term -> term.with((Fold) null).with(Form.PLAIN))
+                .map(term -> term.with((PartialAggregate) null).with(Form.PLAIN))
                 .distinct()
                 .filter(term -> known.size() < MAX_TERMS || known.containsKey(term))
                 .map(term -> known.computeIfAbsent(term, unused -> new Counts()))
@@ -76,8 +76,8 @@ public final class Usage {
         pushdown.paths().values().stream()
             .filter(
                 term ->
-                    term.fold() == null
-                        || term.fold().kind() != Fold.Kind.FIRST
+                    term.aggregate() == null
+                        || term.aggregate().kind() != PartialAggregate.Kind.FIRST
                         || term.derived() != null),
         it -> it.selected);
     count.accept(tests.stream().map(Filter::term), it -> it.filtered);

@@ -85,7 +85,7 @@ class RewriterTest {
       SELECT v FROM t WHERE rand(1) < 0.5 ORDER BY id LIMIT 3 | paths=[], filter=[], whole=[v]
       SELECT v FROM t LIMIT 3 | paths=[], filter=[], whole=[v], limit=3
       SELECT to_json(v), schema_of_variant(variant_get(v, '$.a')) FROM t | paths=[v:$::json, v:$.a::schema], filter=[]
-      SELECT schema_of_variant_agg(v) FROM t | paths=[v:$::novel], filter=[]
+      SELECT schema_of_variant_agg(v) FROM t | paths=[v:$::new_schema], filter=[]
       SELECT schema_of_variant_agg(v) FROM t WHERE id % 2 = 0 | paths=[], filter=[id IS NOT NULL], whole=[v], first=[id]
       """)
   void asksTheScanForNoMoreThanTheQueryUses(String query, String expected) {

@@ -56,7 +56,8 @@ public final class RewriteBenchmark {
   }
 
   private void partitions() throws IOException {
-    bench.heading(Bench.format("%s, %d partitions against %d", format, 10 * PARTITIONS, PARTITIONS));
+    bench.heading(
+        Bench.format("%s, %d partitions against %d", format, 10 * PARTITIONS, PARTITIONS));
     // The first warms the JVM up.
     optimize(2 * PARTITIONS);
     Cost many = optimize(10 * PARTITIONS);
@@ -64,7 +65,8 @@ public final class RewriteBenchmark {
     System.out.println("  " + many + "\n  " + few);
     bench.atMost("Snapshots added", (double) many.snapshots(), 20);
     bench.atMost("CPU time", many.seconds() / few.seconds(), 12);
-    bench.atMost("Bytes of metadata added", (double) many.metadataBytes() / few.metadataBytes(), 12);
+    bench.atMost(
+        "Bytes of metadata added", (double) many.metadataBytes() / few.metadataBytes(), 12);
   }
 
   private Cost optimize(int partitions) throws IOException {
@@ -73,7 +75,9 @@ public final class RewriteBenchmark {
             bench.scratch.resolve("partitions.jsonl"),
             IntStream.range(0, partitions * PARTITION_ROWS)
                 .mapToObj(
-                    i -> Bench.format("{\"p\":%d,\"n\":%d,\"k\":\"k%d\"}", i / PARTITION_ROWS, i, i % 7))
+                    i ->
+                        Bench.format(
+                            "{\"p\":%d,\"n\":%d,\"k\":\"k%d\"}", i / PARTITION_ROWS, i, i % 7))
                 .toList());
     Path table = load(records, "--column", "$.p:int", "--partition-by", "p");
     long bytes = metadata(table).stream().mapToLong(file -> file.toFile().length()).sum();
@@ -87,7 +91,8 @@ public final class RewriteBenchmark {
 
   /** Verification is timed by itself, on the files that the call has read and written. */
   private void verification() throws IOException {
-    bench.heading(Bench.format("%s, %,d events: shares of optimize's CPU time", format, bench.rows));
+    bench.heading(
+        Bench.format("%s, %,d events: shares of optimize's CPU time", format, bench.rows));
     double call = Double.MAX_VALUE;
     double digest = Double.MAX_VALUE;
     double check = Double.MAX_VALUE;

@@ -1,7 +1,7 @@
 package io.varve.spark.internal.formats.iceberg;
 
 import io.varve.iceberg.VarveIceberg;
-import io.varve.iceberg.internal.rows.IcebergGate;
+import io.varve.iceberg.internal.format.IcebergGate;
 import io.varve.internal.host.Gate;
 import java.util.List;
 

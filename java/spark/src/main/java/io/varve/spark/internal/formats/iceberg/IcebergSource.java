@@ -5,15 +5,15 @@ import io.varve.ReadProfile;
 import io.varve.iceberg.internal.read.BoundsFilter;
 import io.varve.iceberg.internal.read.IcebergTasks;
 import io.varve.iceberg.internal.types.IcebergColumns;
-import io.varve.iceberg.internal.types.RowFilter;
+import io.varve.iceberg.internal.types.TranslatedFilter;
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.BatchTask;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.internal.scan.ScanTask;
 import io.varve.spark.internal.host.RuntimeJar;
+import io.varve.spark.internal.scan.FileSplit;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.PartitionGroup;
-import io.varve.spark.internal.scan.Piece;
 import io.varve.spark.internal.scan.Pushdown;
 import io.varve.spark.internal.scan.TableSource;
 import java.io.Reader;
@@ -196,7 +196,7 @@ final class IcebergSource implements TableSource {
     }
 
     @Override
-    public List<Piece> pieces(InputPartition group, Pushdown pushdown) {
+    public List<FileSplit> pieces(InputPartition group, Pushdown pushdown) {
       InputPartition partition = PartitionGroup.partsOf(group).get(0);
       Table table = IcebergMembers.table(partition);
       Schema stored = fields(projection, id -> isStored(id) || isLineage(id));
@@ -208,7 +208,7 @@ final class IcebergSource implements TableSource {
       IcebergTasks tasks = new IcebergTasks(table, io, stored, null, deletes);
       BoundsFilter bounds = new BoundsFilter(pushdown.request(/* pruning= */ true), projection);
       boolean caseSensitive = IcebergMembers.isCaseSensitive(partition);
-      List<Piece> pieces = new ArrayList<>();
+      List<FileSplit> pieces = new ArrayList<>();
       for (FileScanTask task : tasksOf(group)) {
         ScanTask unlessSkipped =
             scan ->
@@ -220,7 +220,7 @@ final class IcebergSource implements TableSource {
                         .open(scan)
                     : BatchTask.skipped(tasks.columns()).open(scan);
         pieces.add(
-            new Piece(
+            new FileSplit(
                 ScanTask.of(tasks.opensAhead(task), unlessSkipped),
                 supplied(table, task),
                 () ->
@@ -233,7 +233,7 @@ final class IcebergSource implements TableSource {
     private static List<Filter> residual(FileScanTask task, Schema stored, boolean caseSensitive) {
       try {
         Expression bound = Binder.bind(stored.asStruct(), task.residual(), caseSensitive);
-        return Stream.ofNullable(RowFilter.of(bound, stored).filter()).toList();
+        return Stream.ofNullable(TranslatedFilter.of(bound, stored).filter()).toList();
       } catch (ValidationException testsAColumnThatIsNotRead) {
         return List.of();
       }
@@ -247,7 +247,7 @@ final class IcebergSource implements TableSource {
           new TaskNumDeletes(profile.get(ReadProfile.Counter.ROWS_DELETED)));
     }
 
-    private Map<String, Piece.Supplied> supplied(Table table, FileScanTask task) {
+    private Map<String, FileSplit.Supplied> supplied(Table table, FileScanTask task) {
       boolean partition = projection.findField(MetadataColumns.PARTITION_COLUMN_ID) != null;
       Map<Integer, Object> constants =
           new HashMap<>(
@@ -258,7 +258,7 @@ final class IcebergSource implements TableSource {
       if (task instanceof IcebergChange change) {
         constants.putAll(change.constants());
       }
-      Map<String, Piece.Supplied> supplied = new HashMap<>();
+      Map<String, FileSplit.Supplied> supplied = new HashMap<>();
       for (NestedField field : projection.columns()) {
         if (SUPPLIED.contains(field.fieldId())) {
           supplied.put(field.name(), supply(field.fieldId(), constants));
@@ -267,17 +267,17 @@ final class IcebergSource implements TableSource {
       return supplied;
     }
 
-    private static Piece.Supplied supply(int id, Map<Integer, ?> constants) {
+    private static FileSplit.Supplied supply(int id, Map<Integer, ?> constants) {
       if (id == MetadataColumns.ROW_POSITION.fieldId()) {
-        return new Piece.Position();
+        return new FileSplit.Position();
       }
       if (!isLineage(id)) {
-        return new Piece.Constant(constants.get(id));
+        return new FileSplit.Constant(constants.get(id));
       }
       // A file that has no first row id has no lineage at all.
       Long base =
           constants.get(MetadataColumns.ROW_ID.fieldId()) == null ? null : (Long) constants.get(id);
-      return new Piece.Inherited(base, id == MetadataColumns.ROW_ID.fieldId());
+      return new FileSplit.Inherited(base, id == MetadataColumns.ROW_ID.fieldId());
     }
 
     private static boolean isLineage(int id) {

@@ -7,8 +7,8 @@ import io.varve.paimon.internal.read.SplitTasks;
 import io.varve.paimon.internal.types.PaimonColumns;
 import io.varve.spark.internal.host.RuntimeJar;
 import io.varve.spark.internal.host.Scala;
+import io.varve.spark.internal.scan.FileSplit;
 import io.varve.spark.internal.scan.LeftToStock;
-import io.varve.spark.internal.scan.Piece;
 import io.varve.spark.internal.scan.Pushdown;
 import io.varve.spark.internal.scan.TableSource;
 import java.io.Reader;
@@ -120,10 +120,10 @@ final class PaimonSource implements TableSource {
 
   private record Splits(Table table, List<Predicate> filters) implements Reader {
     @Override
-    public List<Piece> pieces(InputPartition partition, Pushdown pushdown) {
+    public List<FileSplit> pieces(InputPartition partition, Pushdown pushdown) {
       SplitTasks tasks = new SplitTasks(table, filters, SparkUtils::createIOManager);
       return splitsOf(partition).stream()
-          .map(split -> new Piece(tasks.lazily(split), Map.of()))
+          .map(split -> new FileSplit(tasks.lazily(split), Map.of()))
           .toList();
     }
 

@@ -128,7 +128,9 @@ class OptimizeModelTest {
     Moment hold = random.nextInt(5) == 0 ? null : moment(random);
     // A call that fails just after the other writer has had its turn is the hardest to judge.
     Moment fail =
-        hold == null || random.nextInt(6) == 0 ? moment(random) : random.nextInt(4) == 0 ? hold : null;
+        hold == null || random.nextInt(6) == 0
+            ? moment(random)
+            : random.nextInt(4) == 0 ? hold : null;
     Steps steps = new Steps(hold, fail);
     // Where writers must stop, only one that reads and commits in a pause can be kept safe.
     boolean mayOverlap = !table.needsStoppedWriters();

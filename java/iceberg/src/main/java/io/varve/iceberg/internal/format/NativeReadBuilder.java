@@ -1,0 +1,196 @@
+package io.varve.iceberg.internal.format;
+
+import io.varve.ReadRequest;
+import io.varve.Term;
+import io.varve.VarveException;
+import io.varve.iceberg.internal.files.FileInput;
+import io.varve.iceberg.internal.types.IcebergColumns;
+import io.varve.iceberg.internal.types.TranslatedFilter;
+import io.varve.internal.batch.RowBuffer;
+import io.varve.internal.host.HandOver;
+import io.varve.internal.scan.FileTask;
+import io.varve.internal.scan.TaskReader;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.encryption.NativeEncryptionInputFile;
+import org.apache.iceberg.expressions.Binder;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.formats.ReadBuilder;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
+
+/** Passes every setting to the stock builder too, and chooses between the two at the end. */
+final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
+  private final NativeFormatModel<D, S> model;
+  private final RowAdapter<D, S> adapter;
+  private final InputFile file;
+  private final ReadBuilder<D, S> stock;
+  private final Map<String, String> properties = new HashMap<>();
+  private long start;
+  private long length = Long.MAX_VALUE;
+  private Schema schema;
+  private Expression filter = Expressions.alwaysTrue();
+  private boolean caseSensitive = true;
+  private boolean reuse;
+  private Map<Integer, ?> constants = Map.of();
+  private NameMapping mapping;
+
+  NativeReadBuilder(NativeFormatModel<D, S> model, RowAdapter<D, S> adapter, InputFile file) {
+    this.adapter = adapter;
+    this.model = model;
+    this.file = file;
+    this.stock = model.stock().readBuilder(file);
+  }
+
+  @Override
+  public ReadBuilder<D, S> split(long start, long length) {
+    stock.split(start, length);
+    this.start = start;
+    this.length = length;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> project(Schema newSchema) {
+    stock.project(newSchema);
+    schema = newSchema;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> engineProjection(S engineSchema) {
+    stock.engineProjection(engineSchema);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> caseSensitive(boolean sensitive) {
+    stock.caseSensitive(sensitive);
+    caseSensitive = sensitive;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> filter(Expression expression) {
+    stock.filter(expression);
+    filter = expression == null ? Expressions.alwaysTrue() : expression;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> set(String key, String value) {
+    stock.set(key, value);
+    properties.put(key, value);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> reuseContainers() {
+    stock.reuseContainers();
+    reuse = true;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> recordsPerBatch(int rows) {
+    stock.recordsPerBatch(rows);
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> idToConstant(Map<Integer, ?> idToConstant) {
+    stock.idToConstant(idToConstant);
+    constants = idToConstant;
+    return this;
+  }
+
+  @Override
+  public ReadBuilder<D, S> withNameMapping(NameMapping nameMapping) {
+    stock.withNameMapping(nameMapping);
+    mapping = nameMapping;
+    return this;
+  }
+
+  @Override
+  public CloseableIterable<D> build() {
+    if (!model.isNative(schema, properties, this::obstacle)) {
+      return stock.build();
+    }
+    // Callers apply the filter again, so the parts that have no native form can be left out.
+    Expression bound = Binder.bind(schema.asStruct(), filter, caseSensitive);
+    RowPlan<D> plan = new RowPlan<>(adapter, schema, constants, reuse);
+    return new Rows(
+        plan,
+        FileTask.of(FileInput.of(file), IcebergColumns.forRead(plan.stored(), mapping, Map.of()))
+            .withSplit(start, length),
+        plan.request().withFilter(TranslatedFilter.of(bound, plan.filterable()).filter()));
+  }
+
+  private Optional<String> obstacle() {
+    return file instanceof NativeEncryptionInputFile
+        ? Optional.of("the table is encrypted")
+        : Optional.empty();
+  }
+
+  private final class Rows extends CloseableGroup implements CloseableIterable<D> {
+    private final RowPlan<D> plan;
+    private final FileTask source;
+    private final ReadRequest request;
+
+    Rows(RowPlan<D> plan, FileTask source, ReadRequest request) {
+      this.plan = plan;
+      this.source = source;
+      this.request = request;
+    }
+
+    @Override
+    public CloseableIterator<D> iterator() {
+      CloseableIterator<D> rows;
+      try {
+        rows = NativeRows.open(source, request, plan, this::stockFrom);
+      } catch (VarveException e) {
+        // No row has been returned, so stock can still give its answer, or its own error.
+        HandOver.announce(e, properties);
+        return stockRows();
+      }
+      addCloseable(rows);
+      return rows;
+    }
+
+    private CloseableIterator<D> stockRows() {
+      CloseableIterable<D> rows = stock.build();
+      addCloseable(rows);
+      return rows.iterator();
+    }
+
+    /** Stock's rows have no positions, so it skips nothing and they are counted. */
+    private CloseableIterator<D> stockFrom(long position, VarveException failure)
+        throws IOException {
+      HandOver.announce(failure, properties);
+      long returned = position - firstPosition();
+      stock.filter(Expressions.alwaysTrue());
+      CloseableIterator<D> rows = stockRows();
+      for (long row = 0; row < returned; row++) {
+        rows.next();
+      }
+      return rows;
+    }
+
+    /** That of the split's first row, which takes only the footer. */
+    private long firstPosition() throws IOException {
+      ReadRequest first = ReadRequest.builder().select(Term.rowPosition()).limit(1).build();
+      try (TaskReader reader = TaskReader.open(null, List.of(source), first, RowBuffer.ALLOCATOR)) {
+        reader.loadNextBatch();
+        return reader.returnedUntil() - 1;
+      }
+    }
+  }
+}

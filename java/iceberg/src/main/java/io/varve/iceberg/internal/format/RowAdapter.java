@@ -1,0 +1,29 @@
+package io.varve.iceberg.internal.format;
+
+import org.apache.arrow.vector.FieldVector;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.StructType;
+
+/**
+ * How a host's rows come out of Arrow vectors, as well as go into them.
+ *
+ * @param <D> the class of a row
+ * @param <S> the class of the host's own schemas
+ */
+public interface RowAdapter<D, S> extends WriteAdapter<D, S> {
+  /** Makes and fills the host's structs, rows among them. */
+  interface StructFactory {
+    Object create();
+
+    void set(Object struct, int position, Object value);
+  }
+
+  /** A reader of a primitive or a Variant. {@link ValueReaders} has what most need. */
+  ValueReader reader(Type type, FieldVector vector);
+
+  StructFactory structs(StructType type);
+
+  Object list(Object[] elements);
+
+  Object map(Object[] keys, Object[] values);
+}

@@ -1,0 +1,218 @@
+package io.varve.spark.internal.plan;
+
+import io.varve.Term;
+import io.varve.internal.model.Derived;
+import io.varve.internal.model.Mode;
+import io.varve.internal.model.PartialAggregate;
+import io.varve.spark.internal.host.Scala;
+import io.varve.spark.internal.host.Trees;
+import io.varve.spark.internal.scan.NativeTypes;
+import io.varve.spark.internal.scan.Pushdown;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * The columns of a scan that folds rows: the keys that Spark reads, and the totals that it merges.
+ */
+final class AggregatedColumns {
+  /** Where a column comes from. {@code type} is the term's, which is a list's for a member. */
+  private record Source(Attribute column, Term term, DataType type, Integer member) {
+    boolean isOfFailures() {
+      int index = member == null ? -1 : member - Extraction.FIRST_MEMBER;
+      return (index < 0 ? term : term.members().get(index)).mode() == Mode.FAILURES;
+    }
+  }
+
+  private record Total(Source source, PartialAggregate.Kind kind) {}
+
+  /** A column's value, and what Spark makes of a row in which its cast failed, or null. */
+  record Value(Attribute column, Expression afterFailure) {}
+
+  private final Leaf leaf;
+  private final LogicalPlan scan;
+  private final Pushdown pushdown;
+  private final Map<ExprId, Source> sources = new HashMap<>();
+  private final Map<Source, PartialAggregate> keys = new LinkedHashMap<>();
+  private final Map<Total, AttributeReference> totals = new LinkedHashMap<>();
+  private final AttributeReference rows = Trees.newColumn("rows", DataTypes.LongType);
+  private Source firstMember;
+  private boolean possible = true;
+
+  AggregatedColumns(Leaf leaf, LogicalPlan scan, Pushdown pushdown) {
+    this.leaf = leaf;
+    this.scan = scan;
+    this.pushdown = pushdown;
+    for (Attribute column : Scala.list(scan.output())) {
+      if (pushdown.paths().containsKey(column.name())
+          || leaf.nativeColumns().contains(column.exprId())) {
+        sources.put(
+            column.exprId(),
+            new Source(column, pushdown.term(column.name()), column.dataType(), null));
+      }
+    }
+  }
+
+  /** Makes a row of each struct in a list, with these columns. False if the scan can't. */
+  boolean explode(Expression list, List<Attribute> fields) {
+    Source source = list instanceof Attribute column ? sources.get(column.exprId()) : null;
+    if (source == null || firstMember != null || source.term().derived() != Derived.EXPLODE) {
+      return false;
+    }
+    for (int i = 0; i < fields.size(); i++) {
+      sources.put(
+          fields.get(i).exprId(), new Source(fields.get(i), source.term(), source.type(), i));
+    }
+    firstMember = sources.get(fields.get(0).exprId());
+    return true;
+  }
+
+  /**
+   * Notes that Spark evaluates an expression for each group.
+   *
+   * @param passed whether it is a test that the rows have passed, so that any of them can stand for
+   *     all
+   */
+  void use(Expression expression, boolean passed) {
+    Optional<Bucket> bucket = passed ? Optional.empty() : Bucket.of(expression);
+    Optional<Value> bucketed = bucket.flatMap(it -> value(it.value()));
+    if (bucketed.isPresent()) {
+      key(bucketed.get().column(), PartialAggregate.Kind.KEY, bucket.get());
+    } else if (expression instanceof Attribute column) {
+      key(column, passed ? PartialAggregate.Kind.FIRST : PartialAggregate.Kind.KEY, Bucket.NONE);
+    } else {
+      Scala.list(expression.children()).forEach(child -> use(child, passed));
+    }
+  }
+
+  private void key(Attribute column, PartialAggregate.Kind kind, Bucket bucket) {
+    Source source = sources.get(column.exprId());
+    if (source == null) {
+      possible &= !scan.outputSet().contains(column) || leaf.isConstantInFile(column);
+    } else if (source.isOfFailures()) {
+      keys.put(source, PartialAggregate.of(PartialAggregate.Kind.APART, source.member()));
+    } else {
+      possible &= isScalar(column.dataType());
+      keys.merge(
+          source,
+          new PartialAggregate(kind, source.member(), bucket.from(), bucket.step()),
+          AggregatedColumns::finer);
+    }
+  }
+
+  /** What tells apart all that either does. */
+  private static PartialAggregate finer(PartialAggregate a, PartialAggregate b) {
+    if (a.kind() != b.kind()) {
+      return a.kind() == PartialAggregate.Kind.KEY ? a : b;
+    }
+    long step = BigInteger.valueOf(a.step()).gcd(BigInteger.valueOf(b.step())).longValue();
+    return new PartialAggregate(a.kind(), a.member(), Math.max(a.from(), b.from()), step);
+  }
+
+  private static boolean isScalar(DataType type) {
+    return NativeTypes.isFixedWidth(type) || type.equals(DataTypes.StringType);
+  }
+
+  /** Empty unless the expression is one of the scan's columns, or a strict cast that became one. */
+  Optional<Value> value(Expression expression) {
+    Expression first = expression;
+    Expression second = null;
+    if (expression instanceof Coalesce cast && cast.children().size() == 2) {
+      first = cast.children().head();
+      second = cast.children().last();
+      Set<ExprId> read = Trees.references(List.of(second));
+      if (!(second instanceof VariantGet)
+          || read.isEmpty()
+          || !read.stream().map(sources::get).allMatch(it -> it != null && it.isOfFailures())) {
+        return Optional.empty();
+      }
+    }
+    if (first instanceof Attribute column
+        && sources.containsKey(column.exprId())
+        && isScalar(column.dataType())) {
+      Optional.ofNullable(second).ifPresent(failed -> use(failed, false));
+      return Optional.of(new Value(column, second));
+    }
+    return Optional.empty();
+  }
+
+  /** The number of rows in each group. */
+  Attribute rows() {
+    return rows;
+  }
+
+  Attribute total(Attribute column, PartialAggregate.Kind kind, DataType type) {
+    return totals.computeIfAbsent(
+        new Total(sources.get(column.exprId()), kind),
+        unused ->
+            Trees.newColumn(
+                kind.name().toLowerCase(Locale.ROOT) + "(" + column.name() + ")", type));
+  }
+
+  /** The scan with these columns. Empty if Spark needs one that can't be folded. */
+  Optional<LogicalPlan> scan() {
+    Optional<Term> any =
+        Stream.concat(
+                pushdown.paths().values().stream(),
+                Stream.concat(
+                    sources.values().stream().map(Source::term),
+                    Stream.ofNullable(pushdown.filter()).flatMap(io.varve.Filter::terms)))
+            .findFirst();
+    if (!possible || any.isEmpty()) {
+      return Optional.empty();
+    }
+    if (firstMember != null) {
+      // Some column must name the list.
+      keys.putIfAbsent(firstMember, PartialAggregate.of(PartialAggregate.Kind.FIRST, 0));
+    }
+    Output output = new Output();
+    keys.forEach(
+        (source, fold) ->
+            output.add(
+                (AttributeReference) source.column(), source.term().with(fold), source.type()));
+    totals.forEach(
+        (total, column) -> {
+          Source source = total.source();
+          output.add(
+              column,
+              source.term().with(PartialAggregate.of(total.kind(), source.member())),
+              source.type());
+        });
+    output.add(
+        rows,
+        Term.column(any.get().column()).with(PartialAggregate.of(PartialAggregate.Kind.ROWS, null)),
+        rows.dataType());
+    return Optional.of(
+        leaf.folded(scan, output.columns, pushdown.folding(output.terms, output.types)));
+  }
+
+  private final class Output {
+    final List<AttributeReference> columns = new ArrayList<>();
+    final Map<String, Term> terms = new LinkedHashMap<>();
+    final Map<String, DataType> types = new HashMap<>();
+    private final Set<String> taken = Leaf.namesOf(Scala.list(scan.output()));
+
+    void add(AttributeReference column, Term term, DataType type) {
+      String name = Leaf.freeName(column.name(), taken);
+      columns.add(column.withName(name));
+      terms.put(name, term);
+      types.put(name, type);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.varve.spark.internal.scan;
+
+import io.varve.internal.scan.ScanTask;
+import java.util.Map;
+
+/**
+ * A file, or a part of one, that a Spark task reads.
+ *
+ * @param supplied the columns that are not read by their names. Pieces of one scan differ only in
+ *     the values
+ * @param onStart is run before Spark sees its rows
+ */
+public record FileSplit(ScanTask task, Map<String, Supplied> supplied, Runnable onStart) {
+  public FileSplit(ScanTask task, Map<String, Supplied> supplied) {
+    this(task, supplied, () -> {});
+  }
+
+  /** Where the values of a metadata or partition column come from. */
+  public sealed interface Supplied {}
+
+  /** The same Catalyst value in every row. */
+  public record Constant(Object value) implements Supplied {}
+
+  /** The row's position in its file. */
+  public record Position() implements Supplied {}
+
+  /**
+   * The stored number, or where that is null {@code base}, plus the position if it is asked.
+   * Without a base, it is always null.
+   */
+  public record Inherited(Long base, boolean plusPosition) implements Supplied {}
+}

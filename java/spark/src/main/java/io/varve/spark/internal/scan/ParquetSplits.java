@@ -1,0 +1,178 @@
+package io.varve.spark.internal.scan;
+
+import io.varve.VarveException;
+import io.varve.internal.host.Closing;
+import io.varve.internal.model.Column;
+import io.varve.internal.scan.FileLayout;
+import io.varve.internal.scan.FileTask;
+import io.varve.internal.scan.ScanTask;
+import io.varve.internal.storage.HadoopFiles;
+import io.varve.internal.storage.Source;
+import io.varve.spark.internal.host.Refreshes;
+import io.varve.spark.internal.host.Scala;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.RebaseDateTime;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
+import org.apache.spark.sql.internal.LegacyBehaviorPolicy;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+import scala.Function1;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * The two ways to read a plain Parquet file: natively, or with Spark's reader.
+ *
+ * @param stored the columns to read
+ * @param hints what Spark's reader would skip by, beyond the native filter
+ * @param refreshes see {@link Refreshes}
+ */
+record ParquetSplits(
+    StructType stored,
+    StructType partitionSchema,
+    Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> stockReader,
+    Broadcast<SerializableConfiguration> hadoop,
+    Rules rules,
+    List<io.varve.Filter> hints,
+    long refreshes)
+    implements Serializable {
+  static final String ROW_INDEX = ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME();
+
+  /** The session's settings that change how a file is read. */
+  record Rules(
+      boolean caseSensitive,
+      String dateRebase,
+      String int96Rebase,
+      boolean int96Shifted,
+      boolean skips)
+      implements Serializable {}
+
+  static ParquetSplits of(
+      SparkSession session,
+      StructType stored,
+      StructType partitionSchema,
+      List<Filter> filters,
+      Pushdown pushdown,
+      scala.collection.immutable.Map<String, String> options,
+      Configuration hadoop) {
+    SQLConf conf = session.sessionState().conf();
+    ParquetOptions parquet = new ParquetOptions(options, conf);
+
+    List<String> names = List.of(stored.fieldNames());
+    List<Filter> ofStored =
+        filters.stream()
+            .filter(
+                filter ->
+                    Stream.of(filter.references())
+                        .allMatch(name -> names.contains(SourceFilters.path(name).get(0))))
+            .toList();
+    return new ParquetSplits(
+        stored,
+        partitionSchema,
+        new ParquetFileFormat()
+            .buildReaderWithPartitionValues(
+                session,
+                stored,
+                partitionSchema,
+                withRowIndex(stored),
+                Scala.seq(ofStored),
+                Scala.with(options, FileFormat.OPTION_RETURNING_BATCH(), "false"),
+                hadoop),
+        JavaSparkContext.fromSparkContext(session.sparkContext())
+            .broadcast(new SerializableConfiguration(hadoop)),
+        new Rules(
+            conf.caseSensitiveAnalysis(),
+            parquet.datetimeRebaseModeInRead(),
+            parquet.int96RebaseModeInRead(),
+            conf.isParquetINT96TimestampConversion(),
+            conf.parquetFilterPushDown()),
+        pushdown.partial() ? new SourceFilters(pushdown).hints(filters) : List.of(),
+        Refreshes.count());
+  }
+
+  private static StructType withRowIndex(StructType stored) {
+    return stored.add(ROW_INDEX, DataTypes.LongType);
+  }
+
+  /** The stored columns, the row index and the partition columns, from Spark's reader. */
+  StockBatches.Rows byStock(PartitionedFile file) {
+    scala.collection.Iterator<InternalRow> rows = stockReader.apply(file);
+    StructType schema = withRowIndex(stored);
+    for (StructField field : partitionSchema.fields()) {
+      schema = schema.add(field);
+    }
+    return new StockBatches.Rows(
+        CollectionConverters.asJava(rows),
+        schema,
+        rows instanceof Closeable reader ? reader : () -> {});
+  }
+
+  /** The columns that a file has no need to store. */
+  Map<String, FileSplit.Supplied> supplied(PartitionedFile file) {
+    Map<String, FileSplit.Supplied> supplied = new HashMap<>();
+    StructField[] partitions = partitionSchema.fields();
+    for (int i = 0; i < partitions.length; i++) {
+      Object value = file.partitionValues().get(i, partitions[i].dataType());
+      supplied.put(partitions[i].name(), new FileSplit.Constant(value));
+    }
+    supplied.put(ROW_INDEX, new FileSplit.Position());
+    return supplied;
+  }
+
+  /** Opening it throws a {@link VarveException} for a file that only Spark's reader can read. */
+  ScanTask natively(PartitionedFile file) throws IOException {
+    Source.Opener opener =
+        HadoopFiles.of(file.toPath().getFileSystem(hadoop.value().value()), file.toPath());
+    return ScanTask.of(
+        opener.isRemote(),
+        scan -> {
+          Source source = opener.open(scan.readAhead()).identifiedAlsoBy(refreshes);
+          FileTask task;
+          try {
+            task = FileTask.of(opener, columnsIn(FileLayout.read(source, /* withPaths= */ false)));
+          } catch (LeftToStock reason) {
+            source.close();
+            throw new VarveException(reason.getMessage());
+          } catch (IOException | RuntimeException | Error e) {
+            Closing.after(e, source);
+            throw e;
+          }
+          return task.withFilters(null, hints)
+              .withSplit(file.start(), file.length())
+              .open(scan, source);
+        });
+  }
+
+  private List<Column> columnsIn(FileLayout layout) throws LeftToStock {
+    LeftToStock.unless(layout.hasKnownCodecs(), "a file is compressed with Brotli or LZO");
+    Function1<String, String> footer = layout.footer()::get;
+    LeftToStock.unless(
+        !rules.int96Shifted()
+            && isCorrected(DataSourceUtils.datetimeRebaseSpec(footer, rules.dateRebase()))
+            && isCorrected(DataSourceUtils.int96RebaseSpec(footer, rules.int96Rebase())),
+        "a file's dates or timestamps may need Spark's legacy conversions");
+    return ParquetColumns.match(ParquetColumns.of(stored), layout.columns(), rules.caseSensitive());
+  }
+
+  private static boolean isCorrected(RebaseDateTime.RebaseSpec rebase) {
+    return rebase.mode().equals(LegacyBehaviorPolicy.CORRECTED());
+  }
+}
