@@ -37,7 +37,7 @@ public final class PathCache {
     return NativeMemory.usage().paths();
   }
 
-  /** A bad setting is an error. */
+  /** Returns the size that the session asks for, and throws if the setting is not a size. */
   public static long wantedBytes() {
     String text = Switch.setting(SIZE, "0");
     try {
@@ -55,7 +55,7 @@ public final class PathCache {
     }
   }
 
-  /** Takes what the cache holds from Spark's off-heap storage, or else gives that much back. */
+  /** Makes the cache's share of Spark's off-heap storage match what it holds now. */
   private static synchronized void claim() {
     MemoryManager current = SparkEnv.get().memoryManager();
     if (current.tungstenMemoryMode() != MemoryMode.OFF_HEAP) {

@@ -11,7 +11,7 @@ import org.apache.spark.unsafe.types.VariantVal;
 
 /** A Variant as a struct of its two halves, for operators that have no Variant type. */
 public final class VariantParts {
-  /** In the order in which Spark reads a Variant's vector. */
+  /** The fields are in the order in which Spark reads a Variant's vector. */
   public static final StructType TYPE =
       new StructType().add("value", DataTypes.BinaryType).add("metadata", DataTypes.BinaryType);
 

@@ -28,11 +28,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
-/**
- * The columns of a scan that folds rows: the keys that Spark reads, and the totals that it merges.
- */
+/** The output of a scan that aggregates partially: the grouping keys, and the totals that Spark merges. */
 final class AggregatedColumns {
-  /** Where a column comes from. {@code type} is the term's, which is a list's for a member. */
+  /** The term that fills a column. For a member of an exploded list, {@code type} is the list's type. */
   private record Source(Attribute column, Term term, DataType type, Integer member) {
     boolean isOfFailures() {
       int index = member == null ? -1 : member - Extraction.FIRST_MEMBER;
@@ -42,7 +40,7 @@ final class AggregatedColumns {
 
   private record Total(Source source, PartialAggregate.Kind kind) {}
 
-  /** A column's value, and what Spark makes of a row in which its cast failed, or null. */
+  /** A column of the scan. If it is a strict cast, {@code afterFailure} is Spark's own cast of the values that failed, and otherwise null. */
   record Value(Attribute column, Expression afterFailure) {}
 
   private final Leaf leaf;
@@ -69,7 +67,7 @@ final class AggregatedColumns {
     }
   }
 
-  /** Makes a row of each struct in a list, with these columns. False if the scan can't. */
+  /** Has the scan explode a list of structs into these columns, and returns false if it can't. */
   boolean explode(Expression list, List<Attribute> fields) {
     Source source = list instanceof Attribute column ? sources.get(column.exprId()) : null;
     if (source == null || firstMember != null || source.term().derived() != Derived.EXPLODE) {
@@ -116,7 +114,7 @@ final class AggregatedColumns {
     }
   }
 
-  /** What tells apart all that either does. */
+  /** Combines two groupings of one column into one that separates any rows that either of them separates. */
   private static PartialAggregate finer(PartialAggregate a, PartialAggregate b) {
     if (a.kind() != b.kind()) {
       return a.kind() == PartialAggregate.Kind.KEY ? a : b;
@@ -129,7 +127,7 @@ final class AggregatedColumns {
     return NativeTypes.isFixedWidth(type) || type.equals(DataTypes.StringType);
   }
 
-  /** Empty unless the expression is one of the scan's columns, or a strict cast that became one. */
+  /** Recognizes an expression that is one of the scan's columns, or a strict cast that was rewritten to one. */
   Optional<Value> value(Expression expression) {
     Expression first = expression;
     Expression second = null;
@@ -165,7 +163,7 @@ final class AggregatedColumns {
                 kind.name().toLowerCase(Locale.ROOT) + "(" + column.name() + ")", type));
   }
 
-  /** The scan with these columns. Empty if Spark needs one that can't be folded. */
+  /** Builds the aggregating scan. The result is empty if Spark needs a column that can't be a grouping key. */
   Optional<LogicalPlan> scan() {
     Optional<Term> any =
         Stream.concat(
@@ -183,9 +181,9 @@ final class AggregatedColumns {
     }
     Output output = new Output();
     keys.forEach(
-        (source, fold) ->
+        (source, partial) ->
             output.add(
-                (AttributeReference) source.column(), source.term().with(fold), source.type()));
+                (AttributeReference) source.column(), source.term().with(partial), source.type()));
     totals.forEach(
         (total, column) -> {
           Source source = total.source();
@@ -199,7 +197,7 @@ final class AggregatedColumns {
         Term.column(any.get().column()).with(PartialAggregate.of(PartialAggregate.Kind.ROWS, null)),
         rows.dataType());
     return Optional.of(
-        leaf.folded(scan, output.columns, pushdown.folding(output.terms, output.types)));
+        leaf.aggregated(scan, output.columns, pushdown.aggregating(output.terms, output.types)));
   }
 
   private final class Output {

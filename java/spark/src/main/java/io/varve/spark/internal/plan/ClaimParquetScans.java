@@ -64,7 +64,7 @@ public final class ClaimParquetScans extends OptionalRule<LogicalPlan> {
         .anyMatch(name -> (Boolean) SQLConf.get().resolver().apply(name, column.name()));
   }
 
-  /** The claims in one plan, whose {@code parse_json} calls read these columns. */
+  /** Claims the scans of one plan. {@code texts} are the columns that its {@code parse_json} calls read. */
   private record Claims(Set<ExprId> texts) {
     boolean isCandidate(LogicalPlan plan) {
       return isParquet(plan)

@@ -17,22 +17,22 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  *
  * @param columns the node's own columns that are read whole. It may name others too
  * @param extractions the columns that the node must add
- * @param cut the rows that are used
+ * @param limit the rows that are used
  */
-record Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions, RowLimit cut) {
+record Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions, RowLimit limit) {
   Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions) {
     this(columns, extractions, RowLimit.NONE);
   }
 
-  Demand with(RowLimit newCut) {
-    return new Demand(columns, extractions, newCut);
+  Demand with(RowLimit newLimit) {
+    return new Demand(columns, extractions, newLimit);
   }
 
   static Demand allOf(LogicalPlan plan) {
     return new Demand(Set.copyOf(Trees.ids(plan.output())), Map.of());
   }
 
-  /** The part that one input of a node can meet. */
+  /** Returns the part of this demand that one of a node's inputs can supply. */
   Demand on(LogicalPlan input) {
     Set<ExprId> available = Set.copyOf(Trees.ids(input.output()));
     Map<Extraction, AttributeReference> own = new LinkedHashMap<>(extractions);
@@ -45,7 +45,7 @@ record Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractio
         || extractions.values().stream().anyMatch(added -> added.exprId().equals(column.exprId()));
   }
 
-  /** Exactly the columns that meet this demand on {@code original}. */
+  /** Lists the columns that {@code original} must return to meet this demand, and no others. */
   List<Attribute> outputOf(LogicalPlan original) {
     return Stream.concat(
             Scala.list(original.output()).stream().filter(c -> columns.contains(c.exprId())),

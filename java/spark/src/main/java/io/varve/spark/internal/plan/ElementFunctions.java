@@ -62,7 +62,7 @@ final class ElementFunctions {
         .map(cast -> rewrite(List.copyOf(chain), cast));
   }
 
-  /** Each of {@code chain} takes the result of the one before. */
+  /** Rewrites a chain of calls, in which each takes the array that the one before it returns. */
   private Expression rewrite(List<Expression> chain, VariantCast cast) {
     AttributeReference element = Trees.newColumn("element", DataTypes.VariantType);
     Extractor members = new Extractor(Set.of(element.exprId()), zone);
@@ -90,7 +90,7 @@ final class ElementFunctions {
         .map(LambdaFunction.class::cast);
   }
 
-  /** A lambda's body, on the columns that it asks {@code members} for. */
+  /** Rewrites a lambda's body to read columns, which it requests from {@code members}. */
   private static Expression body(
       LambdaFunction lambda, AttributeReference element, Extractor members) {
     Expression body =

@@ -46,7 +46,7 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
     FAILURES,
     /** True where there is a Variant, and otherwise null. */
     PRESENT,
-    /** These five are those of {@link Derived}. */
+    /** This kind and the four after it have the meanings of the same names in {@link Derived}. */
     JSON,
     SCHEMA,
     NEW_SCHEMA,
@@ -58,7 +58,7 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
     this(at, kind, type, List.of());
   }
 
-  /** A list with a struct for each element. */
+  /** Returns an extraction that gives a list, with a struct of the members for each element. */
   static Extraction each(Location at, Kind kind, Collection<Extraction> members) {
     StructType fields =
         new StructType().add("pos", DataTypes.IntegerType, false).add("key", DataTypes.StringType);
@@ -72,7 +72,7 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
         members.stream().map(member -> member.from(member.at.inElement())).toList());
   }
 
-  /** A {@code to_json} or {@code schema_of_variant} of a place. */
+  /** Recognizes a {@code to_json} or a {@code schema_of_variant} of a column or of a constant path. */
   static Optional<Extraction> printedBy(Expression expression, String zone) {
     if (!(expression instanceof InvokeLike) || expression.children().isEmpty()) {
       return Optional.empty();
@@ -109,7 +109,7 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
     return Comet.readsOurScans() ? VariantParts.TYPE : DataTypes.VariantType;
   }
 
-  /** The native term, given the one for the column or struct field that this is in. */
+  /** Builds the native term. {@code source} is the term of the column or struct field that holds the Variant. */
   Term term(Term source) {
     if (kind == Kind.VALUE && at.steps().isEmpty()) {
       return source;

@@ -33,12 +33,12 @@ final class Extractor {
     this.zone = zone;
   }
 
-  /** What the input must add. */
+  /** Returns the extractions that were requested, each with the column that the node's input must add for it. */
   Map<Extraction, AttributeReference> columns() {
     return columns;
   }
 
-  /** Asks for {@code column}, and returns it or the equal one that was asked for before. */
+  /** Requests an extraction as {@code column}. If it was requested before, this returns that earlier column. */
   AttributeReference request(Extraction extraction, AttributeReference column) {
     return columns.computeIfAbsent(extraction, unused -> column);
   }
@@ -101,17 +101,17 @@ final class Extractor {
         && !call.isDistinct()
         && call.aggregateFunction() instanceof SchemaOfVariantAgg merge
         && isScannedVariant(merge.child())) {
-      Extraction novel =
+      Extraction newSchemas =
           new Extraction(
               Location.of(merge.child()).orElseThrow(),
               Extraction.Kind.NEW_SCHEMA,
               DataTypes.VariantType);
-      return expression.mapChildren(function -> function.mapChildren(value -> column(novel)));
+      return expression.mapChildren(function -> function.mapChildren(value -> column(newSchemas)));
     }
     return rewrite(expression);
   }
 
-  /** The expression as a cast that the scan can do. */
+  /** Recognizes a cast of a Variant that comes unchanged from a native scan. */
   Optional<VariantCast> cast(Expression expression) {
     return VariantCast.of(expression, zone).filter(cast -> isScanned(cast.from()));
   }

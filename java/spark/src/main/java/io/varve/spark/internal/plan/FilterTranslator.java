@@ -62,9 +62,7 @@ final class FilterTranslator {
   private final Set<Filter> failures = new LinkedHashSet<>();
   private boolean readVariant;
 
-  /**
-   * Inside a lambda, the column that stands for its element, and where the elements are. Or null.
-   */
+  /** The array element that a lambda is applied to, or null outside a lambda. */
   private final Element element;
 
   private record Element(ExprId column, Location place) {}
@@ -83,7 +81,7 @@ final class FilterTranslator {
     return not(isNull(term));
   }
 
-  /** Where one of these holds, the native filter saw a null in place of Spark's result. */
+  /** Returns the tests for rows whose cast failed. There the native filter saw a null, so Spark must decide. */
   Set<Filter> failures() {
     return failures;
   }
@@ -143,7 +141,7 @@ final class FilterTranslator {
                 translate(operator.right()).map(right -> Filter.combine(op, List.of(left, right))));
   }
 
-  /** Only for a path: an ordinary column may hold bytes that Spark counts in a way of its own. */
+  /** Translates a LIKE, but only of a path. An ordinary column may hold invalid UTF-8, whose characters Spark counts in its own way. */
   private Optional<Filter> like(Expression operand, String pattern) {
     Optional<Filter> like =
         test(Op.LIKE, operand, List.of(UTF8String.fromString(pattern)))
@@ -237,7 +235,7 @@ final class FilterTranslator {
         .map(term -> term.with(operand instanceof Lower ? Form.LOWER : Form.UPPER));
   }
 
-  /** The term that has an operand's values, but for its {@link #failures}. */
+  /** Returns the term that has an operand's values. The rows in which the two may differ are added to {@link #failures}. */
   Optional<Term> term(Expression operand) {
     Optional<VariantCast> cast = VariantCast.of(operand, zone).filter(VariantCast::isScalar);
     Optional<Term> path =
@@ -276,7 +274,7 @@ final class FilterTranslator {
     return inScan(extraction.at()).map(extraction::from).map(leaf::term);
   }
 
-  /** A place as one in the scan's columns. A lambda's tests can be only of its own element. */
+  /** Expresses a location in terms of the scan's columns. Inside a lambda, only locations in its own element qualify. */
   private Optional<Location> inScan(Location place) {
     return element == null
         ? Optional.of(place).filter(it -> leaf.nativeColumns().contains(it.column()))

@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
 
-/** Plans what Spark's own code decides inside a scan, before the costly columns are read. */
+/** Plans late materialization: Spark's own expressions choose rows inside the scan, before the costly columns are read. */
 record LateMaterializationPlanner(Leaf leaf, Demand demand, List<AttributeReference> output) {
   LateMaterialization plan(PushedFilter filter) {
     List<Expression> undecided = filter.undecided();
@@ -28,15 +28,15 @@ record LateMaterializationPlanner(Leaf leaf, Demand demand, List<AttributeRefere
       return LateMaterialization.NONE;
     }
     List<Expression> tests = undecided.stream().filter(this::runsInScan).toList();
-    RowLimit cut = demand.cut();
+    RowLimit limit = demand.limit();
     if (tests.size() < undecided.size()
         || !leaf.losesNoRows()
-        || !cut.order().stream().allMatch(key -> runsInScan(key.child()))) {
-      cut = RowLimit.NONE;
+        || !limit.order().stream().allMatch(key -> runsInScan(key.child()))) {
+      limit = RowLimit.NONE;
     }
     Set<ExprId> read = Trees.references(tests);
-    cut.order().forEach(key -> read.addAll(Trees.references(List.of(key.child()))));
-    if (cut.rows() == 0
+    limit.order().forEach(key -> read.addAll(Trees.references(List.of(key.child()))));
+    if (limit.rows() == 0
         && (tests.isEmpty()
             || !filter.partial()
             || output.stream()
@@ -52,11 +52,11 @@ record LateMaterializationPlanner(Leaf leaf, Demand demand, List<AttributeRefere
     return new LateMaterialization(
         Leaf.schemaOf(inputs),
         tests.stream().map(test -> Trees.substitute(test, bound)).reduce(And::new).orElse(null),
-        cut.order().stream()
+        limit.order().stream()
             .map(key -> LateMaterialization.sortBy(Trees.substitute(key.child(), bound), key))
             .toList(),
-        cut.rows(),
-        cut.order().stream()
+        limit.rows(),
+        limit.order().stream()
             .limit(1)
             .flatMap(key -> termOf(key.child()).stream())
             .findFirst()
@@ -92,7 +92,7 @@ record LateMaterializationPlanner(Leaf leaf, Demand demand, List<AttributeRefere
         : Optional.empty();
   }
 
-  /** The term whose bounds are a sort key's. */
+  /** Returns the term whose page bounds also bound a sort key, if there is one. */
   private Optional<Term> termOf(Expression key) {
     if (NativeTypes.of(key.dataType()).isEmpty()) {
       return Optional.empty();

@@ -26,7 +26,7 @@ import org.apache.spark.sql.types.StructType;
 abstract class Leaf {
   private final Map<ExprId, Column> columns = new HashMap<>();
 
-  /** {@code readable} are those of the scan's columns that native code reads, matched by name. */
+  /** {@code readable} lists the columns that native code can read. They are matched to the output by name. */
   Leaf(List<AttributeReference> output, List<Column> readable) {
     for (AttributeReference attribute : output) {
       NativeTypes.named(readable, attribute.name())
@@ -34,17 +34,17 @@ abstract class Leaf {
     }
   }
 
-  /** A scan that returns at least what is demanded, of the rows that pass {@code filter} or all. */
+  /** Builds a scan that returns at least the demanded columns. A native scan also applies {@code filter}. */
   abstract LogicalPlan read(Demand demand, PushedFilter filter);
 
-  /** What a scan from {@link #read} does. Empty if it is stock's. */
+  /** Returns what was pushed into a scan from {@link #read}, or nothing if that scan can't aggregate. */
   Optional<Pushdown> pushdownOf(LogicalPlan scan) {
     return Optional.empty();
   }
 
-  /** A scan from {@link #read}, with these columns in place of those that native code reads. */
-  LogicalPlan folded(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
-    throw new IllegalStateException("A stock scan folds nothing");
+  /** Turns a scan from {@link #read} into one that returns these columns of a partial aggregation. */
+  LogicalPlan aggregated(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
+    throw new IllegalStateException("A stock scan does not aggregate");
   }
 
   /** Whether the host adds a column to each row, with the same value throughout a file. */
@@ -57,7 +57,7 @@ abstract class Leaf {
     return false;
   }
 
-  /** False if rows that were decoded may be dropped with the rest of a corrupt file. */
+  /** Returns false if Spark may drop decoded rows with the rest of a corrupt file, as under {@code ignoreCorruptFiles}. */
   boolean losesNoRows() {
     return true;
   }
@@ -101,7 +101,7 @@ abstract class Leaf {
         .collect(Collectors.toCollection(HashSet::new));
   }
 
-  /** Takes a name that is like {@code wanted}. */
+  /** Returns {@code wanted}, with a suffix if that name is taken, and marks the result as taken. */
   static String freeName(String wanted, Set<String> taken) {
     String name = wanted;
     for (int copy = 2; !taken.add(name.toLowerCase(Locale.ROOT)); copy++) {

@@ -33,7 +33,7 @@ final class Lineage {
     this.claim = claim;
   }
 
-  /** The place in a projection's input that one of its columns returns. */
+  /** Returns the location in a projection's input that one of its columns returns unchanged. */
   static Optional<Location> origin(NamedExpression projected) {
     return Location.of(projected instanceof Alias alias ? alias.child() : (Expression) projected);
   }
@@ -46,7 +46,7 @@ final class Lineage {
     return plan.exists(node -> leaf(node).isPresent());
   }
 
-  /** The node as an explode of a scanned Variant. */
+  /** Recognizes a node that explodes a Variant from a native scan. */
   Optional<Exploded> exploded(LogicalPlan plan) {
     return Exploded.of(plan, zone).filter(it -> scannedInputs(plan).contains(it.from().column()));
   }

@@ -57,7 +57,7 @@ final class MergedAggregate {
     this.inline = inline;
   }
 
-  /** It still has its old input. Empty if some function can't be merged. */
+  /** Returns the aggregate that merges the groups, still over its old input, or nothing if some function can't be merged. */
   Optional<Aggregate> of(Aggregate aggregate) {
     List<Expression> keys =
         Scala.list(aggregate.groupingExpressions()).stream().map(inline).toList();
@@ -140,7 +140,7 @@ final class MergedAggregate {
     return new Coalesce(Scala.seq(List.of(like(call, new Sum(part)), ZERO)));
   }
 
-  /** A group's share of a sum of this type. */
+  /** Returns the expression for what one group adds to a sum of this type. */
   private Expression part(
       Optional<AggregatedColumns.Value> value, Expression argument, DataType type) {
     boolean isExact =
@@ -186,7 +186,7 @@ final class MergedAggregate {
     return (AggregateFunction) function.withNewChildren(Scala.seq(List.of(argument)));
   }
 
-  /** Another function, of the rows that a call's filter keeps. */
+  /** Returns a call of another function, with the same {@code FILTER} clause as {@code call}. */
   private static Expression like(AggregateExpression call, AggregateFunction function) {
     return call.copy(function, call.mode(), false, call.filter(), NamedExpression.newExprId());
   }

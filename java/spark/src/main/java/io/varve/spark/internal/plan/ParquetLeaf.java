@@ -113,9 +113,9 @@ final class ParquetLeaf extends Leaf {
     return List.of(files.partitionSchema().fieldNames()).contains(column.name());
   }
 
-  /** The columns that it had stay, unread, since Spark's estimate of its size goes by them. */
+  /** The scan keeps its old columns without reading them, since Spark estimates its size from them. */
   @Override
-  LogicalPlan folded(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
+  LogicalPlan aggregated(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
     List<AttributeReference> output = new ArrayList<>();
     for (AttributeReference column : Scala.list(((LogicalRelation) scan).output())) {
       output.add(isConstantInFile(column) ? column : column.newInstance());

@@ -34,10 +34,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 
-/**
- * Lets the scan beneath an aggregate fold the rows that nothing above it can tell apart. Spark's
- * operators then run as before on one row for each group, and its aggregate merges their totals.
- */
+/** Pushes a partial aggregation into the scan beneath an aggregate. Every column that an operator between them reads becomes a grouping key. Those operators then run unchanged on one row for each group, and Spark's aggregate merges the groups' totals. */
 final class PushPartialAggregates {
   /** Projections that use each other's columns twice can double an expression at each step. */
   private static final int MAX_INLINED_NODES = 1000;
@@ -55,11 +52,11 @@ final class PushPartialAggregates {
             && !plan.isStreaming()
             && KnownOperators.isKnown(aggregate)
             && aggregate.deterministic()
-        ? path(aggregate.child()).flatMap(path -> fold(aggregate, path)).orElse(updated)
+        ? path(aggregate.child()).flatMap(path -> push(aggregate, path)).orElse(updated)
         : updated;
   }
 
-  /** The nodes from a scan up to {@code plan}, if each treats every row of the scan by itself. */
+  /** Returns the operators from a scan up to {@code plan}, if each of them handles every row of the scan independently. */
   private Optional<List<LogicalPlan>> path(LogicalPlan plan) {
     Stream<LogicalPlan> inputs = Stream.empty();
     if (scans.containsKey(plan)) {
@@ -76,7 +73,7 @@ final class PushPartialAggregates {
     return below;
   }
 
-  /** Such a filter must keep mirroring the join's other side. */
+  /** Dynamic partition pruning works only while its subquery equals the join's other side, so that side can't change. */
   private static boolean prunesByJoin(LogicalPlan plan) {
     return plan.expressions().exists(it -> Trees.contains(it, DynamicPruning.class::isInstance));
   }
@@ -91,11 +88,11 @@ final class PushPartialAggregates {
     return type.equals(RightOuter$.MODULE$) ? Stream.of(join.right()) : Stream.empty();
   }
 
-  private Optional<LogicalPlan> fold(Aggregate aggregate, List<LogicalPlan> path) {
+  private Optional<LogicalPlan> push(Aggregate aggregate, List<LogicalPlan> path) {
     LogicalPlan scan = path.get(0);
     Rewriter.Scanned scanned = scans.get(scan);
     Optional<Pushdown> pushdown =
-        scanned.leaf().pushdownOf(scan).filter(it -> it.screen().equals(LateMaterialization.NONE));
+        scanned.leaf().pushdownOf(scan).filter(it -> it.lateMaterialization().equals(LateMaterialization.NONE));
     if (pushdown.isEmpty()) {
       return Optional.empty();
     }

@@ -99,10 +99,7 @@ record PushedFilter(
         filter, remaining, all.apply(undecided), all.apply(applied), hints, partial);
   }
 
-  /**
-   * Any text may be a date that only Spark can read, so the filter itself skips no page of texts.
-   * Their bounds still tell which days they can spell.
-   */
+  /** Recognizes a comparison of a path that is cast to a date or a timestamp. Such a filter skips no page of strings, since Spark parses more spellings than native code does. It is also given as a hint, which skips by the days that a page's bounds allow. */
   private static boolean comparesTime(Filter test) {
     return Set.of(Op.IN, Op.LT, Op.LE, Op.GT, Op.GE).contains(test.op())
         && test.term().path() != null
@@ -110,7 +107,7 @@ record PushedFilter(
             .contains(test.term().type());
   }
 
-  /** The term that can't be null in a row that passes. */
+  /** Returns a term that is not null in any row that passes the test, if there is one. */
   private static Optional<Term> requiredTerm(Filter test) {
     if (test.op() == Op.AND) {
       return test.children().stream().flatMap(child -> requiredTerm(child).stream()).findFirst();

@@ -35,10 +35,10 @@ import scala.collection.immutable.Seq;
  * asks its inputs for those and for what its parent asked of it, until the scans supply them.
  */
 final class Rewriter {
-  /** An input of a join before and after, with the extractor that rewrote the join's keys. */
+  /** One input of a join, before and after the rewrite, and the extractor that rewrote the join's keys. */
   record JoinSide(LogicalPlan before, LogicalPlan after, Extractor keys) {}
 
-  /** A scan that was made, and the conjuncts above it that it has applied. */
+  /** A scan that the rewrite made, and those conjuncts of the filter above it that it has applied itself. */
   record Scanned(Leaf leaf, List<Expression> applied) {}
 
   private final Lineage lineage;
@@ -70,7 +70,7 @@ final class Rewriter {
     return scan;
   }
 
-  /** Meets a demand with no column to spare, so that none crosses a shuffle. */
+  /** Rewrites a plan to return exactly the demanded columns, so that no unused column crosses a shuffle. */
   private LogicalPlan exactly(LogicalPlan plan, Demand demand) {
     if (!lineage.hasLeaf(plan)) {
       return plan;
@@ -142,7 +142,7 @@ final class Rewriter {
     Set<ExprId> read = Trees.references(list.stream().map(Expression.class::cast).toList());
     return new Project(
         Scala.seq(list),
-        atLeast(project.child(), new Demand(read, extractor.columns(), demand.cut().below(list))));
+        atLeast(project.child(), new Demand(read, extractor.columns(), demand.limit().below(list))));
   }
 
   private LogicalPlan filter(Filter filter, Demand demand, Extractor extractor) {
@@ -163,7 +163,7 @@ final class Rewriter {
     Demand below = demandBelow(demand, remaining, extractor);
     LogicalPlan input =
         leaf.isPresent()
-            ? read(leaf.get(), below.with(demand.cut()), pushed.map(extractor::rewrite))
+            ? read(leaf.get(), below.with(demand.limit()), pushed.map(extractor::rewrite))
             : exactly(filter.child(), below);
     return remaining.stream()
         .reduce(And::new)
@@ -273,7 +273,7 @@ final class Rewriter {
     Demand below = demandBelow(demand, Scala.list(updated.expressions()), extractor);
     List<LogicalPlan> inputs = new ArrayList<>();
     for (LogicalPlan input : Scala.list(plan.children())) {
-      LogicalPlan rewritten = exactly(input, below.on(input).with(demand.cut().below(updated)));
+      LogicalPlan rewritten = exactly(input, below.on(input).with(demand.limit().below(updated)));
       inputs.add(rewritten);
       if (plan instanceof Join) {
         joinSides.add(new JoinSide(input, rewritten, extractor));

@@ -15,18 +15,16 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 
-/**
- * That only the first rows of a plan node are used.
+/** A limit or a top-N: the operators above use only the first {@code rows} rows of a plan node.
  *
- * @param order on the node's output. Without one, any rows will do
- */
+ * @param order the sort keys, in terms of the node's output. If there are none, any rows will do */
 record RowLimit(int rows, List<SortOrder> order) {
   static final RowLimit NONE = new RowLimit(0, List.of());
 
   /** Each task keeps a key for each row of a top-N. */
   private static final int MAX_SORTED_ROWS = 10_000;
 
-  /** The cut of the input of a node that passes its columns through. */
+  /** Returns the limit that holds for the input of a node that passes its columns through. */
   RowLimit below(LogicalPlan plan) {
     if (plan instanceof LocalLimit limit
         && limit.limitExpr() instanceof Literal count
@@ -42,7 +40,7 @@ record RowLimit(int rows, List<SortOrder> order) {
         : NONE;
   }
 
-  /** The cut of the input of a projection. */
+  /** Returns the limit that holds for the input of a projection with these columns. */
   RowLimit below(List<NamedExpression> columns) {
     if (order.isEmpty()) {
       return this;

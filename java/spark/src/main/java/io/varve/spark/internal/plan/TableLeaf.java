@@ -93,7 +93,7 @@ final class TableLeaf extends Leaf {
   }
 
   @Override
-  LogicalPlan folded(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
+  LogicalPlan aggregated(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
     return relation.with(
         nativeScan(scan).with(schemaOf(columns), pushdown), columns, Option.empty());
   }

@@ -30,7 +30,7 @@ import scala.Option;
 record VariantCast(Location from, DataType type, boolean strict, Option<String> zone) {
   private static final int MAX_TYPE_DEPTH = 16;
 
-  /** A scan has one time zone, {@code scanZone}. */
+  /** Recognizes such a cast. A scan has one time zone, so a cast in another zone than {@code scanZone} stays with Spark. */
   static Optional<VariantCast> of(Expression expression, String scanZone) {
     Optional<VariantCast> found = Optional.empty();
     if (expression instanceof VariantGet get) {
@@ -83,10 +83,7 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
     return new Extraction(from, Extraction.Kind.CAST, type);
   }
 
-  /**
-   * The values that Spark must cast again: to raise its own error, and only for a row that it uses,
-   * or because it knows more ways to spell a date. Everything casts to a string.
-   */
+  /** Returns the extraction of the values that Spark must cast again, either to raise its own error for a row that it uses, or because it parses more spellings of a date. A cast to a string never fails. */
   Optional<Extraction> failures() {
     boolean needed =
         type.existsRecursively(part -> part instanceof DatetimeType)
@@ -96,7 +93,7 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
         : Optional.empty();
   }
 
-  /** The same result from the scan's columns. */
+  /** Returns an expression that gives this cast's result from the columns that the scan adds. */
   Expression from(Function<Extraction, Expression> columns) {
     Expression value = columns.apply(value());
     Optional<Expression> failed = failures().map(columns);
@@ -109,7 +106,7 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
         : new If(new IsNull(failed.get()), value, again(failed.get()));
   }
 
-  /** For a cast to an array of Variants: a struct of the members in place of each element. */
+  /** Replaces a cast to an array of Variants by a list that has a struct of the members for each element. */
   Expression elements(Collection<Extraction> members, Function<Extraction, Expression> columns) {
     Expression list = columns.apply(Extraction.each(from, Extraction.Kind.ELEMENTS, members));
     // The second cast can only raise its error.
@@ -125,7 +122,7 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
     return to(failed.dataType() instanceof VariantType ? failed : VariantParts.join(failed), type);
   }
 
-  /** A cast in this one's manner. */
+  /** Casts a Variant with the same strictness and time zone as this cast. */
   Expression to(Expression variant, DataType target) {
     return new VariantGet(variant, Literal.create("$", DataTypes.StringType), target, strict, zone);
   }

@@ -7,9 +7,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import scala.reflect.ClassTag;
 
-/**
- * The same rows or batches as a file scan's, whose reader is first told all the files of the task.
- */
+/** Passes on the output of a file scan. It first tells the native reader all the files of the task, so that it can fetch them ahead. */
 final class AnnouncingRdd<T> extends RDD<T> {
   private static final long serialVersionUID = 1L;
 

@@ -16,35 +16,35 @@ import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * Reads the pieces of one Spark partition. A batch is valid until the next call of {@code next}. A
+ * Reads the splits of one Spark partition. A batch is valid until the next call of {@code next}. A
  * task may end while another of its threads still reads, as under {@code TRANSFORM}.
  */
 final class ColumnarReader implements PartitionReader<ColumnarBatch> {
-  private final List<FileSplit> pieces;
+  private final List<FileSplit> splits;
   private final OutputColumns columns;
 
   private final TaskSequence stream;
   private final InputBytes input = new InputBytes();
   private CBatch exported;
   private ColumnarBatch batch;
-  private int pieceIndex;
+  private int splitIndex;
   private long peakMemory;
   private Thread consumer;
   // Whether a batch has left the stream, and has not passed its check.
   private boolean unreturned;
   private boolean closed;
 
-  ColumnarReader(List<FileSplit> pieces, OutputColumns columns, PreparedScan scan) {
-    this.pieces = pieces;
+  ColumnarReader(List<FileSplit> splits, OutputColumns columns, PreparedScan scan) {
+    this.splits = splits;
     this.columns = columns;
     this.stream =
         new TaskSequence(
-            pieces.stream().map(FileSplit::task).toList(),
+            splits.stream().map(FileSplit::task).toList(),
             scan,
             TaskContext.get()::killTaskIfInterrupted);
   }
 
-  /** Opens the first piece now, and not with the first batch. */
+  /** Opens the first split now, so that its errors don't wait for the first batch. */
   synchronized void openFirst() throws IOException {
     stream.fetchAhead();
   }
@@ -52,7 +52,7 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
   @Override
   public synchronized boolean next() throws IOException {
     consumer = Thread.currentThread();
-    if (closed || pieces.isEmpty()) {
+    if (closed || splits.isEmpty()) {
       return false;
     }
     if (exported == null) {
@@ -65,15 +65,15 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
       return false;
     }
     unreturned = true;
-    if (pieceIndex != stream.taskIndex()) {
+    if (splitIndex != stream.taskIndex()) {
       exported.checkSchema();
     }
     exported.bind(rows);
     unreturned = false;
-    if (batch == null || pieceIndex != stream.taskIndex()) {
-      pieceIndex = stream.taskIndex();
-      pieces.get(pieceIndex).onStart().run();
-      batch = columns.batch(exported, pieces.get(pieceIndex));
+    if (batch == null || splitIndex != stream.taskIndex()) {
+      splitIndex = stream.taskIndex();
+      splits.get(splitIndex).onStart().run();
+      batch = columns.batch(exported, splits.get(splitIndex));
     }
     batch.setNumRows(rows);
     peakMemory = TaskMemory.sample();

@@ -6,7 +6,7 @@ import java.util.Map;
 /**
  * A file, or a part of one, that a Spark task reads.
  *
- * @param supplied the columns that are not read by their names. Pieces of one scan differ only in
+ * @param supplied the columns that are not read by their names. Splits of one scan differ only in
  *     the values
  * @param onStart is run before Spark sees its rows
  */
@@ -24,9 +24,6 @@ public record FileSplit(ScanTask task, Map<String, Supplied> supplied, Runnable 
   /** The row's position in its file. */
   public record Position() implements Supplied {}
 
-  /**
-   * The stored number, or where that is null {@code base}, plus the position if it is asked.
-   * Without a base, it is always null.
-   */
+  /** A column of row lineage. A stored null inherits {@code base}, plus the row's position if {@code plusPosition} is set. If the base is null, so is every value. */
   public record Inherited(Long base, boolean plusPosition) implements Supplied {}
 }

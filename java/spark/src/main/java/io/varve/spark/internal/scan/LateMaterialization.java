@@ -28,14 +28,14 @@ public record LateMaterialization(
     return new SortOrder(key, manner.direction(), manner.nullOrdering(), Scala.seq(List.of()));
   }
 
-  /** A plain limit is native code's alone. */
-  boolean needsJudge() {
+  /** Whether Spark's code must see the rows. Native code applies a limit with no condition or order by itself. */
+  boolean needsRowFilter() {
     return condition != null || !order.isEmpty();
   }
 
   /** For EXPLAIN. */
   String describe() {
-    return (needsJudge() ? ", first=" + List.of(inputs.fieldNames()) : "")
+    return (needsRowFilter() ? ", first=" + List.of(inputs.fieldNames()) : "")
         + (limit == 0 ? "" : (order.isEmpty() ? ", limit=" : ", top=") + limit);
   }
 }

@@ -118,7 +118,7 @@ public final class NativeParquet implements FileFormat {
                 List.of(),
                 LateMaterialization.NONE,
                 Map.of());
-    ParquetSplits pieces =
+    ParquetSplits splits =
         ParquetSplits.of(
             session,
             storedFor(requiredSchema, request),
@@ -132,7 +132,7 @@ public final class NativeParquet implements FileFormat {
       schema = schema.add(field);
     }
     boolean batches = options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true");
-    return new ParquetReaders(pieces, schema, request, batches, metrics(session.sparkContext()));
+    return new ParquetReaders(splits, schema, request, batches, metrics(session.sparkContext()));
   }
 
   /** The stored columns that a read touches. */

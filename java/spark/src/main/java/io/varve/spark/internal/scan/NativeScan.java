@@ -31,10 +31,7 @@ public final class NativeScan extends WrappedScan {
   private final Map<String, String> strict = new HashMap<>();
   private volatile long filesSkipped;
 
-  /**
-   * Unless {@code keepPartitions}, a partition that can't match gets no task, and small ones share
-   * one.
-   */
+  /** Unless {@code keepPartitions} is set, a partition that can't match gets no task, and small partitions share one. */
   public NativeScan(
       Scan stock,
       TableSource source,
@@ -59,7 +56,7 @@ public final class NativeScan extends WrappedScan {
     return source;
   }
 
-  /** The same rows and files, read otherwise. */
+  /** Returns a scan of the same files with other columns and another pushdown. */
   public NativeScan with(StructType newSchema, Pushdown newPushdown) {
     return new NativeScan(stock, source, newSchema, newPushdown, keepPartitions, strict);
   }
@@ -84,7 +81,7 @@ public final class NativeScan extends WrappedScan {
     return "Varve(" + pushdown + ") " + stock.description();
   }
 
-  /** Narrower than stock's only if every width is known. A string may be most of the files. */
+  /** The estimate is smaller than stock's only if every column has a fixed width, since one string path may be most of the files. */
   @Override
   public Statistics estimateStatistics() {
     Statistics estimate = super.estimateStatistics();

@@ -19,14 +19,14 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Says where each column of a scan's output comes from: a native term, or the piece itself. */
+/** Says where each column of a scan's output comes from: a native term, or a value that the split supplies. */
 final class OutputColumns {
   private final Pushdown pushdown;
   private final List<Term> terms = new ArrayList<>();
   private final List<DataType> types = new ArrayList<>();
   private final List<BiFunction<CBatch, FileSplit, ColumnVector>> columns = new ArrayList<>();
 
-  /** {@code supplied} is that of any one piece. */
+  /** {@code supplied} may come from any split, since all of a scan's splits supply the same columns. */
   OutputColumns(StructType schema, Pushdown pushdown, Map<String, FileSplit.Supplied> supplied) {
     this.pushdown = pushdown;
     for (StructField field : schema.fields()) {
@@ -38,9 +38,9 @@ final class OutputColumns {
   private BiFunction<CBatch, FileSplit, ColumnVector> column(
       StructField field, FileSplit.Supplied supplied) {
     if (supplied instanceof FileSplit.Constant) {
-      return (read, piece) ->
+      return (read, split) ->
           new ConstantVector(
-              field.dataType(), ((FileSplit.Constant) piece.supplied().get(field.name())).value());
+              field.dataType(), ((FileSplit.Constant) split.supplied().get(field.name())).value());
     }
     int index =
         select(
@@ -51,15 +51,15 @@ final class OutputColumns {
     if (supplied instanceof FileSplit.Inherited inherited) {
       int positions =
           inherited.plusPosition() ? select(Term.rowPosition(), DataTypes.LongType) : -1;
-      return (read, piece) -> {
-        Long base = ((FileSplit.Inherited) piece.supplied().get(field.name())).base();
+      return (read, split) -> {
+        Long base = ((FileSplit.Inherited) split.supplied().get(field.name())).base();
         return base == null
             ? new ConstantVector(field.dataType(), null)
             : new InheritedVector(
                 read.column(index), base, positions < 0 ? null : read.column(positions));
       };
     }
-    return (read, piece) -> read.column(index);
+    return (read, split) -> read.column(index);
   }
 
   private int select(Term term, DataType type) {
@@ -78,23 +78,23 @@ final class OutputColumns {
     return hasText ? term.dictionaryEncoded() : term;
   }
 
-  /** The native scan that gives them, which is the caller's to close. */
+  /** Prepares the native scan that returns these columns. The caller closes it. */
   PreparedScan prepare(boolean pruning) {
     return new PreparedScan(
         pushdown.request(pruning).withSelect(terms),
         pushdown.hints(),
-        pushdown.screen().needsJudge() ? new SparkRowFilter(pushdown) : null,
+        pushdown.lateMaterialization().needsRowFilter() ? new SparkRowFilter(pushdown) : null,
         PathCache.use());
   }
 
-  /** What Spark reads each term as. */
+  /** Returns Spark's type for each selected term. */
   List<DataType> types() {
     return types;
   }
 
-  /** A batch whose vectors point at whatever {@code read} holds of a piece. */
-  ColumnarBatch batch(CBatch read, FileSplit piece) {
+  /** Builds the batch for one split. Its vectors show whichever rows {@code read} holds at the time. */
+  ColumnarBatch batch(CBatch read, FileSplit split) {
     return new ColumnarBatch(
-        columns.stream().map(column -> column.apply(read, piece)).toArray(ColumnVector[]::new));
+        columns.stream().map(column -> column.apply(read, split)).toArray(ColumnVector[]::new));
   }
 }

@@ -17,9 +17,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** The native scan of one task's plain Parquet files, which Spark asks for one at a time. */
 final class ParquetFiles implements Closeable {
-  /**
-   * Spark's objects for the files of running tasks. Its file formats aren't told of the next file.
-   */
+  /** Finds a task's other files from the one that Spark asks for, since Spark never tells a file format which file comes next. */
   private static final Map<PartitionedFile, ParquetFiles> OF_TASKS =
       Collections.synchronizedMap(new IdentityHashMap<>());
 
@@ -48,16 +46,16 @@ final class ParquetFiles implements Closeable {
    * Opens the next file, which is {@code file}. The reader must be closed, even if it isn't read.
    */
   synchronized ColumnarReader open(
-      PartitionedFile file, ParquetSplits pieces, StructType schema, Pushdown pushdown)
+      PartitionedFile file, ParquetSplits splits, StructType schema, Pushdown pushdown)
       throws IOException {
-    Map<String, FileSplit.Supplied> supplied = pieces.supplied(file);
+    Map<String, FileSplit.Supplied> supplied = splits.supplied(file);
     if (streams == null) {
       List<ScanTask> tasks = new ArrayList<>();
       for (PartitionedFile each : files.subList(files.indexOf(file), files.size())) {
-        tasks.add(pieces.natively(each));
+        tasks.add(splits.natively(each));
       }
       columns = new OutputColumns(schema, pushdown, supplied);
-      scan = columns.prepare(pieces.rules().skips());
+      scan = columns.prepare(splits.rules().skips());
       streams = new OpenAhead(tasks, scan);
     }
     ColumnarReader reader =

@@ -32,7 +32,7 @@ import scala.collection.AbstractIterator;
  * @param batches whether Spark expects batches in place of rows
  */
 record ParquetReaders(
-    ParquetSplits pieces,
+    ParquetSplits splits,
     StructType schema,
     Pushdown pushdown,
     boolean batches,
@@ -58,7 +58,7 @@ record ParquetReaders(
       this.file = file;
       try {
         LeftToStock.ifPresent(Hosts.obstacle());
-        reader = ParquetFiles.including(file).open(file, pieces, schema, pushdown);
+        reader = ParquetFiles.including(file).open(file, splits, schema, pushdown);
       } catch (LeftToStock e) {
         handOver(new VarveException(e.getMessage()), 0);
       } catch (VarveException e) {
@@ -113,7 +113,7 @@ record ParquetReaders(
       Filter rest = Filter.atLeast(Term.column(ParquetSplits.ROW_INDEX), position);
       reader =
           new StockBatches(
-              pieces.byStock(file), schema, pushdown, Filter.both(rest, pushdown.filter()));
+              splits.byStock(file), schema, pushdown, Filter.both(rest, pushdown.filter()));
     }
 
     /** With ignoreCorruptFiles, Spark would take an unchecked exception for a file to skip. */

@@ -113,13 +113,13 @@ record ParquetSplits(
   }
 
   /** The stored columns, the row index and the partition columns, from Spark's reader. */
-  StockBatches.Rows byStock(PartitionedFile file) {
+  StockBatches.Input byStock(PartitionedFile file) {
     scala.collection.Iterator<InternalRow> rows = stockReader.apply(file);
     StructType schema = withRowIndex(stored);
     for (StructField field : partitionSchema.fields()) {
       schema = schema.add(field);
     }
-    return new StockBatches.Rows(
+    return new StockBatches.Input(
         CollectionConverters.asJava(rows),
         schema,
         rows instanceof Closeable reader ? reader : () -> {});

@@ -23,9 +23,7 @@ public record PartitionGroup(List<InputPartition> parts) implements InputPartiti
     return partition instanceof PartitionGroup group ? group.parts : List.of(partition);
   }
 
-  /**
-   * Keeps the order, and work for each of {@code cores}. {@code fileSizes} has each partition's.
-   */
+  /** Combines partitions in their order, and leaves at least one task for each core. {@code fileSizes} gives the sizes of a partition's files. */
   public static InputPartition[] combine(
       InputPartition[] planned, Function<InputPartition, List<Long>> fileSizes, int cores) {
     long[] costs =
@@ -53,7 +51,7 @@ public record PartitionGroup(List<InputPartition> parts) implements InputPartiti
     return combined.toArray(InputPartition[]::new);
   }
 
-  /** 0 for a partition that stays alone. */
+  /** Returns a partition's cost in bytes, or 0 if it must stay a task of its own. */
   private static long cost(InputPartition partition, List<Long> sizes) {
     return partition.preferredLocations().length == 0
             && sizes.stream().allMatch(size -> size < SMALL_FILE_BYTES)

@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.DataType;
  * @param partial whether the query has conditions that {@code condition} lacks, by which the host
  *     might skip
  * @param hints conditions that Spark tests, by which more can be skipped
- * @param unfolded by the name of each column that is folded, the type of its term
+ * @param aggregatedTypes the type of the input term of each partially aggregated column, by its name
  */
 public record Pushdown(
     Map<String, Term> paths,
@@ -35,8 +35,8 @@ public record Pushdown(
     boolean partial,
     String zone,
     List<Filter> hints,
-    LateMaterialization screen,
-    Map<String, DataType> unfolded)
+    LateMaterialization lateMaterialization,
+    Map<String, DataType> aggregatedTypes)
     implements Serializable {
   private static final int MAX_LITERALS_SHOWN = 10;
 
@@ -45,23 +45,23 @@ public record Pushdown(
     return paths.getOrDefault(column, Term.column(column));
   }
 
-  /** The same, with columns that are folded from terms of these types. */
-  public Pushdown folding(Map<String, Term> columns, Map<String, DataType> types) {
+  /** Returns a copy that aggregates partially. {@code types} has the type of each column's input term. */
+  public Pushdown aggregating(Map<String, Term> columns, Map<String, DataType> types) {
     return new Pushdown(
-        columns, List.of(), condition, joinKeys, partial, zone, hints, screen, types);
+        columns, List.of(), condition, joinKeys, partial, zone, hints, lateMaterialization, types);
   }
 
-  /** The same, of the rows that have one of a join's keys. */
+  /** Returns a copy that also drops the rows that have none of a join's keys. */
   public Pushdown with(JoinKeyFilter keys) {
-    return new Pushdown(paths, whole, condition, keys, partial, zone, hints, screen, unfolded);
+    return new Pushdown(paths, whole, condition, keys, partial, zone, hints, lateMaterialization, aggregatedTypes);
   }
 
-  /** All that a row must pass, or null. */
+  /** Returns the condition and the join's keys as one filter, or null if there is neither. */
   public Filter filter() {
     return joinKeys == null ? condition : Filter.both(condition, joinKeys.filter());
   }
 
-  /** Whether a column is null but for the rare values whose cast fails. */
+  /** Whether a column holds the values whose cast failed, and so is null in nearly every row. */
   boolean isOfFailures(String column) {
     Term term = term(column);
     return term.mode() == Mode.FAILURES
@@ -71,8 +71,8 @@ public record Pushdown(
   /** The request, without its select list. Spark searches an object's keys in UTF-16 order. */
   public ReadRequest request(boolean pruning) {
     ReadRequest.Builder request = ReadRequest.builder();
-    if (screen.limit() > 0 && !screen.needsJudge()) {
-      request.limit(screen.limit());
+    if (lateMaterialization.limit() > 0 && !lateMaterialization.needsRowFilter()) {
+      request.limit(lateMaterialization.limit());
     }
     return request
         .timeZone(DateTimeUtils.getZoneId(zone))
@@ -86,14 +86,14 @@ public record Pushdown(
   /** For EXPLAIN. */
   @Override
   public String toString() {
-    return (unfolded.isEmpty() ? "paths=" : "aggregate=")
+    return (aggregatedTypes.isEmpty() ? "paths=" : "aggregate=")
         + paths.values()
         + ", filter=["
         + (condition == null ? "" : sql(condition))
         + "]"
         + (joinKeys == null ? "" : ", join=[" + joinKeys + "]")
         + (whole.isEmpty() ? "" : ", whole=" + whole)
-        + screen.describe();
+        + lateMaterialization.describe();
   }
 
   private static String sql(Filter test) {

@@ -19,7 +19,7 @@ public final class ScanMetrics {
 
   private ScanMetrics() {}
 
-  /** Those that tasks report. */
+  /** Returns the metrics that tasks report, as opposed to the driver. */
   static Stream<Count> ofTasks() {
     return Stream.concat(
         Stream.of(Counter.values()).map(ScanMetrics::metric),

@@ -20,7 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Runs a {@link LateMaterialization} for one task. */
+/** Evaluates a {@link LateMaterialization}'s expressions with Spark's own code, for one task. */
 final class SparkRowFilter implements RowFilter {
   /**
    * Spark tests again what is kept, so a test that drops few rows is skipped for so many batches.
@@ -30,7 +30,7 @@ final class SparkRowFilter implements RowFilter {
   private static final int ROWS_TO_TELL = 256;
 
   private final Pushdown pushdown;
-  private final LateMaterialization screen;
+  private final LateMaterialization plan;
   private final LentBatch batch;
   private final Optional<TopRows> top;
 
@@ -44,25 +44,25 @@ final class SparkRowFilter implements RowFilter {
 
   SparkRowFilter(Pushdown pushdown) {
     this.pushdown = pushdown;
-    this.screen = pushdown.screen();
+    this.plan = pushdown.lateMaterialization();
     this.batch =
-        new LentBatch(Stream.of(screen.inputs().fields()).map(StructField::dataType).toList());
+        new LentBatch(Stream.of(plan.inputs().fields()).map(StructField::dataType).toList());
     this.top =
-        screen.order().isEmpty()
+        plan.order().isEmpty()
             ? Optional.empty()
-            : Optional.of(new TopRows(screen.order(), screen.limit()));
+            : Optional.of(new TopRows(plan.order(), plan.limit()));
   }
 
   @Override
   public List<Term> terms() {
-    return Stream.of(screen.inputs().fields())
+    return Stream.of(plan.inputs().fields())
         .map(field -> OutputColumns.forSpark(pushdown.term(field.name()), field.dataType()).as("c"))
         .toList();
   }
 
   @Override
   public Term bounded() {
-    return top.isEmpty() && screen.limit() > 0 ? Term.rowPosition() : screen.firstKey();
+    return top.isEmpty() && plan.limit() > 0 ? Term.rowPosition() : plan.firstKey();
   }
 
   @Override
@@ -76,7 +76,7 @@ final class SparkRowFilter implements RowFilter {
   }
 
   private boolean hasEnough() {
-    return top.isEmpty() && screen.limit() > 0 && passed >= screen.limit();
+    return top.isEmpty() && plan.limit() > 0 && passed >= plan.limit();
   }
 
   @Override
@@ -88,7 +88,7 @@ final class SparkRowFilter implements RowFilter {
       ColumnarBatch rows = batch.at(arrayAddress, schemaAddress);
       BitSet kept = again ? stillBest(rows) : choose(rows);
       boolean dropsFew =
-          screen.limit() == 0
+          plan.limit() == 0
               && rows.numRows() >= ROWS_TO_TELL
               && kept.cardinality() > rows.numRows() / 2;
       resting = dropsFew ? BATCHES_TO_REST : 0;
@@ -105,16 +105,16 @@ final class SparkRowFilter implements RowFilter {
   private BitSet choose(ColumnarBatch rows) {
     if (passes == null) {
       passes =
-          Predicate.create(Objects.requireNonNullElse(screen.condition(), Literal.TrueLiteral()));
+          Predicate.create(Objects.requireNonNullElse(plan.condition(), Literal.TrueLiteral()));
       passes.initialize(0);
       // A lambda reads a struct in a batch without asking whether its field is null.
       boolean isFlat =
-          Stream.of(screen.inputs().fields())
+          Stream.of(plan.inputs().fields())
               .allMatch(field -> NativeTypes.of(field.dataType()).isPresent());
       readable =
           isFlat
               ? Function.identity()
-              : UnsafeProjection.create(screen.inputs().asNullable())::apply;
+              : UnsafeProjection.create(plan.inputs().asNullable())::apply;
     }
     BitSet kept = new BitSet(rows.numRows());
     for (int index = 0; index < rows.numRows() && !hasEnough(); index++) {

@@ -36,9 +36,9 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
   private static final long BATCH_BYTES = 16 << 20;
 
   /** A stock reader's rows, which have this schema. */
-  record Rows(Iterator<InternalRow> iterator, StructType schema, Closeable reader) {}
+  record Input(Iterator<InternalRow> iterator, StructType schema, Closeable reader) {}
 
-  private final Rows rows;
+  private final Input rows;
   private final BasePredicate passes;
   private final UnsafeProjection project;
   // Null unless each element of a list is a row.
@@ -49,7 +49,7 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
   private final ColumnarBatch batch;
 
   /** {@code filter} may be null. */
-  StockBatches(Rows rows, StructType schema, Pushdown pushdown, Filter filter) {
+  StockBatches(Input rows, StructType schema, Pushdown pushdown, Filter filter) {
     StockExpressions expressions = new StockExpressions(rows.schema(), pushdown.zone());
     this.rows = rows;
     this.passes = Predicate.create(filter == null ? Literal.TrueLiteral() : expressions.of(filter));
@@ -58,15 +58,15 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
     for (StructField field : schema.fields()) {
       Term term = pushdown.term(field.name());
       Expression value =
-          expressions.of(term, pushdown.unfolded().getOrDefault(field.name(), field.dataType()));
-      PartialAggregate fold = term.aggregate();
-      if (fold != null && fold.member() != null) {
+          expressions.of(term, pushdown.aggregatedTypes().getOrDefault(field.name(), field.dataType()));
+      PartialAggregate partial = term.aggregate();
+      if (partial != null && partial.member() != null) {
         exploded = value;
-        StructField member = element(value).fields()[fold.member()];
-        value = new BoundReference(rows.schema().size() + fold.member(), member.dataType(), true);
+        StructField member = element(value).fields()[partial.member()];
+        value = new BoundReference(rows.schema().size() + partial.member(), member.dataType(), true);
       }
       columns.add(
-          fold == null ? value : StockExpressions.unfolded(fold.kind(), value, field.dataType()));
+          partial == null ? value : StockExpressions.ofOneRow(partial.kind(), value, field.dataType()));
     }
     this.list = exploded;
     this.project = UnsafeProjection.create(Scala.seq(columns));

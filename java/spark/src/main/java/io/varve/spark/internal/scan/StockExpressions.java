@@ -41,14 +41,14 @@ import scala.Option;
 
 /** Native terms and filters as Spark's expressions on the rows of a stock reader. */
 record StockExpressions(StructType input, String zone) {
-  /** A term as the column of a scan that has this type. */
+  /** Returns the expression that computes a term, with this type. */
   Expression of(Term term, DataType type) {
     Expression column = column(term.column());
     return term.path() == null ? column : new StockPaths(zone).of(term, column, term.path(), type);
   }
 
-  /** A column of a scan that may fold rows, for a row that it doesn't. */
-  static Expression unfolded(PartialAggregate.Kind kind, Expression value, DataType type) {
+  /** Returns a partial aggregate's value for a group of one row. */
+  static Expression ofOneRow(PartialAggregate.Kind kind, Expression value, DataType type) {
     Expression one = Literal.create(1L, DataTypes.LongType);
     return switch (kind) {
       case ROWS -> one;
@@ -62,7 +62,7 @@ record StockExpressions(StructType input, String zone) {
     return of(filter, null, 0);
   }
 
-  /** {@code element} is that of the innermost of so many arrays, or null outside any. */
+  /** Translates a filter that lies inside {@code arrays} levels of arrays. {@code element} is the innermost one's element, or null at level 0. */
   private Expression of(Filter filter, Expression element, int arrays) {
     StockPaths paths = new StockPaths(zone);
     Term first = filter.terms().findFirst().orElseThrow();

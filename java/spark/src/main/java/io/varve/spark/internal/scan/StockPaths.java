@@ -29,14 +29,14 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
-/** What native code takes from a Variant, as Spark's expressions. */
+/** Builds Spark's expressions for what native code extracts from a Variant, for rows that a stock reader returned. */
 record StockPaths(String zone) {
   private static final String QUOTED = "\\['((?:[^']++|'')*+)'\\]";
   private static final Pattern QUOTED_KEY = Pattern.compile(QUOTED);
   private static final Pattern KEY_OR_ELEMENTS = Pattern.compile(QUOTED + "|\\[\\*\\]");
   private static final DataType VARIANT = DataTypes.VariantType;
 
-  /** The paths to each {@code [*]} and from the last one on. */
+  /** Splits a path at each {@code []}. */
   static List<String> betweenElements(String path) {
     List<String> parts = new ArrayList<>();
     int start = 1;
@@ -87,7 +87,7 @@ record StockPaths(String zone) {
     return get(variant, path, DataTypes.createArrayType(VARIANT));
   }
 
-  /** Spark casts the failures again, so for a nested type they may as well be all the values. */
+  /** Returns the values whose cast fails. For a nested type it returns all values, which is safe since Spark casts them again. */
   private Expression failures(Term term, Expression value) {
     if (term.derived() != null && term.derived() != Derived.ELEMENTS) {
       return value;
@@ -133,7 +133,7 @@ record StockPaths(String zone) {
         Option.apply(zone));
   }
 
-  /** Spark has no escapes, but its parser gave us each key, so one of its spellings fits. */
+  /** Spells a path for Spark, whose syntax has no escapes. Each key came from Spark's own parser, so one way of quoting it fits. */
   private static String forSpark(String path) {
     return QUOTED_KEY
         .matcher(path)

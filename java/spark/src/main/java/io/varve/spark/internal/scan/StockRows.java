@@ -28,8 +28,8 @@ final class StockRows<T> implements Iterator<InternalRow>, Closeable {
     this.rowsOf = rowsOf;
   }
 
-  StockBatches.Rows as(StructType schema) {
-    return new StockBatches.Rows(this, schema, this);
+  StockBatches.Input as(StructType schema) {
+    return new StockBatches.Input(this, schema, this);
   }
 
   @Override

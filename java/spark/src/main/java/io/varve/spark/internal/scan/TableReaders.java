@@ -60,7 +60,7 @@ record TableReaders(
 
   private PartitionReader<ColumnarBatch> stockReader(InputPartition partition) {
     Iterator<InputPartition> parts = PartitionGroup.partsOf(partition).iterator();
-    StockBatches.Rows rows =
+    StockBatches.Input rows =
         stock.get().supportColumnarReads(PartitionGroup.partsOf(partition).get(0))
             ? new StockRows<>(parts, stock.get()::createColumnarReader, ColumnarBatch::rowIterator)
                 .as(stockSchema)
@@ -86,12 +86,12 @@ record TableReaders(
 
     NativeReader(InputPartition partition) {
       this.partition = partition;
-      List<FileSplit> pieces = source.get().pieces(partition, pushdown);
+      List<FileSplit> splits = source.get().splits(partition, pushdown);
       OutputColumns columns =
           new OutputColumns(
-              schema, pushdown, pieces.isEmpty() ? Map.of() : pieces.get(0).supplied());
+              schema, pushdown, splits.isEmpty() ? Map.of() : splits.get(0).supplied());
       this.scan = columns.prepare(/* pruning= */ true);
-      this.reader = new ColumnarReader(pieces, columns, scan);
+      this.reader = new ColumnarReader(splits, columns, scan);
     }
 
     @Override

@@ -20,9 +20,9 @@ public interface TableSource {
       return Optional.empty();
     }
 
-    List<FileSplit> pieces(InputPartition partition, Pushdown pushdown);
+    List<FileSplit> splits(InputPartition partition, Pushdown pushdown);
 
-    /** What the stock reader would report, once it had read so much in this time. */
+    /** Returns the metrics that the format's own reader would report for the same work. */
     List<CustomTaskMetric> hostMetrics(InputPartition partition, ReadProfile profile, long nanos);
   }
 
@@ -38,7 +38,7 @@ public interface TableSource {
   /** Gives the number of files in a partition if none of them can match, and otherwise 0. */
   ToIntFunction<InputPartition> filesSkipped(PreparedScan scan);
 
-  /** The partitions, or fewer that read the same in the same order. */
+  /** May combine partitions into fewer, which read the same rows in the same order. */
   default InputPartition[] combine(InputPartition[] partitions) {
     return partitions;
   }
@@ -46,7 +46,7 @@ public interface TableSource {
   /** The size of the data files that the scan reads, or 0 for a stream. */
   long fileBytes();
 
-  /** The same for every scan of the table, under whatever name. */
+  /** Identifies the table, whatever name a query uses for it. */
   String identity();
 
   /** An executor asks its gate before it touches the {@link #reader}. */

@@ -44,9 +44,7 @@ final class TopRows {
     this.worstFirst = new PriorityQueue<>((a, b) -> ordering.compare(b.key, a.key));
   }
 
-  /**
-   * Clears in {@code kept} the row of this batch that is no longer among the best, if one isn't.
-   */
+  /** Adds a row. If that pushes a row of the same batch out of the best, its bit in {@code kept} is cleared. */
   void offer(InternalRow row, int index, BitSet kept) {
     UnsafeRow key = keyOf.apply(row);
     if (worstFirst.size() == limit) {
@@ -71,7 +69,7 @@ final class TopRows {
         && ordering.compare(keyOf.apply(row), worstFirst.element().key) > 0;
   }
 
-  /** What the first key of a better row must pass, or null if nothing is known. */
+  /** Returns a test that the first sort key of any better row passes, or null while too few rows have been seen. */
   Filter bound(Term firstKey) {
     SortOrder first = order.get(0);
     if (worstFirst.size() < limit) {

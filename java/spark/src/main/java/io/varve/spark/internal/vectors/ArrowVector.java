@@ -17,7 +17,7 @@ abstract class ArrowVector extends PartialVector {
   private long validity;
   private int length;
 
-  /** Its arrays have so many buffers, with that of the nulls, and so many children. */
+  /** {@code buffers} and {@code children} are the counts that its arrays must have, the validity buffer included. */
   ArrowVector(DataType type, int buffers, int children) {
     super(type);
     this.buffers = buffers;
@@ -67,7 +67,7 @@ abstract class ArrowVector extends PartialVector {
     return false;
   }
 
-  /** Spark asks for each array that it copies, so this must not count. It may err towards true. */
+  /** Spark calls this for each array that it copies, so it must not count the nulls. It may return true where there are none. */
   @Override
   public boolean hasNull() {
     return validity != 0;

@@ -13,7 +13,7 @@ final class BytesVectors {
 
   private BytesVectors() {}
 
-  /** Null if the format doesn't suit the type. */
+  /** Returns the vector for an Arrow format string, or null if that format can't be read as the type. */
   static ArrowVector of(String format, DataType type) {
     if (format.equals("u") || format.equals("z")) {
       return new Variable(type);
@@ -24,7 +24,7 @@ final class BytesVectors {
     return null;
   }
 
-  /** Null unless the indexes have 32 bits and the values are strings or binary. */
+  /** Returns a dictionary vector, or null unless the indexes have 32 bits and the values are strings or binary. */
   static ArrowVector dictionary(String indexFormat, ArrowVector values) {
     return indexFormat.equals("i") && values instanceof Variable entries
         ? new Indexed(entries)

@@ -64,7 +64,7 @@ public final class CBatch implements Closeable {
     ArrowVector.bindAll(columns, array, rows);
   }
 
-  /** Call it once. */
+  /** Frees the native structs, so it must be called only once. */
   @Override
   public void close() {
     ArrowArray.wrap(array).release();

@@ -16,7 +16,7 @@ public final class ConstantVector extends PartialVector {
     this.value = value;
   }
 
-  /** Only whether it is 0 has a meaning. */
+  /** The count is not exact: it only tells whether there are any nulls. */
   @Override
   public int numNulls() {
     return value == null ? 1 : 0;

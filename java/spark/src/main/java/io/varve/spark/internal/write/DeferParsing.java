@@ -27,7 +27,7 @@ import org.apache.spark.sql.types.VariantType;
 final class DeferParsing {
   private DeferParsing() {}
 
-  /** The same plan, unless it is such a write. */
+  /** Rewrites an operator if it is such a write, and otherwise returns it unchanged. */
   static SparkPlan in(SparkPlan plan) {
     if (Formats.find(format -> format.isWrite(plan)).isEmpty()) {
       return plan;

@@ -48,7 +48,7 @@ final class JsonLineParser implements DeferredJson.Parser {
     return "JSON lines";
   }
 
-  /** No row or one. */
+  /** Parses a line into one row, or into none if Spark would drop it. */
   Iterator<InternalRow> rows(byte[] line) {
     if (parser == null) {
       StructType variant = new StructType().add(schema.apply(options.singleVariantColumn().get()));

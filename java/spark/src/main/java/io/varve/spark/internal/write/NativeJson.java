@@ -50,7 +50,7 @@ import scala.reflect.ClassTag;
  * @param defers whether the scan feeds a table's writer, which can then parse the lines itself
  */
 public record NativeJson(FileFormat stock, boolean defers) implements FileFormat {
-  /** Later Sparks look inside these. */
+  /** Newer versions of Spark read the files inside these archives, so they are left to Spark. */
   private static final Pattern ARCHIVE = Pattern.compile("(?i).*\\.(tar|tgz|tar\\.gz|zip|7z)");
 
   /** Whether a scan has Spark's own JSON format, and returns a Variant. */
@@ -59,7 +59,7 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
         && NativeTypes.hasVariant(scan.requiredSchema());
   }
 
-  /** The same scan of JSON files, unless it has {@code singleVariantColumn}. */
+  /** Gives a scan of JSON files the native format if it has {@code singleVariantColumn}. */
   static SparkPlan claim(FileSourceScanExec scan) {
     FileFormat format = scan.relation().fileFormat();
     JSONOptions options = parser(scan).options();
@@ -75,7 +75,7 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
         : Shim.withFormat(scan, new NativeJson(format, false));
   }
 
-  /** This is no error under {@code varve.strict}, where such jobs have always run. */
+  /** Logs the fallback. It is not an error under {@code varve.strict}, since jobs with such options must keep running there. */
   private static void leaveToStock(String reason) {
     Notices.warn("Varve leaves this to stock: " + reason);
   }

@@ -33,7 +33,7 @@ final class ParseAhead {
     }
   }
 
-  /** The same plan, unless it is such a projection or filter. */
+  /** Rewrites an operator if it is such a projection or filter, and otherwise returns it unchanged. */
   static SparkPlan in(SparkPlan plan) {
     if (plan instanceof FilterExec filter) {
       return withFilter(Scala.<NamedExpression>seq(Scala.list(filter.output())), filter, plan)

@@ -45,9 +45,7 @@ public final class ParseCalls {
     }
   }
 
-  /**
-   * Those of a filter. A row that gets there may never reach a call, and is parsed all the same.
-   */
+  /** Finds the calls in a filter. Each row that reaches the filter is parsed, even if Spark would not have reached the call for it. */
   ParseCalls(Expression condition) {
     if (canRunLater(condition)) {
       Trees.conjuncts(condition).forEach(this::collectAnywhere);
@@ -72,7 +70,7 @@ public final class ParseCalls {
     return call.children().head();
   }
 
-  /** Where it doesn't, a text with such a key is left to Spark's parser. */
+  /** Whether a call accepts duplicate keys. If it doesn't, a text that has them is left to Spark's parser. */
   static boolean allowsDuplicateKeys(Expression call) {
     return call instanceof StaticInvoke && call.children().apply(1).equals(Literal.TrueLiteral());
   }
@@ -117,7 +115,7 @@ public final class ParseCalls {
     }
   }
 
-  /** A column, or the bytes of one, as Kafka's are. */
+  /** Whether a text can be had without any error: it is a column, or a binary column cast to a string, as Kafka's values are. */
   private static boolean isAtHand(Expression text) {
     return text instanceof Attribute
         || (text instanceof Cast cast
@@ -125,7 +123,7 @@ public final class ParseCalls {
             && bytes.dataType() instanceof BinaryType);
   }
 
-  /** Others, such as {@code try_cast}, may catch their child's errors or skip it. */
+  /** Whether an expression always evaluates its first child, and passes its errors on. {@code try_cast}, for one, does not. */
   private static boolean passesFirstChild(Expression parent) {
     return parent instanceof Alias
         || parent instanceof VariantGet

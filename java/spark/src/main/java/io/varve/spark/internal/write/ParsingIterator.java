@@ -37,7 +37,7 @@ final class ParsingIterator extends AbstractIterator<InternalRow> implements Clo
   record Plan(Seq<Expression> texts, List<Boolean> duplicateKeys, Seq<Expression> carried)
       implements Serializable {}
 
-  /** Is told of each text whether native code parsed it. */
+  /** Counts the texts that native code parsed, and those that it left to Spark. */
   interface Counter {
     void add(boolean isParsed);
   }

@@ -52,7 +52,7 @@ final class TextBatch implements AutoCloseable {
     metadata = (VarBinaryVector) variants.getChild("metadata");
   }
 
-  /** Null if there was no text, or if native code didn't take it. */
+  /** Returns a row's Variant, or null if it had no text or native code rejected the text. */
   VariantVal variant(int row) {
     return variants == null || variants.isNull(row)
         ? null

@@ -196,7 +196,7 @@ final class IcebergSource implements TableSource {
     }
 
     @Override
-    public List<FileSplit> pieces(InputPartition group, Pushdown pushdown) {
+    public List<FileSplit> splits(InputPartition group, Pushdown pushdown) {
       InputPartition partition = PartitionGroup.partsOf(group).get(0);
       Table table = IcebergMembers.table(partition);
       Schema stored = fields(projection, id -> isStored(id) || isLineage(id));
@@ -208,7 +208,7 @@ final class IcebergSource implements TableSource {
       IcebergTasks tasks = new IcebergTasks(table, io, stored, null, deletes);
       BoundsFilter bounds = new BoundsFilter(pushdown.request(/* pruning= */ true), projection);
       boolean caseSensitive = IcebergMembers.isCaseSensitive(partition);
-      List<FileSplit> pieces = new ArrayList<>();
+      List<FileSplit> splits = new ArrayList<>();
       for (FileScanTask task : tasksOf(group)) {
         ScanTask unlessSkipped =
             scan ->
@@ -219,14 +219,14 @@ final class IcebergSource implements TableSource {
                             pushdown.partial() ? residual(task, stored, caseSensitive) : List.of())
                         .open(scan)
                     : BatchTask.skipped(tasks.columns()).open(scan);
-        pieces.add(
+        splits.add(
             new FileSplit(
                 ScanTask.of(tasks.opensAhead(task), unlessSkipped),
                 supplied(table, task),
                 () ->
                     InputFileBlockHolder.set(task.file().location(), task.start(), task.length())));
       }
-      return pieces;
+      return splits;
     }
 
     /** The filter by which Iceberg's own reader would skip row groups, if it has one. */

@@ -120,7 +120,7 @@ final class PaimonSource implements TableSource {
 
   private record Splits(Table table, List<Predicate> filters) implements Reader {
     @Override
-    public List<FileSplit> pieces(InputPartition partition, Pushdown pushdown) {
+    public List<FileSplit> splits(InputPartition partition, Pushdown pushdown) {
       SplitTasks tasks = new SplitTasks(table, filters, SparkUtils::createIOManager);
       return splitsOf(partition).stream()
           .map(split -> new FileSplit(tasks.lazily(split), Map.of()))
