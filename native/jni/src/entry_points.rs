@@ -12,7 +12,7 @@ use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JObject};
 use jni::{Env, EnvUnowned};
 use serde::Serialize;
 use serde_json::from_slice;
-use varve_parquet::read::{Batch, FileScan, Judge, Reader, describe};
+use varve_parquet::read::{Batch, FileScan, Reader, RowFilter, describe};
 use varve_parquet::write::Options;
 
 use crate::cdata;
@@ -188,17 +188,20 @@ extern "system" fn open_reader<'l>(
     source: JObject<'l>,
     length: i64,
     deleted: JLongArray<'l>,
-    judge: JObject<'l>,
+    row_filter: JObject<'l>,
 ) -> i64 {
     guard(&mut env, |env| {
         let deleted =
             numbers!(env, deleted).unwrap_or_default().into_iter().map(|row| row as u64).collect();
         let source = Box::new(Stream::new(env, &source)?);
-        let judge = (!judge.is_null()).then(|| Stream::new(env, &judge)).transpose()?;
+        let row_filter =
+            (!row_filter.is_null()).then(|| Stream::new(env, &row_filter)).transpose()?;
         let file = env.convert_byte_array(&file)?;
         on_own_stack(|| {
-            let judge = judge.map(|judge| Arc::new(judge) as Arc<dyn Judge>);
-            let (request, file) = (handles::get(scan)?, FileScan { judge, ..file_scan(&file)? });
+            let row_filter =
+                row_filter.map(|row_filter| Arc::new(row_filter) as Arc<dyn RowFilter>);
+            let (request, file) =
+                (handles::get(scan)?, FileScan { row_filter, ..file_scan(&file)? });
             Exclusive::register(|| {
                 Ok(Reader::open(source, length.max(0) as u64, &request, file, deleted)?)
             })

@@ -38,7 +38,7 @@ fn throw(env: &mut Env<'_>, failure: &Failure) -> jni::errors::Result<()> {
         Failure::Work(error) if error.is_internal() => {
             jni_str!("io/varve/internal/host/InternalErrorException")
         }
-        Failure::Work(error) if error.is_corrupt() => {
+        Failure::Work(error) if error.is_checksum_failure() => {
             jni_str!("io/varve/internal/host/CorruptFileException")
         }
         Failure::Work(error) => return throw_about_input(env, error),

@@ -13,10 +13,10 @@ pub enum Error {
     #[error("{0}")]
     Argument(String),
     #[error("{0}")]
-    Damaged(String),
+    MalformedOrUnsupported(String),
     /// Bytes that are proved to differ from what was written. No other reader should try them.
     #[error("{0}")]
-    Corrupt(String),
+    ChecksumFailure(String),
     /// A fault of ours, with its place in the source. It says nothing about the file.
     #[error("internal error in Varve: {0}")]
     Internal(String),
@@ -78,10 +78,10 @@ impl Error {
         }
     }
 
-    pub fn is_corrupt(&self) -> bool {
+    pub fn is_checksum_failure(&self) -> bool {
         match self {
-            Self::At { source, .. } => source.is_corrupt(),
-            other => matches!(other, Self::Corrupt(_)),
+            Self::At { source, .. } => source.is_checksum_failure(),
+            other => matches!(other, Self::ChecksumFailure(_)),
         }
     }
 
@@ -111,8 +111,8 @@ impl Error {
             Self::Variant(error) => of_kernel_without_values(error),
             Self::Arrow(error) => of_arrow_without_values(error),
             Self::Argument(_)
-            | Self::Damaged(_)
-            | Self::Corrupt(_)
+            | Self::MalformedOrUnsupported(_)
+            | Self::ChecksumFailure(_)
             | Self::Internal(_)
             | Self::Parquet(_)
             | Self::Io(_) => self.to_string(),
@@ -120,10 +120,12 @@ impl Error {
     }
 
     /// For a file whose writer is known to be sound, where only damage can make a page unreadable.
-    pub(crate) fn blame_the_bytes(self) -> Self {
+    pub(crate) fn into_checksum_failure(self) -> Self {
         match self {
-            Self::At { place, source } => source.blame_the_bytes().at(place),
-            Self::Damaged(_) | Self::Parquet(_) => Self::Corrupt(self.to_string()),
+            Self::At { place, source } => source.into_checksum_failure().at(place),
+            Self::MalformedOrUnsupported(_) | Self::Parquet(_) => {
+                Self::ChecksumFailure(self.to_string())
+            }
             other => other,
         }
     }
@@ -165,8 +167,8 @@ impl From<varve_variant::Malformed> for Error {
     }
 }
 
-pub(crate) fn damaged_page(what: &str) -> Error {
-    Error::Damaged(format!("a page is damaged: {what}"))
+pub(crate) fn malformed_page(what: &str) -> Error {
+    Error::MalformedOrUnsupported(format!("a page is damaged: {what}"))
 }
 
 /// Another crate's file is named from that crate's folder on, and not from the builder's home.

@@ -27,9 +27,9 @@ pub fn without_panics<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) ->
 pub(crate) fn decoding<T, E: Into<Error>>(decode: impl FnOnce() -> Result<T, E>) -> Result<T> {
     match catch(decode) {
         Ok(result) => result.map_err(Into::into),
-        Err(panic) => {
-            Err(Error::Damaged(format!("it is damaged, and its decoder failed: {panic}")))
-        }
+        Err(panic) => Err(Error::MalformedOrUnsupported(format!(
+            "it is damaged, and its decoder failed: {panic}"
+        ))),
     }
 }
 
@@ -72,7 +72,8 @@ mod tests {
         let (text, line) = (std::hint::black_box("é secret"), line!() + 1);
         let error = without_panics(|| Ok::<_, Error>(&text[1..])).err();
         assert!(error.as_ref().is_some_and(Error::is_internal));
-        let message = error.map(|error| error.blame_the_bytes().to_string()).unwrap_or_default();
+        let message =
+            error.map(|error| error.into_checksum_failure().to_string()).unwrap_or_default();
         assert!(message.starts_with("internal error in Varve: "), "{message}");
         assert!(
             message.ends_with(&format!(" at native/parquet/src/panics.rs:{line}")),
@@ -82,13 +83,15 @@ mod tests {
     }
 
     #[test]
-    fn a_panic_in_a_decoder_is_damage() {
+    fn a_panic_in_a_decoder_means_malformed_input() {
         let too_wide = || {
             let mut decoder = RleDecoder::new(64);
             decoder.set_data(vec![3; 80].into())?;
             decoder.get_batch(&mut [0u8; 8])
         };
         let error = without_panics(|| decoding(too_wide)).err();
-        assert!(matches!(&error, Some(Error::Damaged(text)) if text.contains(" at parquet-")));
+        assert!(
+            matches!(&error, Some(Error::MalformedOrUnsupported(text)) if text.contains(" at parquet-"))
+        );
     }
 }

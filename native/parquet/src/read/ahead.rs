@@ -6,10 +6,10 @@
 
 use std::collections::VecDeque;
 
-use super::file::{File, SMALL_FILE_BYTES, Storage, Wanted};
-use super::keep::Keeper;
+use super::file::{ByteRange, File, SMALL_FILE_BYTES, Storage};
 use super::leaf_set::LeafSet;
 use super::mapping::Mapped;
+use super::path_cache_reader::PathCacheReader;
 use super::plan::Plan;
 use super::profile::Profile;
 use super::prune::{candidates, evidence};
@@ -42,7 +42,7 @@ pub struct Ahead<'a> {
     pub file: &'a File,
     pub plan: &'a Plan,
     pub mapped: &'a [Option<Mapped>],
-    pub keeper: Option<&'a Keeper>,
+    pub path_cache: Option<&'a PathCacheReader>,
 }
 
 impl Ahead<'_> {
@@ -71,11 +71,12 @@ impl Ahead<'_> {
     }
 
     fn leaf_sets(&self, group: Group<'_>) -> Result<Vec<LeafSet>> {
-        let kept = self.keeper.map(|keeper| keeper.find(self.plan, self.mapped, group));
+        let cached =
+            self.path_cache.map(|path_cache| path_cache.find(self.plan, self.mapped, group));
         LeafSet::all(
             self.plan,
             self.mapped,
-            &kept.unwrap_or_default(),
+            &cached.unwrap_or_default(),
             group,
             &mut Profile::default(),
         )
@@ -84,7 +85,7 @@ impl Ahead<'_> {
     /// Plans what pruning will read for some row groups, and returns their number.
     fn plan_evidence(&self, upcoming: &VecDeque<Upcoming>, limit: usize) -> Result<usize> {
         let is_filtered = !self.plan.conjuncts.is_empty() || !self.plan.hints.is_empty();
-        let (mut wanted, mut first_needed) = (Vec::new(), Vec::new());
+        let (mut byte_ranges, mut first_needed) = (Vec::new(), Vec::new());
         let (mut count, mut bytes, mut rows) = (0, 0, 0);
         while count < upcoming.len().min(MAX_GROUPS)
             && bytes < ENOUGH_BYTES
@@ -93,18 +94,18 @@ impl Ahead<'_> {
             let group = self.group(&upcoming[count]);
             count += 1;
             let Some(for_pruning) = evidence(self.plan, self.mapped, group)? else { continue };
-            wanted.extend(for_pruning);
+            byte_ranges.extend(for_pruning);
             rows += group.rows() as usize;
             for set in self.leaf_sets(group)? {
                 let is_first = set.is_early(self.plan) || self.is_small();
                 let on_demand = set.metadata_on_demand();
                 for leaf in set.leaves().into_iter().chain(on_demand.filter(|_| self.is_small())) {
                     let chunk = group.chunk(leaf);
-                    let whole = Wanted { range: chunk.bytes(), leaf: None };
+                    let whole = ByteRange { range: chunk.bytes(), leaf: None };
                     bytes += whole.len();
                     first_needed.extend(Some(whole).filter(|_| is_first));
                     if is_filtered || LeafSet::uses_index(&Ranges::all(group.rows()), group) {
-                        wanted.extend(chunk.unread_indexes(false));
+                        byte_ranges.extend(chunk.unread_indexes(false));
                     }
                 }
             }
@@ -113,11 +114,11 @@ impl Ahead<'_> {
             return Ok(0);
         };
         let groups = first.index..=last.index;
-        let takes_a_trip = self.is_small() || self.file.store.lacks_any(&wanted);
+        let takes_a_trip = self.is_small() || self.file.store.lacks_any(&byte_ranges);
         if takes_a_trip && total(&first_needed) <= WITH_INDEXES_BYTES {
-            wanted.extend(first_needed);
+            byte_ranges.extend(first_needed);
         }
-        self.file.store.plan(groups, wanted);
+        self.file.store.plan(groups, byte_ranges);
         Ok(count.max(1))
     }
 
@@ -128,7 +129,7 @@ impl Ahead<'_> {
 
     /// Plans the pages of the rows that are left. Small row groups that follow each other share requests.
     fn plan_pages(&self, pruned: &[Pruned]) -> Result<()> {
-        let (mut wanted, mut first) = (Vec::new(), None);
+        let (mut byte_ranges, mut first) = (Vec::new(), None);
         for (position, (next, rows)) in pruned.iter().enumerate() {
             if let Ok(rows) = rows
                 && !rows.is_empty()
@@ -136,17 +137,17 @@ impl Ahead<'_> {
                 let group = self.group(next);
                 let mut sets = self.leaf_sets(group)?;
                 let (early, late) = sets.iter_mut().partition(|set| set.is_early(self.plan));
-                wanted.extend(LeafSet::prepare(early, rows, group)?);
+                byte_ranges.extend(LeafSet::prepare(early, rows, group)?);
                 let late = LeafSet::prepare(late, rows, group)?;
                 if total(&late) <= BEFORE_FILTER_BYTES {
-                    wanted.extend(late);
+                    byte_ranges.extend(late);
                 }
                 first.get_or_insert(next.index);
             }
-            if (total(&wanted) > SMALL_FILE_BYTES || position + 1 == pruned.len())
+            if (total(&byte_ranges) > SMALL_FILE_BYTES || position + 1 == pruned.len())
                 && let Some(first) = first.take()
             {
-                self.file.store.plan(first..=next.index, std::mem::take(&mut wanted));
+                self.file.store.plan(first..=next.index, std::mem::take(&mut byte_ranges));
             }
         }
         Ok(())
@@ -162,6 +163,6 @@ fn unless_io<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
     }
 }
 
-fn total(wanted: &[Wanted]) -> u64 {
-    wanted.iter().map(Wanted::len).sum()
+fn total(byte_ranges: &[ByteRange]) -> u64 {
+    byte_ranges.iter().map(ByteRange::len).sum()
 }

@@ -1,6 +1,6 @@
 //! Shares a batch's bytes among the leaves that a row group's reader has open.
 
-use super::decode::{Allowance, BYTES_PER_ENTRY};
+use super::decode::{BYTES_PER_ENTRY, MemoryLimits};
 use super::file::Chunk;
 
 /// Shorter slices cost time, and no page of the usual 20,000 rows needs to be cut.
@@ -29,10 +29,10 @@ impl Budget {
     }
 
     /// A share by the chunk's size, so that average rows fill a batch, and an equal one besides.
-    pub fn allowance(&self, chunk: Chunk<'_>) -> Allowance {
+    pub fn limits(&self, chunk: Chunk<'_>) -> MemoryLimits {
         let leaves = self.leaves.max(1);
         let share = (expected_bytes(chunk) / self.expected_bytes.max(1.0)).min(1.0);
-        Allowance {
+        MemoryLimits {
             slice_entries: (SLICE_BYTES / BYTES_PER_ENTRY / leaves)
                 .clamp(*SLICE_ENTRIES.start(), *SLICE_ENTRIES.end()),
             bytes: (self.batch_bytes as f64 * share) as usize + self.batch_bytes / leaves,

@@ -8,7 +8,7 @@ use varve_variant::extract::Counters;
 use super::Batch;
 use super::plan::{Place, Plan, Slot};
 use super::request::{FileScan, Request};
-use super::rows::Rows;
+use super::rows::RowSelection;
 use super::window::{Context, Loaded, Window};
 use crate::bind::Origin;
 use crate::schema::Column;
@@ -43,7 +43,7 @@ pub fn evaluate(
         sets: &sets,
         first_row: 0,
     };
-    let mut window = Window::new(Rows::Range(0..rows), sets.len(), sets.len());
+    let mut window = Window::new(RowSelection::Range(0..rows), sets.len(), sets.len());
     for set in window.missing_sets(&(0..plan.read_slots().len()).collect::<Vec<_>>(), &context) {
         window.loaded[set] = Some(match &plan.slots[set] {
             Slot::Column(place) => Loaded::Column(batch.column_by_name(&place.root.name).cloned()),
@@ -61,8 +61,8 @@ pub fn evaluate(
         0 => None,
         _ => Some(Batch { columns: window.slice(0, rows).outputs(&context, &mut counters)?, rows }),
     };
-    if let Some(folding) = &plan.folding {
-        batch = batch.map(|batch| folding.single_rows(batch)).transpose()?;
+    if let Some(aggregation) = &plan.aggregation {
+        batch = batch.map(|batch| aggregation.single_rows(batch)).transpose()?;
     }
     let empty = || fields.iter().map(|field| new_empty_array(field.data_type())).collect();
     let batch = batch.unwrap_or_else(|| Batch { columns: empty(), rows: 0 });

@@ -27,7 +27,7 @@ pub enum Filter {
     Any(Box<Filter>),
     Test(Test),
     /// What the plan's judge says of these slots.
-    Judged(Vec<usize>),
+    Host(Vec<usize>),
     /// A test of a term that nothing is known about. It is only ever pruned by.
     Unknown,
 }
@@ -130,7 +130,7 @@ impl Filter {
                 children.iter().flat_map(Self::slots).collect()
             }
             Self::Not(child) | Self::Any(child) => child.slots(),
-            Self::Judged(slots) => slots.clone(),
+            Self::Host(slots) => slots.clone(),
             Self::Test(test) => vec![test.slot],
             Self::Unknown => Vec::new(),
         }
@@ -148,7 +148,7 @@ impl Filter {
             Self::Not(child) => Ok(not(&child.evaluate(values)?)?),
             Self::Test(test) => test.evaluate(values[test.slot].as_ref().ok_or_else(missing)?),
             Self::Any(child) => child.evaluate_for_any(values),
-            Self::Judged(_) | Self::Unknown => Err(missing()),
+            Self::Host(_) | Self::Unknown => Err(missing()),
         }
     }
 

@@ -7,15 +7,15 @@ use varve_variant::memory::check_room;
 
 use super::Batch;
 use super::budget::expected_bytes;
-use super::kept::KeptSlot;
 use super::leaf_set::LeafSet;
 use super::mapping::Mapped;
 use super::pace::Pace;
+use super::path_cache::CachedSlot;
 use super::plan::Plan;
 use super::profile::Profile;
 use super::prune::within_bound;
 use super::route::Group;
-use super::rows::{Ranges, Rows};
+use super::rows::{Ranges, RowSelection};
 use super::window::{Context, Window};
 use crate::Result;
 use crate::bind::Origin;
@@ -67,10 +67,10 @@ impl GroupReader {
         first_row: u64,
         candidates: Ranges,
         deleted: VecDeque<u32>,
-        kept: &[KeptSlot],
+        cached: &[CachedSlot],
     ) -> Result<Self> {
         let Shared { plan, group, .. } = *shared;
-        let mut sets = LeafSet::all(plan, shared.mapped, kept, group, shared.profile)?;
+        let mut sets = LeafSet::all(plan, shared.mapped, cached, group, shared.profile)?;
         let set_of = |slot| sets.iter().position(|set| set.slots.contains(&slot)).unwrap_or(0);
         let set_of_slot: Vec<usize> = (0..plan.slots.len()).map(set_of).collect();
         let is_early = |index: &usize| sets[*index].is_early(plan);
@@ -216,13 +216,13 @@ impl GroupReader {
                 }
             }
         }
-        if context.plan.judged.is_some() {
+        if context.plan.row_filter.is_some() {
             // The judge has seen no better row since it kept the last window's.
             let earlier = self.ready.len().saturating_sub(1);
             self.ready
                 .iter_mut()
                 .take(earlier)
-                .try_for_each(|window| window.judge_again(context.plan))?;
+                .try_for_each(|window| window.reapply_row_filter(context.plan))?;
             self.ready.retain(|window| window.rows.len() > 0);
         }
         if kept > 0 && !self.late.is_empty() {
@@ -238,7 +238,7 @@ impl GroupReader {
         })
     }
 
-    fn next_rows(&mut self, limit: usize) -> Option<Rows> {
+    fn next_rows(&mut self, limit: usize) -> Option<RowSelection> {
         let unread = self.unread.front_mut()?;
         let range =
             unread.start..unread.start + self.window_rows.min(limit).min(unread.len()) as u32;
@@ -249,9 +249,11 @@ impl GroupReader {
         let passed = self.deleted.partition_point(|row| *row < range.end);
         let mut deleted = self.deleted.drain(..passed).filter(|row| *row >= range.start).peekable();
         if deleted.peek().is_none() {
-            return Some(Rows::Range(range));
+            return Some(RowSelection::Range(range));
         }
-        Some(Rows::List(range.clone().filter(|row| deleted.next_if_eq(row).is_none()).collect()))
+        Some(RowSelection::List(
+            range.clone().filter(|row| deleted.next_if_eq(row).is_none()).collect(),
+        ))
     }
 }
 

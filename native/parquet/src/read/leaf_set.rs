@@ -11,22 +11,22 @@ use varve_variant::extract::{Extraction, Mode};
 
 use super::budget::Budget;
 use super::decode::{Cursor, LeafData, assemble, at_least, rebuild_row};
-use super::file::{Chunk, FileNode, Wanted, Writer};
-use super::kept::{KeptColumn, KeptSlot};
+use super::file::{ByteRange, Chunk, FileNode, Writer};
 use super::mapping::Mapped;
+use super::path_cache::{CachedColumn, CachedSlot};
 use super::plan::{Place, Plan, Slot};
 use super::profile::Profile;
 use super::projection::{Projection, may_fail};
 use super::route::{Cost, Group, Route};
-use super::rows::{Ranges, Rows};
+use super::rows::{Ranges, RowSelection};
 use super::window::Loaded;
 use crate::{Error, Result};
 
-enum Layout {
+enum LeafSetKind {
     /// Nothing is read: the position, or a Variant column that the file lacks.
     Nothing,
     /// A path from the cache.
-    Kept(Arc<KeptColumn>),
+    Cached(Arc<CachedColumn>),
     /// An ordinary column.
     Column(Box<Mapped>),
     /// Whether the Variant is there: the levels of a leaf, or nothing if it always is.
@@ -38,7 +38,7 @@ enum Layout {
 }
 
 pub struct LeafSet {
-    layout: Layout,
+    kind: LeafSetKind,
     /// Read only if the values turn out to hold objects or arrays, unless `needs_metadata`.
     metadata: Option<FileNode>,
     needs_metadata: bool,
@@ -59,18 +59,18 @@ impl LeafSet {
     pub fn all(
         plan: &Plan,
         mapped: &[Option<Mapped>],
-        kept: &[KeptSlot],
+        cached: &[CachedSlot],
         group: Group<'_>,
         profile: &mut Profile,
     ) -> Result<Vec<Self>> {
         let mut sets: Vec<Self> = Vec::new();
         for (index, (slot, mapped)) in plan.read_slots().iter().zip(mapped).enumerate() {
             let mut set = match (slot, mapped) {
-                _ if let Some(Some(column)) = kept.get(index) => {
-                    Self::of(Layout::Kept(column.clone()))
+                _ if let Some(Some(column)) = cached.get(index) => {
+                    Self::of(LeafSetKind::Cached(column.clone()))
                 }
                 (Slot::Column(_), Some(mapped)) => {
-                    Self::of(Layout::Column(Box::new(mapped.clone())))
+                    Self::of(LeafSetKind::Column(Box::new(mapped.clone())))
                 }
                 (Slot::Extract(place, extraction), Some(mapped))
                     if let (_, Some(node)) = mapped.at(place) =>
@@ -84,7 +84,7 @@ impl LeafSet {
                     Self {
                         metadata: Some(route.metadata.clone()),
                         needs_metadata: true,
-                        ..Self::of(Layout::Tree(route.project_all()))
+                        ..Self::of(LeafSetKind::Tree(route.project_all()))
                     }
                 }
                 (Slot::Extract(place, _) | Slot::Shredded(place, _), Some(mapped))
@@ -95,7 +95,7 @@ impl LeafSet {
                         place.name
                     )));
                 }
-                _ => Self::of(Layout::Nothing),
+                _ => Self::of(LeafSetKind::Nothing),
             };
             match sets.iter_mut().find(|known| set.key.is_some() && known.key == set.key) {
                 Some(known) => {
@@ -115,9 +115,9 @@ impl LeafSet {
         Ok(sets)
     }
 
-    fn of(layout: Layout) -> Self {
+    fn of(kind: LeafSetKind) -> Self {
         Self {
-            layout,
+            kind,
             metadata: None,
             needs_metadata: false,
             key: None,
@@ -146,14 +146,14 @@ impl LeafSet {
                 .into_iter()
                 .filter(|leaf| leaf.repetition == 0)
                 .min_by_key(|leaf| group.chunk(leaf).metadata.compressed_size());
-            return Ok(Self::of(Layout::Presence(
+            return Ok(Self::of(LeafSetKind::Presence(
                 smallest.filter(|_| !always).cloned(),
                 variant.defined,
             )));
         }
         let is_nested = extraction.nested().is_some();
         if is_nested && extraction.mode == Mode::Failures && !may_fail(&route, extraction, group)? {
-            return Ok(Self::of(Layout::Nothing));
+            return Ok(Self::of(LeafSetKind::Nothing));
         }
         *match route.cost(extraction, group) {
             Cost::Leaf => &mut profile.columns_as_leaf,
@@ -177,7 +177,7 @@ impl LeafSet {
                 .then(|| (place.name.clone(), index(typed), index(value)));
             Self {
                 key,
-                ..Self::of(Layout::Flat {
+                ..Self::of(LeafSetKind::Flat {
                     typed: typed.cloned(),
                     value: value.cloned(),
                     depth: route.depth,
@@ -186,7 +186,7 @@ impl LeafSet {
         } else {
             let Projection { root, rebuilds } = Projection::new(&route, extraction, group)?;
             needs_metadata |= rebuilds;
-            Self { can_stream: rebuilds || is_nested, ..Self::of(Layout::Tree(root)) }
+            Self { can_stream: rebuilds || is_nested, ..Self::of(LeafSetKind::Tree(root)) }
         };
         (set.metadata, set.needs_metadata) =
             (may_need_metadata.then(|| route.metadata.clone()), needs_metadata);
@@ -201,12 +201,12 @@ impl LeafSet {
 
     /// The leaves that every load reads.
     pub fn leaves(&self) -> Vec<&FileNode> {
-        let roots: Vec<&FileNode> = match &self.layout {
-            Layout::Nothing | Layout::Kept(_) => Vec::new(),
-            Layout::Column(mapped) => mapped.node.iter().collect(),
-            Layout::Presence(leaf, _) => leaf.iter().collect(),
-            Layout::Flat { typed, value, .. } => typed.iter().chain(value).collect(),
-            Layout::Tree(root) => vec![root],
+        let roots: Vec<&FileNode> = match &self.kind {
+            LeafSetKind::Nothing | LeafSetKind::Cached(_) => Vec::new(),
+            LeafSetKind::Column(mapped) => mapped.node.iter().collect(),
+            LeafSetKind::Presence(leaf, _) => leaf.iter().collect(),
+            LeafSetKind::Flat { typed, value, .. } => typed.iter().chain(value).collect(),
+            LeafSetKind::Tree(root) => vec![root],
         };
         roots
             .into_iter()
@@ -227,24 +227,33 @@ impl LeafSet {
     }
 
     /// Gets leaf sets ready to read some rows, and returns the pages that those are in.
-    pub fn prepare(sets: Vec<&mut Self>, rows: &Ranges, group: Group<'_>) -> Result<Vec<Wanted>> {
+    pub fn prepare(
+        sets: Vec<&mut Self>,
+        rows: &Ranges,
+        group: Group<'_>,
+    ) -> Result<Vec<ByteRange>> {
         let uses_index = Self::uses_index(rows, group);
         if uses_index {
             let leaves = sets.iter().flat_map(|set| set.leaves());
             group.plan(leaves.flat_map(|leaf| group.chunk(leaf).unread_indexes(false)).collect());
         }
-        let mut wanted = Vec::new();
+        let mut byte_ranges = Vec::new();
         for set in sets {
             set.planned = rows.clone();
             for leaf in set.leaves().into_iter().cloned().collect::<Vec<_>>() {
-                wanted.extend(set.open(&leaf, uses_index, group)?);
+                byte_ranges.extend(set.open(&leaf, uses_index, group)?);
             }
         }
-        Ok(wanted)
+        Ok(byte_ranges)
     }
 
     /// Makes a leaf's cursor if it has none, and returns the bytes that the planned rows are in.
-    fn open(&mut self, node: &FileNode, uses_index: bool, group: Group<'_>) -> Result<Vec<Wanted>> {
+    fn open(
+        &mut self,
+        node: &FileNode,
+        uses_index: bool,
+        group: Group<'_>,
+    ) -> Result<Vec<ByteRange>> {
         let (chunk, Some(leaf)) = (group.chunk(node), node.leaf()) else {
             return Ok(Vec::new());
         };
@@ -266,7 +275,7 @@ impl LeafSet {
                 leaf,
                 chunk,
                 pages.as_ref().map(|pages| &pages[..]),
-                self.budget.allowance(chunk),
+                self.budget.limits(chunk),
             );
             self.cursors.push((leaf.index, cursor));
         }
@@ -276,7 +285,7 @@ impl LeafSet {
             .map(|run| run[0].start..run[run.len() - 1].end);
         Ok(runs
             .filter(|range| !range.is_empty())
-            .map(|range| Wanted { range, leaf: Some(leaf.index) })
+            .map(|range| ByteRange { range, leaf: Some(leaf.index) })
             .collect())
     }
 
@@ -287,7 +296,7 @@ impl LeafSet {
     }
 
     /// How many of the first of `rows` the next load may have, which is at least one.
-    pub fn fit(&mut self, rows: &Rows) -> Result<usize> {
+    pub fn fit(&mut self, rows: &RowSelection) -> Result<usize> {
         let on_demand = self.metadata_on_demand().and_then(FileNode::leaf).map(|leaf| leaf.index);
         let mut fitting = Cow::Borrowed(rows);
         self.must_stream = false;
@@ -317,12 +326,12 @@ impl LeafSet {
         Ok(())
     }
 
-    pub fn load(&mut self, rows: &Rows, group: Group<'_>) -> Result<Loaded> {
+    pub fn load(&mut self, rows: &RowSelection, group: Group<'_>) -> Result<Loaded> {
         if self.must_stream {
             self.open_metadata(group)?;
         }
-        if let (true, Layout::Tree(root), Some(metadata)) =
-            (self.must_stream, &self.layout, &self.metadata)
+        if let (true, LeafSetKind::Tree(root), Some(metadata)) =
+            (self.must_stream, &self.kind, &self.metadata)
         {
             let metadata = read_leaf(&mut self.cursors, metadata, rows)?.array;
             let names = ByteColumn::new(&metadata)?;
@@ -346,13 +355,13 @@ impl LeafSet {
         }
         let cursors = &mut self.cursors;
         let mut read = |node: &FileNode| read_leaf(cursors, node, rows);
-        let mut loaded = match &self.layout {
-            Layout::Nothing => Loaded::Nothing,
-            Layout::Kept(column) => Loaded::Result(column.load(rows)?),
-            Layout::Column(mapped) => Loaded::Column(
+        let mut loaded = match &self.kind {
+            LeafSetKind::Nothing => Loaded::Nothing,
+            LeafSetKind::Cached(column) => Loaded::Result(column.load(rows)?),
+            LeafSetKind::Column(mapped) => Loaded::Column(
                 mapped.node.as_ref().map(|node| assemble(node, &mut read)).transpose()?,
             ),
-            Layout::Presence(leaf, defined) => {
+            LeafSetKind::Presence(leaf, defined) => {
                 let levels = leaf.as_ref().map(&mut read).transpose()?.map(|data| data.definitions);
                 let nulls = levels.and_then(|levels| at_least(&levels, *defined));
                 Loaded::Result(Arc::new(BooleanArray::new(
@@ -360,7 +369,7 @@ impl LeafSet {
                     nulls,
                 )))
             }
-            Layout::Flat { typed, value, depth } => {
+            LeafSetKind::Flat { typed, value, depth } => {
                 let mut array = |node: &Option<FileNode>| {
                     node.as_ref().map(|node| read(node).map(|data| data.array)).transpose()
                 };
@@ -371,7 +380,7 @@ impl LeafSet {
                     depth: *depth,
                 }
             }
-            Layout::Tree(root) => Loaded::Variant(assemble(root, &mut read)?),
+            LeafSetKind::Tree(root) => Loaded::Variant(assemble(root, &mut read)?),
         };
         let Some(node) =
             self.metadata.clone().filter(|_| loaded.may_hold_containers(self.needs_metadata))
@@ -389,7 +398,11 @@ impl LeafSet {
     }
 }
 
-fn read_leaf(cursors: &mut [(usize, Cursor)], node: &FileNode, rows: &Rows) -> Result<LeafData> {
+fn read_leaf(
+    cursors: &mut [(usize, Cursor)],
+    node: &FileNode,
+    rows: &RowSelection,
+) -> Result<LeafData> {
     let found =
         cursors.iter_mut().find(|(index, _)| node.leaf().is_some_and(|leaf| leaf.index == *index));
     found

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use parquet::basic::Encoding;
 
 use super::file::{Chunk, File, FileNode, Pages, Structure};
-use crate::error::without_panics;
+use crate::panics::without_panics;
 use crate::{Error, Result};
 
 const FAULTY_WRITERS: [&str; 2] = ["varve version 0.1.0 ", "varve version 0.2.0 "];
@@ -31,7 +31,12 @@ pub fn misread_leaves(file: &File) -> Result<Vec<String>> {
                     break;
                 }
                 // Damage is reported to whoever reads that column's rows.
-                Ok(false) | Err(Error::Damaged(_) | Error::Corrupt(_) | Error::Parquet(_)) => {}
+                Ok(false)
+                | Err(
+                    Error::MalformedOrUnsupported(_)
+                    | Error::ChecksumFailure(_)
+                    | Error::Parquet(_),
+                ) => {}
                 Err(error) => return Err(error),
             }
         }

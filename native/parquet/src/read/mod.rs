@@ -15,6 +15,7 @@
 //! For a remote file, `ahead` does the first step for several row groups at once.
 //! [`evaluate`] puts a batch in memory through the same window.
 
+mod aggregate;
 mod ahead;
 mod arrays;
 mod batch;
@@ -24,14 +25,13 @@ mod describe;
 mod evaluate;
 mod file;
 mod filter;
-mod fold;
 mod group;
-mod keep;
-mod kept;
 mod leaf_set;
 mod mapping;
 mod misread;
 mod pace;
+mod path_cache;
+mod path_cache_reader;
 mod plan;
 mod profile;
 mod projection;
@@ -46,10 +46,11 @@ pub use batch::Batch;
 pub use describe::{FileLayout, describe};
 pub use evaluate::evaluate;
 pub use file::{FooterCache, Source, Storage};
-pub use kept::PathCache;
+pub use path_cache::PathCache;
 pub use profile::Profile;
 pub use prune::{PathBounds, might_match};
 pub use reader::Reader;
 pub use request::{
-    Derived, FileScan, FilterSpec, FoldKind, FoldSpec, Form, Judge, Op, Request, TermSpec,
+    AggregateKind, Derived, FileScan, FilterSpec, Form, Op, PartialAggregate, Request, RowFilter,
+    TermSpec,
 };

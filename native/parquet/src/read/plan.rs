@@ -8,9 +8,9 @@ use varve_variant::column::string_dictionary;
 use varve_variant::extract::{Extraction, Mode, Settings, Target};
 use varve_variant::path::Path;
 
+use super::aggregate::{AggregateColumn, Aggregation};
 use super::filter::{Filter, Operand};
-use super::fold::{Folded, Folding};
-use super::request::{FileScan, FoldKind, Form, Judge, Op, Request, TermSpec, positive};
+use super::request::{AggregateKind, FileScan, Form, Op, Request, RowFilter, TermSpec, positive};
 use crate::schema::{Column, Kind, LeafType, dotted};
 use crate::{Error, Result};
 
@@ -70,8 +70,8 @@ pub struct Output {
 
 /// A judge, and what it is shown.
 #[derive(Debug)]
-pub struct Judged {
-    pub judge: Arc<dyn Judge>,
+pub struct RowFilterPlan {
+    pub filter: Arc<dyn RowFilter>,
     pub columns: Vec<Output>,
     pub bounded: Option<Operand>,
 }
@@ -81,13 +81,13 @@ pub struct Plan {
     pub slots: Vec<Slot>,
     pub outputs: Vec<Output>,
     /// What is made of the outputs, if rows may be folded.
-    pub folding: Option<Folding>,
+    pub aggregation: Option<Aggregation>,
     /// A row must pass them all. Each sees only the rows that passed those before it.
     pub conjuncts: Vec<Filter>,
     /// Filters that the host applies itself. They only rule out row groups and pages.
     pub hints: Vec<Filter>,
     /// It is asked after the last conjunct.
-    pub judged: Option<Judged>,
+    pub row_filter: Option<RowFilterPlan>,
     /// The slots after these belong to the hints alone.
     read_slot_count: usize,
     pub settings: Settings,
@@ -112,10 +112,10 @@ impl Plan {
         let mut plan = Self {
             slots: Vec::new(),
             outputs: Vec::new(),
-            folding: None,
+            aggregation: None,
             conjuncts: Vec::new(),
             hints: Vec::new(),
-            judged: None,
+            row_filter: None,
             read_slot_count: 0,
             settings: request.settings()?,
             limit: limit.unwrap_or(Ok(usize::MAX))?,
@@ -127,10 +127,10 @@ impl Plan {
         };
         let all = || columns.iter().map(|column| TermSpec::column(&column.name)).collect();
         let select = request.select.clone().unwrap_or_else(all);
-        if select.iter().any(|term| term.fold.is_some()) {
-            let folded = select.iter().map(|term| plan.folded(term, columns));
-            plan.folding = Some(Folding {
-                columns: folded.collect::<Result<_>>()?,
+        if select.iter().any(|term| term.aggregate.is_some()) {
+            let aggregated = select.iter().map(|term| plan.aggregate_column(term, columns));
+            plan.aggregation = Some(Aggregation {
+                columns: aggregated.collect::<Result<_>>()?,
                 batch_rows: plan.batch_rows,
             });
         } else {
@@ -146,13 +146,14 @@ impl Plan {
                 other => plan.conjuncts.push(other),
             }
         }
-        let judged = request.judged.iter().filter(|_| file.judge.is_some());
-        let judged = judged.map(|term| plan.output(term, columns)).collect::<Result<Vec<_>>>()?;
+        let inputs = request.row_filter.iter().filter(|_| file.row_filter.is_some());
+        let inputs = inputs.map(|term| plan.output(term, columns)).collect::<Result<Vec<_>>>()?;
         plan.read_slot_count = plan.slots.len();
-        if let Some(judge) = file.judge.clone() {
-            plan.conjuncts.push(Filter::Judged(judged.iter().map(|column| column.slot).collect()));
+        if let Some(filter) = file.row_filter.clone() {
+            plan.conjuncts.push(Filter::Host(inputs.iter().map(|column| column.slot).collect()));
             let bounded = request.bounded.as_ref().map(|term| plan.operand(term, Op::Le, columns));
-            plan.judged = Some(Judged { judge, columns: judged, bounded: bounded.transpose()? });
+            plan.row_filter =
+                Some(RowFilterPlan { filter, columns: inputs, bounded: bounded.transpose()? });
         }
         for spec in request.hints.iter().chain(&file.hints) {
             let hint = Filter::new(spec, &locale, &mut |term, op| {
@@ -174,16 +175,17 @@ impl Plan {
         Ok(Output { field: output_field(term, &slot)?, slot: self.intern(slot) })
     }
 
-    fn folded(&mut self, term: &TermSpec, columns: &[Column]) -> Result<Folded> {
+    fn aggregate_column(&mut self, term: &TermSpec, columns: &[Column]) -> Result<AggregateColumn> {
         let (spec, name) =
-            (term.fold.unwrap_or_default(), term.name.clone().unwrap_or_else(|| term.label()));
-        if spec.kind == FoldKind::Rows {
-            return Folded::new(&spec, &name, None);
+            (term.aggregate.unwrap_or_default(), term.name.clone().unwrap_or_else(|| term.label()));
+        if spec.kind == AggregateKind::Rows {
+            return AggregateColumn::new(&spec, &name, None);
         }
         let output = self.output(term, columns)?;
-        let folded = Folded::new(&spec, &name, Some((self.outputs.len(), &output.field)));
+        let aggregated =
+            AggregateColumn::new(&spec, &name, Some((self.outputs.len(), &output.field)));
         self.outputs.push(output);
-        folded
+        aggregated
     }
 
     /// A plan for some of the slots alone, in every row.
@@ -204,10 +206,10 @@ impl Plan {
             outputs: slots.iter().enumerate().map(output).collect(),
             read_slot_count: slots.len(),
             slots,
-            folding: None,
+            aggregation: None,
             conjuncts: Vec::new(),
             hints: Vec::new(),
-            judged: None,
+            row_filter: None,
             settings: self.settings.clone(),
             limit: usize::MAX,
             ..*self
@@ -245,7 +247,7 @@ impl Plan {
 
     pub fn fields(&self) -> Fields {
         let own = || self.outputs.iter().map(|output| output.field.clone()).collect();
-        self.folding.as_ref().map_or_else(own, Folding::fields)
+        self.aggregation.as_ref().map_or_else(own, Aggregation::fields)
     }
 }
 

@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use arrow::datatypes::Fields;
 
 use super::Batch;
+use super::aggregate::Aggregator;
 use super::ahead::{Ahead, Pruned, Upcoming};
 use super::file::{File, Source, Storage, Writer};
-use super::fold::Folder;
 use super::group::{GroupReader, Shared};
-use super::keep::Keeper;
 use super::mapping::Mapped;
+use super::path_cache_reader::PathCacheReader;
 use super::plan::{Plan, Slot};
 use super::profile::Profile;
 use super::prune::{totals, within_bound};
@@ -34,10 +34,10 @@ pub struct Reader {
     deleted: Vec<u64>,
     current: Option<GroupReader>,
     profile: Profile,
-    keeper: Option<Keeper>,
-    folder: Option<Folder>,
+    path_cache: Option<PathCacheReader>,
+    aggregator: Option<Aggregator>,
     /// Folded rows that are still to be returned. No error can come between them.
-    folded: VecDeque<Batch>,
+    aggregated: VecDeque<Batch>,
     /// The position after the last row that was read. The folder may still hold it.
     read_until: u64,
     /// The position after the last row that is in `folded`, or was in an earlier batch.
@@ -107,9 +107,9 @@ impl Reader {
             ..Profile::default()
         };
         Ok(Self {
-            keeper: Keeper::new(request, &scan),
-            folder: plan.folding.as_ref().map(Folder::new),
-            folded: VecDeque::new(),
+            path_cache: PathCacheReader::new(request, &scan),
+            aggregator: plan.aggregation.as_ref().map(Aggregator::new),
+            aggregated: VecDeque::new(),
             read_until: 0,
             name: scan.name,
             fields: plan.fields(),
@@ -158,7 +158,7 @@ impl Reader {
             file: &self.file,
             plan: &self.plan,
             mapped: &self.mapped,
-            keeper: self.keeper.as_ref(),
+            path_cache: self.path_cache.as_ref(),
         };
         let has_rows = |(_, rows): &&Pruned| !rows.as_ref().is_ok_and(Ranges::is_empty);
         let is_eager =
@@ -189,7 +189,7 @@ impl Reader {
             let rows = batch.rows as u64;
             let exported = export(&self.fields, batch)?;
             self.profile.rows_returned += rows;
-            self.returned_until = self.folded.is_empty().then_some(self.finished_until);
+            self.returned_until = self.aggregated.is_empty().then_some(self.finished_until);
             Ok(Some(exported))
         };
         without_panics(next).map_err(|error: Error| error.at(&self.name))
@@ -197,25 +197,27 @@ impl Reader {
 
     fn finish_batch(&mut self, most: usize) -> Result<Option<Batch>> {
         let batch = loop {
-            if let Some(folded) = self.folded.pop_front() {
-                break Some(folded);
+            if let Some(aggregated) = self.aggregated.pop_front() {
+                break Some(aggregated);
             }
             let batch = self.read_batch(most)?;
-            let (Some(folder), Some(folding)) = (&mut self.folder, &self.plan.folding) else {
+            let (Some(aggregator), Some(aggregation)) =
+                (&mut self.aggregator, &self.plan.aggregation)
+            else {
                 break batch;
             };
             let Some(batch) = batch else {
-                self.folded.extend(folder.flush(folding)?);
+                self.aggregated.extend(aggregator.flush(aggregation)?);
                 self.finished_until = self.finished_until.max(self.read_until);
-                break self.folded.pop_front();
+                break self.aggregated.pop_front();
             };
             self.profile.rows_folded += batch.rows as u64;
-            if let Some(done) = folder.add(folding, batch)? {
-                self.folded.extend(done);
+            if let Some(done) = aggregator.add(aggregation, batch)? {
+                self.aggregated.extend(done);
                 self.finished_until = self.read_until;
             }
         };
-        if self.folder.is_none() {
+        if self.aggregator.is_none() {
             self.finished_until = self.read_until;
         }
         Ok(batch)
@@ -223,7 +225,7 @@ impl Reader {
 
     /// The next rows of the plan's outputs. `None` at the end, or when folded rows must go first.
     fn read_batch(&mut self, most: usize) -> Result<Option<Batch>> {
-        while self.folded.is_empty() {
+        while self.aggregated.is_empty() {
             let limit = most.min(self.plan.limit - self.profile.rows_returned as usize);
             if self.current.is_none() && limit > 0 {
                 self.prune_ahead(limit)?;
@@ -239,7 +241,7 @@ impl Reader {
             };
             let is_own = self.file.footer.writer == Writer::Varve;
             let place = |error: Error| {
-                let error = if is_own { error.blame_the_bytes() } else { error };
+                let error = if is_own { error.into_checksum_failure() } else { error };
                 if error.bad_row().is_some() {
                     error
                 } else {
@@ -284,11 +286,12 @@ impl Reader {
             .map(|row| row - first_row);
         let deleted: VecDeque<u32> =
             own.take_while(|row| *row < group.rows().into()).map(|row| row as u32).collect();
-        if let (Some(folder), Some(folding)) = (&mut self.folder, &self.plan.folding)
+        if let (Some(aggregator), Some(aggregation)) =
+            (&mut self.aggregator, &self.plan.aggregation)
             && deleted.is_empty()
             && let Some(known) = totals(&self.plan, &self.mapped, group)?
         {
-            self.folded.extend(folder.flush(folding)?.into_iter().chain([known]));
+            self.aggregated.extend(aggregator.flush(aggregation)?.into_iter().chain([known]));
             self.finished_until = first_row + u64::from(group.rows());
             self.profile.row_groups_skipped += 1;
             self.file.store.forget(index);
@@ -296,14 +299,17 @@ impl Reader {
         }
         shared.profile.row_groups_read += 1;
         shared.profile.rows_deleted += deleted.len() as u64;
-        let kept =
-            self.keeper.as_ref().map(|keeper| keeper.find_or_read(&mut shared)).transpose()?;
+        let cached = self
+            .path_cache
+            .as_ref()
+            .map(|path_cache| path_cache.find_or_read(&mut shared))
+            .transpose()?;
         self.current = Some(GroupReader::new(
             &mut shared,
             first_row,
             rows,
             deleted,
-            &kept.unwrap_or_default(),
+            &cached.unwrap_or_default(),
         )?);
         Ok(None)
     }

@@ -15,14 +15,14 @@ use varve_variant::text::{Case, Host, Locale};
 
 use super::Batch;
 use super::file::{Cached, File, FooterCache, Source, Storage, Store};
-use super::kept::PathCache;
+use super::path_cache::PathCache;
 use crate::literal::Literal;
 use crate::schema::Column;
 use crate::{Error, Result};
 
 /// Lets the host rule rows out by some narrow columns, before the others are read. A reader may
 /// also return rows that its judge has not seen.
-pub trait Judge: Debug + Send + Sync {
+pub trait RowFilter: Debug + Send + Sync {
     /// The rows to keep, or `None` for all. With `again` it has kept them once already.
     fn keep(&self, fields: &Fields, batch: Batch, again: bool) -> Result<Option<BooleanBuffer>>;
 
@@ -53,7 +53,7 @@ pub struct FileScan {
     /// Filters that the host applies itself. They only rule out row groups and pages.
     pub hints: Vec<FilterSpec>,
     #[serde(skip)]
-    pub judge: Option<Arc<dyn Judge>>,
+    pub row_filter: Option<Arc<dyn RowFilter>>,
 }
 
 impl FileScan {
@@ -73,7 +73,7 @@ pub struct Request {
     /// As a file's hints, for every file.
     pub hints: Vec<FilterSpec>,
     /// What a file's judge is shown of the rows that pass the filter.
-    pub judged: Vec<TermSpec>,
+    pub row_filter: Vec<TermSpec>,
     /// The term that the judge's bound tests.
     pub bounded: Option<TermSpec>,
     pub limit: Option<i64>,
@@ -84,7 +84,8 @@ pub struct Request {
     pub key_order: KeyOrder,
     pub rounds_seconds: bool,
     /// Whether paths that have no leaf of their own are kept in each file's `paths`.
-    pub keeps_paths: bool,
+    #[serde(rename = "keepsPaths")]
+    pub caches_paths: bool,
     /// Lets a host's tests see what becomes of a panic, since no input is known to cause one.
     pub panics_at_row: Option<u64>,
     #[serde(skip)]
@@ -97,7 +98,7 @@ impl Default for Request {
             select: None,
             filter: None,
             hints: Vec::new(),
-            judged: Vec::new(),
+            row_filter: Vec::new(),
             bounded: None,
             limit: None,
             zone: "UTC".to_owned(),
@@ -106,7 +107,7 @@ impl Default for Request {
             pruning: true,
             key_order: KeyOrder::Utf8,
             rounds_seconds: false,
-            keeps_paths: false,
+            caches_paths: false,
             panics_at_row: None,
             host: None,
         }
@@ -134,11 +135,11 @@ pub enum Form {
 
 /// What a term makes of its value in place of a cast. See [`Target`] and [`Nesting`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Derived {
     Json,
     Schema,
-    Novel,
+    NewSchema,
     List,
     Map,
     Struct,
@@ -149,8 +150,8 @@ pub enum Derived {
 /// What a term gives for a group of rows. The Java record `Fold` documents it.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct FoldSpec {
-    pub kind: FoldKind,
+pub struct PartialAggregate {
+    pub kind: AggregateKind,
     pub member: Option<usize>,
     pub from: i64,
     pub step: i64,
@@ -158,7 +159,7 @@ pub struct FoldSpec {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum FoldKind {
+pub enum AggregateKind {
     #[default]
     Key,
     First,
@@ -186,7 +187,7 @@ pub struct TermSpec {
     /// What a nested term takes from each element. Their columns mean nothing.
     pub members: Vec<TermSpec>,
     /// If any selected term has one, rows may be folded.
-    pub fold: Option<FoldSpec>,
+    pub aggregate: Option<PartialAggregate>,
     /// It lasts from file to file.
     #[serde(skip)]
     pub seen: Seen,
@@ -222,7 +223,7 @@ impl TermSpec {
             None => self.type_name.as_deref().map_or(Ok(Target::Variant), str::parse)?,
             Some(Derived::Json) => Target::Json,
             Some(Derived::Schema) => Target::Schema,
-            Some(Derived::Novel) => Target::Novel(self.seen.clone()),
+            Some(Derived::NewSchema) => Target::NewSchema(self.seen.clone()),
             Some(Derived::List) => nested(Nesting::List)?,
             Some(Derived::Map) => nested(Nesting::Map)?,
             Some(Derived::Struct) => nested(Nesting::Struct)?,

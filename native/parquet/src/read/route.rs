@@ -5,7 +5,7 @@ use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
 use varve_variant::extract::{Extraction, Mode, Nested};
 use varve_variant::path::Step;
 
-use super::file::{Chunk, File, FileNode, Structure, Wanted};
+use super::file::{ByteRange, Chunk, File, FileNode, Structure};
 use crate::schema::LeafType;
 use crate::{Error, Result};
 
@@ -21,8 +21,8 @@ impl<'a> Group<'a> {
         self.file.footer.metadata.row_group(self.index).num_rows() as u32
     }
 
-    pub fn plan(&self, wanted: Vec<Wanted>) {
-        self.file.store.plan(self.index..=self.index, wanted);
+    pub fn plan(&self, byte_ranges: Vec<ByteRange>) {
+        self.file.store.plan(self.index..=self.index, byte_ranges);
     }
 
     /// The chunk of a leaf node.

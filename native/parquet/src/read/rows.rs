@@ -6,12 +6,12 @@ use arrow::buffer::BooleanBuffer;
 
 /// Rows of a row group, in order.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Rows {
+pub enum RowSelection {
     Range(Range<u32>),
     List(Vec<u32>),
 }
 
-impl Rows {
+impl RowSelection {
     pub fn len(&self) -> usize {
         match self {
             Self::Range(range) => range.len(),

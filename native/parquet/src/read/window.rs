@@ -15,7 +15,7 @@ use super::Batch;
 use super::arrays::{logical_bytes, own_memory, without_encodings};
 use super::filter::Filter;
 use super::plan::{Output, Place, Plan, Slot};
-use super::rows::Rows;
+use super::rows::RowSelection;
 use crate::bind::{Bound, Origin};
 use crate::schema::{Column, Kind, LeafType};
 use crate::{Error, Result};
@@ -91,7 +91,7 @@ pub struct Context<'a> {
 
 #[derive(Debug, Clone)]
 pub struct Window {
-    pub rows: Rows,
+    pub rows: RowSelection,
     /// By leaf set.
     pub loaded: Vec<Option<Loaded>>,
     /// By slot.
@@ -100,7 +100,7 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(rows: Rows, sets: usize, slots: usize) -> Self {
+    pub fn new(rows: RowSelection, sets: usize, slots: usize) -> Self {
         Self { rows, loaded: vec![None; sets], values: vec![None; slots], conjuncts_passed: 0 }
     }
 
@@ -150,7 +150,7 @@ impl Window {
         let conjunct = &plan.conjuncts[self.conjuncts_passed];
         self.compute(&conjunct.slots(), context, counters)?;
         let passes = match conjunct {
-            Filter::Judged(_) => self.ask_judge(plan, false)?,
+            Filter::Host(_) => self.apply_row_filter(plan, false)?,
             _ => {
                 let (values, nulls) = conjunct.evaluate(&self.values)?.into_parts();
                 Some(nulls.map_or_else(|| values.clone(), |nulls| &values & nulls.inner()))
@@ -158,23 +158,24 @@ impl Window {
         };
         self.conjuncts_passed += 1;
         let later = plan.conjuncts[self.conjuncts_passed..].iter().flat_map(|later| later.slots());
-        let judged = plan.judged.iter().flat_map(|judged| &judged.columns);
+        let inputs = plan.row_filter.iter().flat_map(|row_filter| &row_filter.columns);
         let needed: Vec<_> =
-            later.chain(judged.chain(&plan.outputs).map(|output| output.slot)).collect();
+            later.chain(inputs.chain(&plan.outputs).map(|output| output.slot)).collect();
         self.keep_only(&needed, context);
         passes.map_or(Ok(()), |passes| self.narrow(&passes))
     }
 
     /// Drops the rows that the judge kept, and has since seen better ones than.
-    pub fn judge_again(&mut self, plan: &Plan) -> Result<()> {
-        self.ask_judge(plan, true)?.map_or(Ok(()), |passes| self.narrow(&passes))
+    pub fn reapply_row_filter(&mut self, plan: &Plan) -> Result<()> {
+        self.apply_row_filter(plan, true)?.map_or(Ok(()), |passes| self.narrow(&passes))
     }
 
-    fn ask_judge(&self, plan: &Plan, again: bool) -> Result<Option<BooleanBuffer>> {
-        let Some(judged) = &plan.judged else { return Ok(None) };
-        let fields = judged.columns.iter().map(|column| column.field.clone()).collect();
-        let batch = Batch { columns: self.columns(&judged.columns, plan)?, rows: self.rows.len() };
-        judged.judge.keep(&fields, batch, again)
+    fn apply_row_filter(&self, plan: &Plan, again: bool) -> Result<Option<BooleanBuffer>> {
+        let Some(row_filter) = &plan.row_filter else { return Ok(None) };
+        let fields = row_filter.columns.iter().map(|column| column.field.clone()).collect();
+        let batch =
+            Batch { columns: self.columns(&row_filter.columns, plan)?, rows: self.rows.len() };
+        row_filter.filter.keep(&fields, batch, again)
     }
 
     /// The slots of the next conjunct, or `None` if no row is left to test.
@@ -234,8 +235,8 @@ impl Window {
         }
         self.compute(&slots, context, counters)?;
         let columns = self.columns(&plan.outputs, plan)?;
-        plan.settings.reservation.charge(match &plan.folding {
-            Some(folding) => folding.repeated_bytes(&columns),
+        plan.settings.reservation.charge(match &plan.aggregation {
+            Some(aggregation) => aggregation.repeated_bytes(&columns),
             // Columns that share a slot are each copied when a part of them is exported.
             None => (1..slots.len())
                 .filter(|output| slots[..*output].contains(&slots[*output]))

@@ -13,11 +13,11 @@ const NUMBERS_PER_VALUE: usize = 8;
 /// A short value itself, or a longer one's hash.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(C, packed(4))]
-struct Key(u64, u32);
+struct LookupKey(u64, u32);
 
 #[derive(Debug, Clone, Copy)]
 struct Entry {
-    key: Key,
+    key: LookupKey,
     index: u32,
 }
 
@@ -36,7 +36,7 @@ pub struct Dictionary {
     prefix: usize,
 }
 
-impl Key {
+impl LookupKey {
     /// Masks where it can, since a branch on the length would be mispredicted.
     #[inline(always)]
     fn short(bytes: &[u8], len: usize) -> Self {
@@ -79,11 +79,11 @@ impl Dictionary {
     pub fn index_of(&mut self, bytes: &[u8], len: usize) -> u32 {
         let value = &bytes[..len];
         let key = if len <= SHORT {
-            Key::short(bytes, len)
+            LookupKey::short(bytes, len)
         } else {
             let mut hasher = self.hasher.build_hasher();
             hasher.write(value);
-            Key(hasher.finish(), u32::MAX)
+            LookupKey(hasher.finish(), u32::MAX)
         };
         let hash = key.hash(&self.hasher);
         // A loop and not `find`, whose comparison the compiler doesn't inline.
@@ -115,7 +115,7 @@ impl Dictionary {
         index
     }
 
-    fn insert(&mut self, value: &[u8], key: Key, hash: u64) -> u32 {
+    fn insert(&mut self, value: &[u8], key: LookupKey, hash: u64) -> u32 {
         let entry = Entry { key, index: self.ends.len() as u32 };
         self.plain.extend_from_slice(&(value.len() as u32).to_le_bytes()[..self.prefix]);
         self.plain.extend_from_slice(value);

@@ -17,11 +17,11 @@ use crate::{Error, Result};
 pub struct Flat {
     /// Each row's number in its batch.
     pub rows: Vec<usize>,
-    pub pieces: Vec<Piece>,
+    pub flat_columns: Vec<FlatColumn>,
 }
 
 #[derive(Debug)]
-pub enum Piece {
+pub enum FlatColumn {
     Leaf(LeafBatch),
     /// Its leaves depend on the shredding, which may not be chosen yet.
     Variant(VariantRows),
@@ -39,19 +39,19 @@ pub struct VariantRows {
 impl Flat {
     pub fn new(columns: &[Bound<'_>], rows: Vec<usize>) -> Result<Self> {
         let levels = Levels::of_rows(rows.len());
-        let mut pieces = Vec::new();
+        let mut flat_columns = Vec::new();
         for column in columns {
-            flatten(column, &levels, &rows, &mut pieces)
+            flatten(column, &levels, &rows, &mut flat_columns)
                 .map_err(|error| error.in_column(&column.name, |row| rows[row]))?;
         }
-        Ok(Self { rows, pieces })
+        Ok(Self { rows, flat_columns })
     }
 
     /// The rows' numbers, and each Variant column.
     pub fn variants(&mut self) -> (&[usize], impl Iterator<Item = &mut VariantRows>) {
-        let variants = self.pieces.iter_mut().filter_map(|piece| match piece {
-            Piece::Variant(variant) => Some(variant),
-            Piece::Leaf(_) => None,
+        let variants = self.flat_columns.iter_mut().filter_map(|flat_column| match flat_column {
+            FlatColumn::Variant(variant) => Some(variant),
+            FlatColumn::Leaf(_) => None,
         });
         (&self.rows, variants)
     }
@@ -62,7 +62,7 @@ fn flatten(
     bound: &Bound<'_>,
     levels: &Levels,
     indexes: &[usize],
-    out: &mut Vec<Piece>,
+    out: &mut Vec<FlatColumn>,
 ) -> Result<()> {
     if !bound.column.is_stored() {
         return Ok(());
@@ -100,7 +100,7 @@ fn flatten(
                     format!("{value} doesn't fit the type {leaf}"),
                 ));
             }
-            out.push(Piece::Leaf(levels.required_leaf(values)));
+            out.push(FlatColumn::Leaf(levels.required_leaf(values)));
         }
         (Data::Struct(fields), _) => {
             fields.iter().try_for_each(|field| flatten(field, &levels, &indexes, out))?
@@ -117,7 +117,7 @@ fn flatten(
             children.iter().try_for_each(|child| flatten(child, &levels, &elements, out))?;
         }
         (Data::Variant(input), _) => {
-            out.push(Piece::Variant(VariantRows {
+            out.push(FlatColumn::Variant(VariantRows {
                 levels: levels.into_owned(),
                 input: input.clone(),
                 indexes: indexes.into_owned(),

@@ -6,7 +6,7 @@ use varve_variant::input::RowLoader;
 use varve_variant::shred::{Limits, Pins, Shape, Survey};
 
 use super::flatten::Flat;
-use super::options::{Layout, Options, Shredding};
+use super::options::{Options, Shredding, VariantLayout};
 use crate::schema::{Column, Kind, dotted};
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ struct Surveyed {
     name: String,
     pins: Pins,
     limits: Limits,
-    layout: Layout,
+    layout: VariantLayout,
     survey: Survey,
     /// What the first rows' survey may still take.
     rows_left: usize,
@@ -41,7 +41,7 @@ impl Surveyed {
     fn new(
         name: String,
         shredding: &Shredding,
-        layout: Layout,
+        layout: VariantLayout,
         top: Option<usize>,
     ) -> Result<Self> {
         let pins: Pins = shredding

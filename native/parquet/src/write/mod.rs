@@ -41,7 +41,7 @@ pub use budget::WriteBudget;
 use file::File;
 use flatten::Flat;
 use inference::{Inference, Revision};
-pub use options::{ColumnOptions, Layout, Options, Shredding};
+pub use options::{ColumnOptions, Options, Shredding, VariantLayout};
 pub use output::Sink;
 use sample::Sample;
 pub use summary::{Stats, Summary};

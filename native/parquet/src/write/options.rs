@@ -25,7 +25,7 @@ pub struct Options {
     pub inputs: HashMap<String, InputKind>,
     pub default_shredding: Shredding,
     pub shredding: HashMap<String, Shredding>,
-    pub layout: Layout,
+    pub layout: VariantLayout,
     pub duplicate_keys: DuplicateKeys,
     pub trust_variants: bool,
     pub deferred_json: bool,
@@ -59,7 +59,7 @@ impl Default for Options {
             inputs: HashMap::new(),
             default_shredding: Shredding::of("*"),
             shredding: HashMap::new(),
-            layout: Layout {
+            layout: VariantLayout {
                 annotate: true,
                 child_ids: false,
                 value_first: false,
@@ -93,7 +93,7 @@ impl Default for Options {
 /// How a host lays a Variant out.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Layout {
+pub struct VariantLayout {
     pub annotate: bool,
     pub child_ids: bool,
     pub value_first: bool,

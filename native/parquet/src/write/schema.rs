@@ -10,7 +10,7 @@ use varve_variant::path::{Path, Step};
 use varve_variant::shred::Shape;
 
 use super::inference::ColumnShape;
-use super::options::{Layout, Options};
+use super::options::{Options, VariantLayout};
 use crate::schema::{Column, Kind, LeafType, dotted};
 use crate::{Error, Result};
 
@@ -54,7 +54,7 @@ pub fn file_schema(
 }
 
 struct Builder<'a> {
-    layout: Layout,
+    layout: VariantLayout,
     shapes: std::slice::Iter<'a, ColumnShape>,
     leaves: Vec<Leaf>,
     column: (String, Option<i32>),

@@ -17,8 +17,8 @@ static POOLS: Mutex<Vec<Weak<ThreadPool>>> = Mutex::new(Vec::new());
 
 impl Threads {
     pub fn new(count: NonZeroUsize) -> Result<Self> {
-        let helpers = count.get() - 1;
-        if helpers == 0 {
+        let workers = count.get() - 1;
+        if workers == 0 {
             return Ok(Self(None));
         }
         let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -26,12 +26,12 @@ impl Threads {
         if let Some(pool) = pools
             .iter()
             .filter_map(Weak::upgrade)
-            .find(|pool| pool.current_num_threads() == helpers)
+            .find(|pool| pool.current_num_threads() == workers)
         {
             return Ok(Self(Some(pool)));
         }
         let builder = ThreadPoolBuilder::new()
-            .num_threads(helpers)
+            .num_threads(workers)
             .thread_name(|index| format!("varve-{index}"));
         let pool =
             Arc::new(builder.build().map_err(|error| {
@@ -60,7 +60,7 @@ impl Threads {
                 .map(|task| run(space.get_or_insert_with(&scratch), task))
                 .collect();
         };
-        let helpers = pool.current_num_threads().min(tasks.len() - 1);
+        let workers = pool.current_num_threads().min(tasks.len() - 1);
         let mut results: Vec<Option<Result<R>>> = tasks.iter().map(|_| None).collect();
         let queue = Mutex::new(tasks.into_iter().zip(&mut results));
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
@@ -71,7 +71,7 @@ impl Threads {
             }
         };
         pool.in_place_scope(|scope| {
-            (0..helpers).for_each(|_| scope.spawn(|_| work()));
+            (0..workers).for_each(|_| scope.spawn(|_| work()));
             work();
         });
         results.into_iter().flatten().collect()

@@ -8,10 +8,10 @@ use varve_variant::input::{Input, RowLoader};
 use varve_variant::memory::LARGE_BYTES;
 use varve_variant::shred::{Packed, Shape, Shredded, Shredder, TypedValues};
 
-use super::flatten::{Flat, Piece, VariantRows};
+use super::flatten::{Flat, FlatColumn, VariantRows};
 use super::inference::ColumnShape;
 use super::levels::{LeafBatch, Levels, remove_all};
-use super::options::{Layout, Options, row_loader};
+use super::options::{Options, VariantLayout, row_loader};
 use crate::{Error, Result};
 
 impl VariantRows {
@@ -60,7 +60,7 @@ enum Columns {
 
 /// One thread's scratch space for the Variant columns of a file.
 pub struct VariantWorker {
-    layout: Layout,
+    layout: VariantLayout,
     columns: Vec<(String, RowLoader, Columns)>,
 }
 
@@ -126,13 +126,13 @@ impl VariantWorker {
     /// every element above it, so all of them together can be far larger than the rows.
     pub fn emit(&mut self, flat: Flat, emit: Emit<'_>) -> Result<()> {
         let mut columns = self.columns.iter_mut().map(|(_, _, columns)| columns);
-        for piece in flat.pieces {
-            let levels = match piece {
-                Piece::Leaf(leaf) => {
+        for flat_column in flat.flat_columns {
+            let levels = match flat_column {
+                FlatColumn::Leaf(leaf) => {
                     emit(leaf)?;
                     continue;
                 }
-                Piece::Variant(variant) => variant.levels,
+                FlatColumn::Variant(variant) => variant.levels,
             };
             match columns.next() {
                 Some(Columns::Shredded(shredder)) => {
@@ -154,7 +154,7 @@ impl VariantWorker {
 fn emit_shredded(
     node: &mut Shredded,
     levels: &Levels,
-    layout: Layout,
+    layout: VariantLayout,
     emit: Emit<'_>,
 ) -> Result<()> {
     emit(levels.optional_leaf(&node.value_slots, node.values.drain()))?;

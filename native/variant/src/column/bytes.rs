@@ -10,7 +10,7 @@ use arrow::datatypes::{DataType, Int32Type};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
-enum Layout {
+enum ByteStorage {
     Small(BinaryArray),
     Large(LargeBinaryArray),
     View(BinaryViewArray),
@@ -20,7 +20,7 @@ enum Layout {
 /// The bytes of a string or binary array of any layout, without a copy.
 #[derive(Debug, Clone)]
 pub struct ByteColumn {
-    layout: Layout,
+    storage: ByteStorage,
     /// With the highest valid key, since a null row's may be any number.
     keys: Option<(ScalarBuffer<i32>, usize)>,
     nulls: Option<NullBuffer>,
@@ -28,14 +28,18 @@ pub struct ByteColumn {
 
 impl ByteColumn {
     pub fn new(array: &ArrayRef) -> Result<Self> {
-        let layout = match array.data_type() {
-            DataType::Binary => Layout::Small(array.as_binary().clone()),
-            DataType::Utf8 => Layout::Small(array.as_string::<i32>().clone().into()),
-            DataType::LargeBinary => Layout::Large(array.as_binary().clone()),
-            DataType::LargeUtf8 => Layout::Large(array.as_string::<i64>().clone().into()),
-            DataType::BinaryView => Layout::View(array.as_binary_view().clone()),
-            DataType::Utf8View => Layout::View(array.as_string_view().clone().to_binary_view()),
-            DataType::FixedSizeBinary(_) => Layout::Fixed(array.as_fixed_size_binary().clone()),
+        let storage = match array.data_type() {
+            DataType::Binary => ByteStorage::Small(array.as_binary().clone()),
+            DataType::Utf8 => ByteStorage::Small(array.as_string::<i32>().clone().into()),
+            DataType::LargeBinary => ByteStorage::Large(array.as_binary().clone()),
+            DataType::LargeUtf8 => ByteStorage::Large(array.as_string::<i64>().clone().into()),
+            DataType::BinaryView => ByteStorage::View(array.as_binary_view().clone()),
+            DataType::Utf8View => {
+                ByteStorage::View(array.as_string_view().clone().to_binary_view())
+            }
+            DataType::FixedSizeBinary(_) => {
+                ByteStorage::Fixed(array.as_fixed_size_binary().clone())
+            }
             DataType::RunEndEncoded(_, values) => {
                 return Self::new(&cast(array, values.data_type())?);
             }
@@ -48,7 +52,7 @@ impl ByteColumn {
                 }
                 let keys = cast(dictionary.keys(), &DataType::Int32)?;
                 return Ok(Self {
-                    layout: Self::new(dictionary.values())?.layout,
+                    storage: Self::new(dictionary.values())?.storage,
                     keys: Some((
                         keys.as_primitive::<Int32Type>().values().clone(),
                         dictionary.values().len() - 1,
@@ -60,7 +64,7 @@ impl ByteColumn {
                 return Err(Error::argument(format!("expected strings or binary, not {other}")));
             }
         };
-        Ok(Self { layout, keys: None, nulls: array.nulls().cloned() })
+        Ok(Self { storage, keys: None, nulls: array.nulls().cloned() })
     }
 
     /// The values of some rows, which may repeat. No bytes are copied.
@@ -70,7 +74,7 @@ impl ByteColumn {
         let highest = self.keys.as_ref().map_or(usize::MAX, |(_, highest)| *highest);
         let is_valid = |row: &u32| self.is_valid(*row as usize);
         Self {
-            layout: self.layout.clone(),
+            storage: self.storage.clone(),
             keys: Some((rows.iter().map(key).collect(), highest)),
             nulls: self.nulls.as_ref().map(|_| rows.iter().map(is_valid).collect()),
         }
@@ -117,11 +121,11 @@ impl ByteColumn {
     pub fn value(&self, row: usize) -> &[u8] {
         let index =
             self.keys.as_ref().map_or(row, |(keys, highest)| (keys[row] as usize).min(*highest));
-        match &self.layout {
-            Layout::Small(array) => array.value(index),
-            Layout::Large(array) => array.value(index),
-            Layout::View(array) => array.value(index),
-            Layout::Fixed(array) => array.value(index),
+        match &self.storage {
+            ByteStorage::Small(array) => array.value(index),
+            ByteStorage::Large(array) => array.value(index),
+            ByteStorage::View(array) => array.value(index),
+            ByteStorage::Fixed(array) => array.value(index),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::copy::append_first;
 pub type KeyId = u32;
 
 #[derive(Debug, Clone, Copy)]
-struct Key {
+struct InternedKey {
     /// The first eight bytes, big-endian, which settle most comparisons.
     prefix: u64,
     start: usize,
@@ -31,10 +31,10 @@ struct Key {
 /// Interns keys across rows, and builds each row's dictionary in the order of first use. That
 /// order gives the keys that rows share the same ids, which compresses well.
 #[derive(Debug, Default)]
-pub struct Keys {
+pub struct KeyTable {
     table: HashTable<KeyId>,
     hasher: RandomState,
-    keys: Vec<Key>,
+    keys: Vec<InternedKey>,
     /// Always ends with `SLACK` spare bytes.
     names: Vec<u8>,
     pinned: usize,
@@ -64,7 +64,7 @@ fn prefix(name: &[u8]) -> u64 {
     }
 }
 
-impl Keys {
+impl KeyTable {
     /// Objects used as maps would otherwise grow the table without end.
     const MAX_KEYS: usize = 1 << 15;
     const MAX_NAME_BYTES: usize = 1 << 20;
@@ -142,7 +142,7 @@ impl Keys {
 
     /// Whether `bytes` start with a key's name.
     #[inline(always)]
-    fn starts(&self, key: &Key, bytes: &[u8]) -> bool {
+    fn starts(&self, key: &InternedKey, bytes: &[u8]) -> bool {
         let name = &self.names[key.start..];
         match (bytes.first_chunk(), name.first_chunk()) {
             (Some(found), Some(known)) if key.len <= SLACK => {
@@ -196,7 +196,7 @@ impl Keys {
     }
 
     #[inline(always)]
-    fn same_tail(&self, key: &Key, name: &[u8]) -> bool {
+    fn same_tail(&self, key: &InternedKey, name: &[u8]) -> bool {
         let known = &self.names[key.start..key.start + key.len];
         if key.len <= 16 {
             known.last_chunk::<8>() == name.last_chunk::<8>()
@@ -212,7 +212,7 @@ impl Keys {
         self.names.truncate(start);
         self.names.extend_from_slice(name);
         self.names.extend_from_slice(&[0; SLACK]);
-        self.keys.push(Key {
+        self.keys.push(InternedKey {
             prefix: prefix(name),
             start,
             len: name.len(),

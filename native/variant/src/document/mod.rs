@@ -8,7 +8,7 @@ mod number;
 
 pub use encode::Encoder;
 pub use keys::KeyId;
-use keys::Keys;
+use keys::KeyTable;
 
 use crate::binary::encode::{self as write, Header};
 use crate::limits::{MAX_DEPTH, MAX_VALUE_BYTES};
@@ -57,7 +57,7 @@ impl Node {
 /// A row under construction, or ready to be read. It is reused from row to row.
 #[derive(Debug, Default)]
 pub struct Document {
-    keys: Keys,
+    keys: KeyTable,
     nodes: Vec<Node>,
     /// The encoding of every scalar, in the order of the nodes.
     scalars: Vec<u8>,

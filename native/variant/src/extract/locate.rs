@@ -48,15 +48,15 @@ pub(super) fn extract_from(
                 Target::Nested(nested) => {
                     nested.take_from(&node, metadata, extraction, settings, counters)?
                 }
-                Target::Novel(seen) => {
-                    let novel = NullBuffer::from(seen.lock().add_shredded(&node, metadata)?);
+                Target::NewSchema(seen) => {
+                    let new_rows = NullBuffer::from(seen.lock().add_shredded(&node, metadata)?);
                     let (fields, columns, nulls) = node.clone().into_parts();
-                    let novel = StructArray::try_new(
+                    let new_rows = StructArray::try_new(
                         fields,
                         columns,
-                        NullBuffer::union(nulls.as_ref(), Some(&novel)),
+                        NullBuffer::union(nulls.as_ref(), Some(&new_rows)),
                     )?;
-                    let values = rebuild(&novel, metadata, prefix, counters)?;
+                    let values = rebuild(&new_rows, metadata, prefix, counters)?;
                     let node = Node { rows: root.len(), typed: None, metadata };
                     node.extract(
                         view_of(Some(&values))?.as_ref(),

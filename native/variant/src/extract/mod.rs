@@ -7,7 +7,7 @@
 
 mod locate;
 mod nested;
-mod novel;
+mod new_schema;
 mod output;
 mod scalars;
 mod seek;
@@ -22,7 +22,7 @@ use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, Field};
 pub use locate::{extract, shredded_subtree};
 pub use nested::{Nested, Nesting};
-pub use novel::Seen;
+pub use new_schema::Seen;
 
 use crate::binary::KeyOrder;
 use crate::column::{ByteColumn, mark_variant, scalar_field, variant_fields};
@@ -41,7 +41,7 @@ pub enum Target {
     Schema,
     /// The Variant, only in rows that have a path or a type that none before them had. Those have
     /// the same merged schema as all the rows.
-    Novel(Seen),
+    NewSchema(Seen),
     Nested(Arc<Nested>),
 }
 
@@ -61,7 +61,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Scalar(scalar_type) => scalar_type.fmt(f),
-            Self::Variant | Self::Novel(_) => f.write_str("variant"),
+            Self::Variant | Self::NewSchema(_) => f.write_str("variant"),
             Self::Json | Self::Schema => f.write_str("string"),
             Self::Nested(nested) => nested.data_type().fmt(f),
         }
@@ -162,7 +162,7 @@ impl Extraction {
     /// Forgets the paths and types of rows whose results were thrown away, and so of all rows.
     pub fn forget_seen(&self) {
         match &self.target {
-            Target::Novel(seen) => *seen.lock() = Default::default(),
+            Target::NewSchema(seen) => *seen.lock() = Default::default(),
             Target::Nested(nested) => {
                 nested.members.iter().for_each(|(_, member)| member.forget_seen())
             }

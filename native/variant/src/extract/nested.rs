@@ -141,7 +141,7 @@ impl Nested {
         const ITEM_BYTES: usize = size_of::<Found<'_>>() + 8;
         let is_struct = self.nesting == Nesting::Struct;
         let mut growth = settings.reservation.growth();
-        let (mut items, mut keys) = (Vec::<Found<'_>>::new(), Keys::default());
+        let (mut items, mut keys) = (Vec::<Found<'_>>::new(), FieldNames::default());
         let mut offsets = vec![0];
         let mut nulls = NullBufferBuilder::new(sources.rows);
         for (row, found) in sources.found_by_row().enumerate() {
@@ -285,13 +285,13 @@ fn in_its_row(error: Error, offsets: &[i32]) -> Error {
 
 /// The key of each item that is an object's field.
 #[derive(Default)]
-struct Keys<'a> {
+struct FieldNames<'a> {
     names: BytesBuilder,
     slots: Vec<bool>,
     fields: Vec<(&'a [u8], &'a [u8])>,
 }
 
-impl<'a> Keys<'a> {
+impl<'a> FieldNames<'a> {
     fn add(
         &mut self,
         object: &Object<'a>,

@@ -54,7 +54,7 @@ impl Sources<'_> {
             Target::Variant => self.variants(settings, |_, _| Ok(true)),
             Target::Json => self.json(settings),
             Target::Schema => self.schemas(settings),
-            Target::Novel(seen) => {
+            Target::NewSchema(seen) => {
                 let mut seen = seen.lock();
                 self.variants(settings, |row, cell| seen.add_cell(cell, self.names(row).ok()))
             }

@@ -74,9 +74,9 @@ impl<'p> Seeker<'p> {
         let mut nodes = vec![&[][..]; self.steps.len() + 1];
         let mut cache = MetadataCache::new(self.steps.len());
         let mut hints = vec![0; self.steps.len()];
-        let mut sought = 0;
+        let mut searched = 0;
         values.visit(rows, |row, value| {
-            sought += 1;
+            searched += 1;
             nodes[0] = value;
             if value.is_empty() {
                 return Err(Error::from(Malformed::Truncated).at_row(row));
@@ -98,8 +98,8 @@ impl<'p> Seeker<'p> {
             }
             Ok(())
         })?;
-        counters.rows_sought += sought * (self.ends.len() - self.paths_with_shared_prefix) as u64;
-        counters.rows_with_reused_prefix += sought * self.paths_with_shared_prefix as u64;
+        counters.rows_sought += searched * (self.ends.len() - self.paths_with_shared_prefix) as u64;
+        counters.rows_with_reused_prefix += searched * self.paths_with_shared_prefix as u64;
         Ok(found)
     }
 

@@ -57,7 +57,7 @@ pub fn rebuild_values(
     metadata: Option<&ByteColumn>,
     required: bool,
 ) -> Result<BinaryArray> {
-    let mut keys = Keys::default();
+    let mut keys = ShreddedKeys::default();
     let root = Member::new(group, &mut keys)?;
     let mut cache = MetadataCache::new(keys.len());
     let mut builder = BytesBuilder::with_capacity(group.len(), group.len() * 16);
@@ -92,11 +92,11 @@ pub fn rebuild_values(
 }
 
 /// The number of each shredded key.
-type Keys = HashMap<Box<[u8]>, usize, foldhash::fast::RandomState>;
+type ShreddedKeys = HashMap<Box<[u8]>, usize, foldhash::fast::RandomState>;
 
 const ABSENT: u32 = u32::MAX;
 
-fn resolve(keys: &Keys, metadata: &Metadata<'_>, ids: &mut [u32]) -> Result<(), Malformed> {
+fn resolve(keys: &ShreddedKeys, metadata: &Metadata<'_>, ids: &mut [u32]) -> Result<(), Malformed> {
     ids.fill(ABSENT);
     for id in 0..if keys.is_empty() { 0 } else { metadata.len() } {
         if let Some(key) = keys.get(metadata.name(id)?) {
@@ -123,7 +123,7 @@ enum Typed {
 }
 
 impl Member {
-    fn new(group: &StructArray, keys: &mut Keys) -> Result<Self> {
+    fn new(group: &StructArray, keys: &mut ShreddedKeys) -> Result<Self> {
         let rows_of = |name| {
             group
                 .column_by_name(name)
@@ -143,8 +143,8 @@ impl Member {
         })
     }
 
-    fn typed(array: &ArrayRef, keys: &mut Keys) -> Result<Typed> {
-        let node = |group: &ArrayRef, keys: &mut Keys| {
+    fn typed(array: &ArrayRef, keys: &mut ShreddedKeys) -> Result<Typed> {
+        let node = |group: &ArrayRef, keys: &mut ShreddedKeys| {
             Self::new(
                 group
                     .as_struct_opt()

@@ -48,7 +48,7 @@ fn check_flips(file: &Bytes, bits: impl Iterator<Item = usize>) -> usize {
         assert!(right.starts_with(&rows), "bit {bit} gave a wrong value");
         // Only this kind of error keeps a host from handing the file to a reader that checks less.
         assert!(
-            error.as_ref().map_or(rows == right, |error| error.is_corrupt()),
+            error.as_ref().map_or(rows == right, |error| error.is_checksum_failure()),
             "{bit}: {error:?}"
         );
         error.is_some()

@@ -1,7 +1,7 @@
 //! A fault of ours is never called damage, and leaves a place from which another reader can go on.
 
 use varve_parquet::Error;
-use varve_parquet::read::{FileScan, FoldKind, FoldSpec, Request, TermSpec};
+use varve_parquet::read::{AggregateKind, FileScan, PartialAggregate, Request, TermSpec};
 use varve_tests::{json_options, open, scan, select};
 
 use crate::support::*;
@@ -23,7 +23,7 @@ fn a_panic_in_one_of_our_files_names_both_places() {
     assert_eq!(reader.next_batch(usize::MAX).unwrap().unwrap().rows, 10);
 
     let error = reader.next_batch(usize::MAX).unwrap_err();
-    assert!(error.is_internal() && !error.is_corrupt());
+    assert!(error.is_internal() && !error.is_checksum_failure());
     let start = "the file: row group 0: internal error in Varve: a test asked for a panic at \
                  native/parquet/src/read/window.rs:";
     assert!(error.to_string().strip_prefix(start).is_some_and(|line| line.parse::<u32>().is_ok()));
@@ -46,8 +46,9 @@ fn a_batch_that_fails_its_check_is_not_counted_as_returned() {
     assert_eq!(rows.returned_until(), Some(10));
 
     // All thirty rows are grouped at once, so no position lies between two batches of groups.
-    let fold = Some(FoldSpec { kind: FoldKind::Key, ..FoldSpec::default() });
-    let request = in_tens(TermSpec { fold, ..path("$.n", "int") });
+    let aggregate =
+        Some(PartialAggregate { kind: AggregateKind::Key, ..PartialAggregate::default() });
+    let request = in_tens(TermSpec { aggregate, ..path("$.n", "int") });
     let mut groups = open(&numbers(), &request, FileScan::default()).unwrap();
     let positions = [(); 3].map(|()| {
         groups.next_batch(usize::MAX).unwrap().unwrap();

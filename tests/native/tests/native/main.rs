@@ -1,12 +1,12 @@
 //! The native crates against arrow-rs's own Variant kernels and Parquet code.
 
+mod aggregation;
 mod binary;
 mod casts;
 mod checksums;
 mod columns;
 mod damage;
 mod evidence;
-mod folding;
 mod inference;
 mod internal_errors;
 mod json;

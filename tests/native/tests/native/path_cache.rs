@@ -36,7 +36,7 @@ fn cached(file: &Bytes, cache: &Arc<PathCache>, request: Request) -> (String, bo
     let (identity, paths) = (Some("one file".to_owned()), Some(cache.clone()));
     let scan = FileScan { identity, paths, ..FileScan::default() };
     let mut values = Vec::new();
-    let profile = scan_with(file, Request { keeps_paths: true, ..request }, scan, |batch| {
+    let profile = scan_with(file, Request { caches_paths: true, ..request }, scan, |batch| {
         values.extend(as_texts(&batch.columns[0]))
     });
     (values.remove(0), profile.unwrap().path_cache_hits > 0)

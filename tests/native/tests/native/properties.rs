@@ -7,7 +7,7 @@ use bytes::Bytes;
 use parquet::variant::{VariantArray, unshred_variant};
 use proptest::prelude::*;
 use varve_parquet::read::{FilterSpec, Op, Request, TermSpec, evaluate};
-use varve_parquet::write::{Layout, Options};
+use varve_parquet::write::{Options, VariantLayout};
 use varve_tests::{PAYLOAD, batch, select, shredding, write};
 use varve_variant::extract::Mode;
 use varve_variant::path::{Path, Step};
@@ -33,7 +33,7 @@ fn canonical_rows(array: &ArrayRef) -> Vec<Option<String>> {
 fn write_shredded(input: &StructArray, shape: &Shape, style: u8) -> Bytes {
     let paths = if *shape == Shape::Untyped { String::new() } else { shape.to_string() };
     let paimon = style & 1 != 0;
-    let layout = Layout {
+    let layout = VariantLayout {
         annotate: !paimon,
         child_ids: paimon,
         value_first: paimon,

@@ -2,7 +2,7 @@
 
 use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::compute::concat;
-use varve_parquet::read::{Derived, FoldKind, FoldSpec, Op, Request, TermSpec};
+use varve_parquet::read::{AggregateKind, Derived, Op, PartialAggregate, Request, TermSpec};
 use varve_tests::{json_options, scan, select};
 use varve_variant::Scalar;
 
@@ -146,11 +146,13 @@ fn a_filter_of_elements_keeps_the_rows_in_order() {
 fn a_key_that_is_repeated_for_each_element() {
     let line = |row| format!(r#"{{"s":"{}","a":[{}]}}"#, "x".repeat(1000), elements(row, "{}"));
     let (file, _) = write_json_with(&(0..ROWS).map(line).collect::<Vec<_>>(), json_options(""));
-    let fold = |kind, member| Some(FoldSpec { kind, member, ..FoldSpec::default() });
+    let aggregate =
+        |kind, member| Some(PartialAggregate { kind, member, ..PartialAggregate::default() });
     // A value that is not null in such a column keeps the rows from being grouped.
-    let apart = TermSpec { fold: fold(FoldKind::Apart, None), ..path("$.s", "variant") };
+    let apart =
+        TermSpec { aggregate: aggregate(AggregateKind::Apart, None), ..path("$.s", "variant") };
     let positions = TermSpec {
-        fold: fold(FoldKind::Key, Some(0)),
+        aggregate: aggregate(AggregateKind::Key, Some(0)),
         ..nested("$.a", Derived::Explode, Vec::new())
     };
 
@@ -172,15 +174,15 @@ fn a_new_path_is_not_lost_with_a_batch_that_was_too_large() {
     let mut lines: Vec<_> = (0..ROWS).map(array_of_objects).collect();
     lines[100] = r#"{"new":1}"#.to_owned();
     let (file, _) = write_json_with(&lines, json_options(""));
-    let novel = TermSpec { derived: Some(Derived::Novel), ..path("$", "variant") };
-    let request = select([novel, nested("$.a", Derived::Explode, members())]);
+    let new_schema = TermSpec { derived: Some(Derived::NewSchema), ..path("$", "variant") };
+    let request = select([new_schema, nested("$.a", Derived::Explode, members())]);
 
-    let mut novel = Vec::new();
+    let mut new_rows = Vec::new();
     scan(&file, Request { batch_bytes: 1 << 20, ..request }, |batch| {
-        novel.extend(as_texts(&batch.columns[0]))
+        new_rows.extend(as_texts(&batch.columns[0]))
     })
     .unwrap();
-    assert_eq!([&novel[1], &novel[100]], [&lines[1], &lines[100]]);
+    assert_eq!([&new_rows[1], &new_rows[100]], [&lines[1], &lines[100]]);
 }
 
 #[test]
@@ -189,6 +191,6 @@ fn one_row_that_is_too_large_is_an_error_and_no_bad_row() {
     let paths = (0..1000).map(|index| path(&format!("$.p{index}"), "bigint"));
     let error =
         scan(&file, select([nested("$.a", Derived::Explode, paths.collect())]), drop).unwrap_err();
-    assert!(error.bad_row().is_none() && !error.is_corrupt());
+    assert!(error.bad_row().is_none() && !error.is_checksum_failure());
     assert!(error.to_string().ends_with("more memory than the limit of 2048 MiB"), "{error}");
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, BinaryArray, Int64Array, RecordBatch, StructArray};
 use parquet::arrow::ArrowWriter;
 use varve_parquet::read::TermSpec;
-use varve_parquet::write::{Layout, Options};
+use varve_parquet::write::{Options, VariantLayout};
 use varve_tests::{PAYLOAD, batch, json_options, shredding, write};
 use varve_variant::binary::Metadata;
 use varve_variant::shred::Pins;
@@ -106,7 +106,7 @@ fn both_parts_null_at_the_root_is_a_variant_null() {
 
 #[test]
 fn basic_types_refuses_what_its_host_cannot_read() {
-    let layout = Layout {
+    let layout = VariantLayout {
         annotate: false,
         child_ids: true,
         value_first: true,

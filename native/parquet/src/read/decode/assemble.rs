@@ -11,7 +11,7 @@ use arrow::datatypes::{Field, Fields};
 use super::cursor::LeafData;
 use super::levels::{at_least, select};
 use crate::Result;
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::read::file::{FileNode, Structure};
 
 /// The levels of a leaf, which tell the structure of everything above it.
@@ -65,7 +65,7 @@ fn build(
     let field = |node: &FileNode, array: &ArrayRef| {
         Arc::new(Field::new(&node.name, array.data_type().clone(), true))
     };
-    let disagree = |_| damaged_page("the leaves of a column disagree about its structure");
+    let disagree = |_| malformed_page("the leaves of a column disagree about its structure");
     match &node.structure {
         Structure::Leaf(_) => {
             let LeafData { definitions, repetitions, array } = read(node)?;

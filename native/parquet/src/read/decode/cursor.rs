@@ -12,9 +12,9 @@ use super::page::PageValues;
 use super::slice::{Gathered, Slice};
 use super::slices::Slices;
 use super::values::Values;
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::read::file::{Chunk, FileLeaf, FileNode};
-use crate::read::rows::Rows;
+use crate::read::rows::RowSelection;
 use crate::{Error, Result};
 
 /// Some rows of a leaf: its levels, and an array with an entry for each of its slots.
@@ -27,7 +27,7 @@ pub struct LeafData {
 
 /// A leaf's part of what a reader may hold.
 #[derive(Debug, Clone, Copy)]
-pub struct Allowance {
+pub struct MemoryLimits {
     pub slice_entries: usize,
     /// For the slices of one read, beyond the first.
     pub bytes: usize,
@@ -39,7 +39,7 @@ pub struct Cursor {
     leaf: FileLeaf,
     column: ColumnDescPtr,
     has_slot: u8,
-    allowance: Allowance,
+    limits: MemoryLimits,
     slices: Slices,
     /// The slice of the last read, and those that [`Self::fit`] unpacked for the next.
     held: VecDeque<Slice>,
@@ -52,14 +52,14 @@ impl Cursor {
         leaf: &FileLeaf,
         chunk: Chunk<'_>,
         locations: Option<&[PageLocation]>,
-        allowance: Allowance,
+        limits: MemoryLimits,
     ) -> Self {
         Self {
             leaf: leaf.clone(),
             column: chunk.metadata.column_descr_ptr(),
             has_slot: node.has_slot,
-            allowance,
-            slices: Slices::new(leaf, chunk, locations, allowance.slice_entries),
+            limits,
+            slices: Slices::new(leaf, chunk, locations, limits.slice_entries),
             held: VecDeque::new(),
             page_count: locations.map(|pages| pages.len() as u64),
         }
@@ -72,11 +72,11 @@ impl Cursor {
     }
 
     /// How many of the first of `rows` can be read within the allowance, which may be none.
-    pub fn fit(&mut self, rows: &Rows) -> Result<usize> {
+    pub fn fit(&mut self, rows: &RowSelection) -> Result<usize> {
         self.count_fitting(rows).map_err(|error| self.placed(error))
     }
 
-    pub fn read(&mut self, rows: &Rows) -> Result<LeafData> {
+    pub fn read(&mut self, rows: &RowSelection) -> Result<LeafData> {
         self.gather(rows).map_err(|error| self.placed(error))
     }
 
@@ -84,7 +84,7 @@ impl Cursor {
         error.at(format!("column {}", self.column.path().string()))
     }
 
-    fn count_fitting(&mut self, rows: &Rows) -> Result<usize> {
+    fn count_fitting(&mut self, rows: &RowSelection) -> Result<usize> {
         while self.held.pop_front_if(|slice| slice.rows.end <= rows.get(0)).is_some() {}
         let (mut counted, mut bytes, mut expanded, mut index) = (0, 0, 0, 0);
         // Whether the last row that is counted may go on in the next slice.
@@ -92,7 +92,7 @@ impl Cursor {
         while counted < rows.len() || is_open {
             if index == self.held.len() {
                 let next = match is_open {
-                    _ if bytes > self.allowance.bytes => return Ok(counted - usize::from(is_open)),
+                    _ if bytes > self.limits.bytes => return Ok(counted - usize::from(is_open)),
                     true => self.slices.next()?,
                     false => Some(self.slices.find(rows.get(counted))?),
                 };
@@ -107,13 +107,13 @@ impl Cursor {
                 let most_keys =
                     if slice.row_starts.is_empty() { end - counted } else { keys.len() };
                 let most = most_keys * dictionary.longest;
-                if 4 * most <= self.allowance.expanded_bytes.saturating_sub(expanded) {
+                if 4 * most <= self.limits.expanded_bytes.saturating_sub(expanded) {
                     expanded += most;
                 } else {
                     for at in counted..end {
                         let entries = slice.entry(rows.get(at))..slice.entry(rows.get(at) + 1);
                         expanded += slice.expanded_bytes(entries, dictionary);
-                        if expanded > self.allowance.expanded_bytes && at > 0 {
+                        if expanded > self.limits.expanded_bytes && at > 0 {
                             return Ok(at);
                         }
                     }
@@ -126,7 +126,7 @@ impl Cursor {
         Ok(counted)
     }
 
-    fn gather(&mut self, rows: &Rows) -> Result<LeafData> {
+    fn gather(&mut self, rows: &RowSelection) -> Result<LeafData> {
         let leaf = self.leaf.clone();
         let mut out = Gathered {
             leaf: &leaf,
@@ -141,11 +141,11 @@ impl Cursor {
             let (end, dictionary) =
                 (rows.count_below(slice.rows.end), self.slices.dictionary.as_ref());
             match rows {
-                Rows::Range(_) => {
+                RowSelection::Range(_) => {
                     let entries = slice.entry(first)..slice.entry(rows.get(end - 1) + 1);
                     slice.take(entries, dictionary, &mut out)
                 }
-                Rows::List(list) => slice.pick(&list[done..end], dictionary, &mut out),
+                RowSelection::List(list) => slice.pick(&list[done..end], dictionary, &mut out),
             }
             done = end;
             while !slice.ends_row && rows.get(done - 1) + 1 == slice.rows.end {
@@ -222,7 +222,7 @@ impl Cursor {
     pub fn take_entry(&mut self) -> Result<Option<Bytes>> {
         let levels = self.peek()?;
         let (Some((_, level)), Some(slice)) = (levels, self.held.front_mut()) else {
-            return Err(damaged_page("the leaves of a column disagree about its structure"));
+            return Err(malformed_page("the leaves of a column disagree about its structure"));
         };
         slice.resume.0 += 1;
         if i16::from(level) < self.column.max_def_level() {

@@ -18,7 +18,7 @@ mod values;
 
 use arrow::array::ArrayRef;
 pub use assemble::assemble;
-pub use cursor::{Allowance, Cursor, LeafData};
+pub use cursor::{Cursor, LeafData, MemoryLimits};
 pub use levels::at_least;
 pub use stream::rebuild_row;
 

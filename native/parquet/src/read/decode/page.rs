@@ -12,7 +12,7 @@ use parquet::schema::types::ColumnDescPtr;
 use parquet::util::bit_util::{BitPacking, num_required_bits};
 
 use super::levels::count;
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::panics::decoding;
 use crate::read::file::{DataPage, split, split_sized};
 use crate::{Error, Result};
@@ -31,7 +31,7 @@ pub struct Plain {
 impl Plain {
     /// Takes the first `count` values from `bytes`.
     pub fn split_from(bytes: &mut Bytes, count: usize, width: Option<usize>) -> Result<Self> {
-        let too_short = || damaged_page("it has fewer values than it says");
+        let too_short = || malformed_page("it has fewer values than it says");
         if count.saturating_mul(width.unwrap_or(4)) > bytes.len()
             || u32::try_from(bytes.len()).is_err()
         {
@@ -102,7 +102,7 @@ pub struct PageDecoder {
 impl PageDecoder {
     pub fn new(page: DataPage, column: &ColumnDescPtr, width: Option<usize>) -> Result<Self> {
         if page.entries > MAX_PAGE_ENTRIES {
-            return Err(Error::Damaged(format!(
+            return Err(Error::MalformedOrUnsupported(format!(
                 "a page has {} values, and the limit is {MAX_PAGE_ENTRIES}",
                 page.entries
             )));
@@ -152,7 +152,7 @@ impl PageDecoder {
         let has_values = matches!(&self.values, Some(ValueDecoder::Plain(rest)) if !rest.is_empty())
             && self.column.physical_type() != Physical::BOOLEAN;
         if has_values || self.levels.iter_mut().any(has_more) {
-            return Err(damaged_page("it has more values than it says"));
+            return Err(malformed_page("it has more values than it says"));
         }
         Ok(())
     }
@@ -161,7 +161,7 @@ impl PageDecoder {
         let (decoder, max) = &mut self.levels[kind];
         let levels: Vec<u8> = unpack(decoder, if *max == 0 { 0 } else { len })?;
         if levels.iter().fold(0, |highest, level| highest.max(*level)) > *max {
-            return Err(damaged_page("a level is too high"));
+            return Err(malformed_page("a level is too high"));
         }
         Ok(levels)
     }
@@ -190,7 +190,7 @@ impl ValueDecoder {
                 let width = Some(split(&mut bytes, 1)?[0]).filter(|width| *width <= 32);
                 Self::Keys(runs(
                     bytes,
-                    width.ok_or_else(|| damaged_page("its keys are too wide"))?,
+                    width.ok_or_else(|| malformed_page("its keys are too wide"))?,
                 )?)
             }
             (Encoding::PLAIN, Physical::BOOLEAN) => {
@@ -229,7 +229,7 @@ impl ValueDecoder {
                 let wanted = &mut values[..left.min(BATCH)];
                 let read = decoding(|| decoder.get(wanted))?;
                 if read == 0 || u32::try_from(plain.len()).is_err() {
-                    return Err(damaged_page("its values don't add up"));
+                    return Err(malformed_page("its values don't add up"));
                 }
                 for value in &values[..read] {
                     if T::get_physical_type() == Physical::BYTE_ARRAY {
@@ -253,7 +253,7 @@ fn runs(bytes: Bytes, width: u8) -> Result<RleDecoder> {
 fn unpack<T: BitPacking + Clone + Default>(runs: &mut RleDecoder, count: usize) -> Result<Vec<T>> {
     let mut numbers = vec![T::default(); count];
     if count > 0 && decoding(|| runs.get_batch(&mut numbers))? < count {
-        return Err(damaged_page("its runs end early"));
+        return Err(malformed_page("its runs end early"));
     }
     Ok(numbers)
 }

@@ -9,7 +9,7 @@ use super::page::{PageDecoder, PageValues};
 use super::slice::Slice;
 use super::values::Dictionary;
 use crate::Result;
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::read::file::{Chunk, FileLeaf, Pages, Writer};
 
 pub struct Slices {
@@ -70,7 +70,7 @@ impl Slices {
             match self.next()? {
                 Some(slice) if slice.rows.contains(&row) => return Ok(slice),
                 Some(slice) if slice.rows.start <= row => {}
-                _ => return Err(damaged_page("the column has fewer rows than its row group")),
+                _ => return Err(malformed_page("the column has fewer rows than its row group")),
             }
         }
     }
@@ -86,7 +86,7 @@ impl Slices {
         if let PageValues::Keys(keys) = &entries.values {
             let highest = keys.iter().fold(0, |highest, key| highest.max(*key)) as usize;
             if self.load_dictionary()?.is_none_or(|dictionary| highest >= dictionary.len) {
-                return Err(damaged_page("a key is not in the dictionary"));
+                return Err(malformed_page("a key is not in the dictionary"));
             }
         }
         let is_repeated = self.column.max_rep_level() > 0;
@@ -97,10 +97,11 @@ impl Slices {
         }
         let rows = if is_repeated { row_starts.len() - 1 } else { entries.len };
         let end = self.next_row.checked_add(rows as u32).filter(|end| *end <= self.chunk_rows);
-        let end = end.ok_or_else(|| damaged_page("the column has more rows than its row group"))?;
+        let end =
+            end.ok_or_else(|| malformed_page("the column has more rows than its row group"))?;
         let ends_page = page.entries_left == 0;
         if page_end.is_some_and(|page_end| end > page_end || (ends_page && end < page_end)) {
-            return Err(damaged_page("its rows don't match its index"));
+            return Err(malformed_page("its rows don't match its index"));
         }
         if !ends_page {
             self.page = Some((page, page_end));
@@ -132,7 +133,7 @@ impl Slices {
         self.pages_passed += 1;
         self.pages_read += 1;
         if self.own_encodings.is_some_and(|used| !used.is_set(page.encoding)) {
-            return Err(damaged_page("its encoding is not one of its column's"));
+            return Err(malformed_page("its encoding is not one of its column's"));
         }
         let end = rows.map(|rows| self.next_row.saturating_add(rows));
         self.page = Some((PageDecoder::new(page, &self.column, self.leaf.width)?, end));

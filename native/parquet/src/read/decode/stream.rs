@@ -9,7 +9,7 @@ use varve_variant::column::{TYPED_VALUE, VALUE};
 use varve_variant::shred::{ValueWriter, WriterScratch};
 
 use super::Cursor;
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::read::file::{FileLeaf, FileNode, Structure};
 use crate::{Error, Result};
 
@@ -122,7 +122,8 @@ impl Typed<'_> {
                 let bytes = cursors[first].1.take_entry()?.unwrap_or_default();
                 let scalar =
                     leaf.leaf_type.as_ref().and_then(|own| own.unpack(leaf.physical, &bytes));
-                writer.scalar(scalar.ok_or_else(|| damaged_page("a value doesn't fit its type"))?);
+                writer
+                    .scalar(scalar.ok_or_else(|| malformed_page("a value doesn't fit its type"))?);
             }
             (Content::Object(fields), _) => {
                 for (id, field) in fields {

@@ -16,7 +16,7 @@ use varve_variant::{Decimal, Scalar, ScalarType};
 
 use super::levels::bits;
 use super::page::{PageValues, Plain};
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::read::file::FileLeaf;
 use crate::schema::LeafType;
 use crate::{Error, Result};
@@ -41,7 +41,7 @@ impl Dictionary {
     ) -> Result<Self> {
         let plain = Plain::split_from(&mut bytes, len, leaf.width)?;
         if is_exact && !bytes.is_empty() {
-            return Err(damaged_page("its dictionary has more values than it says"));
+            return Err(malformed_page("its dictionary has more values than it says"));
         }
         let longest = plain.starts.array_windows().map(|[start, end]| end - start).max();
         let mut dictionary =
@@ -360,7 +360,7 @@ fn convert<'a>(
         };
         builder.push(
             scalar.ok_or_else(|| {
-                damaged_page(&format!("a value doesn't fit the type {leaf_type}"))
+                malformed_page(&format!("a value doesn't fit the type {leaf_type}"))
             })?,
         );
     }

@@ -10,7 +10,7 @@ use quick_cache::sync::Cache;
 use crate::Result;
 
 /// A file's identity, and where in the file the decoded thing lies.
-type Key = (Arc<str>, u64);
+type FooterCacheKey = (Arc<str>, u64);
 
 /// The decoded thing, and about the memory that it takes.
 type Entry = (Arc<dyn Any + Send + Sync>, u64);
@@ -18,14 +18,14 @@ type Entry = (Arc<dyn Any + Send + Sync>, u64);
 #[derive(Clone)]
 struct ByBytes;
 
-impl Weighter<Key, Entry> for ByBytes {
-    fn weight(&self, _: &Key, entry: &Entry) -> u64 {
+impl Weighter<FooterCacheKey, Entry> for ByBytes {
+    fn weight(&self, _: &FooterCacheKey, entry: &Entry) -> u64 {
         const OVERHEAD_BYTES: u64 = 128;
         entry.1 + OVERHEAD_BYTES
     }
 }
 
-pub struct FooterCache(Cache<Key, Entry, ByBytes>);
+pub struct FooterCache(Cache<FooterCacheKey, Entry, ByBytes>);
 
 impl FooterCache {
     pub fn new(bytes: u64) -> Self {

@@ -12,7 +12,7 @@ use parquet::file::page_index::offset_index::PageLocation;
 use varve_variant::binary::NULL_VALUE;
 
 use super::thrift::Thrift;
-use super::{Cached, Store, Wanted, Writer};
+use super::{ByteRange, Cached, Store, Writer};
 use crate::panics::decoding;
 use crate::{Error, Result};
 
@@ -75,7 +75,7 @@ impl Chunk<'_> {
 
     /// Each data page's place, if the file has an offset index that fits the chunk.
     pub fn pages(&self) -> Result<Option<Arc<Vec<PageLocation>>>> {
-        unless_damaged(|| self.offset_index())
+        unless_malformed(|| self.offset_index())
     }
 
     fn offset_index(&self) -> Result<Option<Arc<Vec<PageLocation>>>> {
@@ -99,7 +99,9 @@ impl Chunk<'_> {
             || !pages.iter().all(inside)
             || !pages.is_sorted_by(|a, b| a.first_row_index < b.first_row_index)
         {
-            return Err(Error::Damaged("the offset index doesn't fit its column".to_owned()));
+            return Err(Error::MalformedOrUnsupported(
+                "the offset index doesn't fit its column".to_owned(),
+            ));
         }
         Ok(Some(pages))
     }
@@ -125,11 +127,11 @@ impl Chunk<'_> {
                 ))
             })
         };
-        unless_damaged(|| self.metadata.column_index_range().map(decode).transpose())
+        unless_malformed(|| self.metadata.column_index_range().map(decode).transpose())
     }
 
     /// Where its offset index is, and with `bounds` its column index, unless they are cached.
-    pub fn unread_indexes(&self, bounds: bool) -> Vec<Wanted> {
+    pub fn unread_indexes(&self, bounds: bool) -> Vec<ByteRange> {
         let ranges = [
             self.metadata.offset_index_range(),
             self.metadata.column_index_range().filter(|_| bounds),
@@ -138,7 +140,7 @@ impl Chunk<'_> {
             .into_iter()
             .flatten()
             .filter(|range| !self.cached.has(range.start))
-            .map(Wanted::from)
+            .map(ByteRange::from)
             .collect()
     }
 
@@ -153,8 +155,8 @@ impl Chunk<'_> {
         Some(start..start + u64::try_from(self.metadata.bloom_filter_length()?).ok()?)
     }
 
-    pub fn plan(&self, wanted: Vec<Wanted>) {
-        self.store.plan(self.group..=self.group, wanted);
+    pub fn plan(&self, byte_ranges: Vec<ByteRange>) {
+        self.store.plan(self.group..=self.group, byte_ranges);
     }
 
     pub fn bloom_filter(&self) -> Result<Option<Sbbf>> {
@@ -164,7 +166,7 @@ impl Chunk<'_> {
             return Ok(None);
         };
         let read = |len: u64| self.store.get(start..start.saturating_add(len));
-        unless_damaged(|| {
+        unless_malformed(|| {
             let len = match self.metadata.bloom_filter_length() {
                 Some(len) => Some(len as u64),
                 None => bloom_filter_len(&read(self.store.length.saturating_sub(start).min(64))?),
@@ -184,9 +186,9 @@ fn bloom_filter_len(start: &[u8]) -> Option<u64> {
 }
 
 /// The rows can be read without an index or a filter, so one that can't be decoded is left out.
-fn unless_damaged<T>(read: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {
+fn unless_malformed<T>(read: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {
     match read() {
-        Err(Error::Damaged(_) | Error::Parquet(_)) => Ok(None),
+        Err(Error::MalformedOrUnsupported(_) | Error::Parquet(_)) => Ok(None),
         other => other,
     }
 }

@@ -7,7 +7,7 @@ use parquet::basic::Compression;
 use parquet::compression::{CodecOptions, create_codec};
 use zstd::zstd_safe::{self, DCtx};
 
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::panics::decoding;
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ pub fn decompress(compression: Compression, body: Bytes, len: usize) -> Result<B
     match compression {
         Compression::ZSTD(_) => {
             ZSTD.with_borrow_mut(|context| context.decompress(&mut out, &body))
-                .map_err(|code| damaged_page(zstd_safe::get_error_name(code)))?;
+                .map_err(|code| malformed_page(zstd_safe::get_error_name(code)))?;
         }
         Compression::BROTLI(_) | Compression::LZO => {
             let name = if compression == Compression::LZO { "LZO" } else { "Brotli" };
@@ -42,7 +42,7 @@ pub fn decompress(compression: Compression, body: Bytes, len: usize) -> Result<B
         }
     }
     if out.len() != len {
-        return Err(damaged_page("it doesn't have the length that its header gives"));
+        return Err(malformed_page("it doesn't have the length that its header gives"));
     }
     Ok(out.into())
 }

@@ -17,7 +17,7 @@ pub fn check_schema_depth(footer: &[u8]) -> Result<()> {
             "the schema is nested deeper than the limit of {MAX_GROUP_DEPTH} groups"
         )));
     }
-    read.ok_or_else(|| Error::Damaged("its schema can't be decoded".to_owned()))
+    read.ok_or_else(|| Error::MalformedOrUnsupported("its schema can't be decoded".to_owned()))
 }
 
 impl Thrift<'_> {

@@ -28,7 +28,7 @@ impl Footer {
     pub(super) fn read(store: &Store) -> Result<(Self, usize)> {
         let length = store.length;
         if length < TAIL_BYTES + 4 {
-            return Err(Error::Damaged(format!(
+            return Err(Error::MalformedOrUnsupported(format!(
                 "it has {length} bytes, too few for a Parquet file"
             )));
         }
@@ -36,7 +36,7 @@ impl Footer {
         store.keep(tail_start..length)?;
         let tail =
             FooterTail::try_from(&store.get(length - TAIL_BYTES..length)?[..]).map_err(|_| {
-                Error::Damaged(
+                Error::MalformedOrUnsupported(
                     "it doesn't end as a Parquet file does; it may be cut off".to_owned(),
                 )
             })?;
@@ -44,9 +44,10 @@ impl Footer {
             return Err(encrypted());
         }
         let footer_end = length - TAIL_BYTES;
-        let footer_start = footer_end
-            .checked_sub(tail.metadata_length() as u64)
-            .ok_or_else(|| Error::Damaged("its footer is longer than the file".to_owned()))?;
+        let footer_start =
+            footer_end.checked_sub(tail.metadata_length() as u64).ok_or_else(|| {
+                Error::MalformedOrUnsupported("its footer is longer than the file".to_owned())
+            })?;
         if footer_start < tail_start && store.storage != Storage::Local {
             // The page indexes lie before the footer, and are usually no longer than it.
             store.keep(footer_start.saturating_sub(footer_end - footer_start)..tail_start)?;
@@ -91,7 +92,7 @@ impl Footer {
                 || !is_whole
                 || !group.columns().iter().all(in_file)
             {
-                return Err(Error::Damaged(format!(
+                return Err(Error::MalformedOrUnsupported(format!(
                     "row group {index} has sizes that don't fit the file"
                 )));
             }

@@ -24,7 +24,7 @@ pub use cache::{Cached, FooterCache};
 pub use chunk::Chunk;
 pub use footer::Footer;
 pub use pages::{DataPage, Pages, split, split_sized};
-pub use requests::{SMALL_FILE_BYTES, Storage, Wanted};
+pub use requests::{ByteRange, SMALL_FILE_BYTES, Storage};
 pub use store::{Source, Store};
 pub use tree::{FileLeaf, FileNode, Structure};
 pub use writer::Writer;

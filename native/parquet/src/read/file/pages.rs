@@ -11,7 +11,7 @@ use parquet::file::page_index::offset_index::PageLocation;
 use super::decompress::decompress;
 use super::page_header::{Levels, PageHeader, PageKind};
 use super::{Chunk, Storage, Store};
-use crate::error::damaged_page;
+use crate::error::malformed_page;
 use crate::{Error, Result};
 
 /// A page may claim this much whatever the footer says, since some writers get their totals wrong.
@@ -125,13 +125,15 @@ impl Pages {
                 PageKind::Data(..) => {
                     let left = self.entries_left.checked_sub(found.header.entries as u64);
                     self.entries_left =
-                        left.ok_or_else(|| damaged_page("it has more values than its column"))?;
+                        left.ok_or_else(|| malformed_page("it has more values than its column"))?;
                     self.upcoming = Some(found);
                 }
                 PageKind::Dictionary if found.start == self.before_data.start => {
                     self.dictionary = Some(found)
                 }
-                PageKind::Dictionary => return Err(damaged_page("a dictionary follows the data")),
+                PageKind::Dictionary => {
+                    return Err(malformed_page("a dictionary follows the data"));
+                }
                 PageKind::Other => {}
             }
         }
@@ -164,7 +166,7 @@ impl Pages {
     /// The page's bytes as they are stored, checked.
     fn body(&self, Found { header, start, bytes }: Found) -> Result<Bytes> {
         if header.uncompressed_len > self.max_page_bytes {
-            return Err(Error::Damaged(format!(
+            return Err(Error::MalformedOrUnsupported(format!(
                 "a page claims {} bytes, more than its whole column has",
                 header.uncompressed_len
             )));
@@ -176,7 +178,7 @@ impl Pages {
             self.store.get(start + header.len as u64..start + end as u64)?
         };
         if header.crc.is_some_and(|crc| crc != crc32fast::hash(&body)) {
-            return Err(Error::Corrupt(format!(
+            return Err(Error::ChecksumFailure(format!(
                 "the page at byte {start} doesn't match its checksum"
             )));
         }
@@ -186,7 +188,7 @@ impl Pages {
     fn data_page(&self, found: Found) -> Result<DataPage> {
         let PageHeader { entries, uncompressed_len, kind, .. } = found.header;
         let PageKind::Data(encoding, layout) = kind else {
-            return Err(damaged_page("it is not the data page that the index says"));
+            return Err(malformed_page("it is not the data page that the index says"));
         };
         let mut values = self.body(found)?;
         let mut levels = [Bytes::new(), Bytes::new()];
@@ -195,7 +197,7 @@ impl Pages {
                 values = decompress(self.compression, values, uncompressed_len)?;
                 for kind in (0..2).filter(|kind| self.has_levels[*kind]) {
                     if encodings[kind] != Encoding::RLE {
-                        return Err(Error::Damaged(format!(
+                        return Err(Error::MalformedOrUnsupported(format!(
                             "levels in the encoding {} are not supported",
                             encodings[kind]
                         )));
@@ -216,11 +218,11 @@ impl Pages {
 }
 
 fn bad_header() -> Error {
-    damaged_page("its header can't be decoded")
+    malformed_page("its header can't be decoded")
 }
 
 pub fn split(rest: &mut Bytes, len: usize) -> Result<Bytes> {
-    (len <= rest.len()).then(|| rest.split_to(len)).ok_or_else(|| damaged_page("it is cut short"))
+    (len <= rest.len()).then(|| rest.split_to(len)).ok_or_else(|| malformed_page("it is cut short"))
 }
 
 /// Splits off bytes that have their length before them.

@@ -29,18 +29,18 @@ pub enum Storage {
 
 /// Bytes of a file, and the leaf whose pages they all are, if there is one.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Wanted {
+pub struct ByteRange {
     pub range: Range<u64>,
     pub leaf: Option<usize>,
 }
 
-impl Wanted {
+impl ByteRange {
     pub fn len(&self) -> u64 {
         self.range.end.saturating_sub(self.range.start)
     }
 }
 
-impl From<Range<u64>> for Wanted {
+impl From<Range<u64>> for ByteRange {
     fn from(range: Range<u64>) -> Self {
         Self { range, leaf: None }
     }
@@ -57,20 +57,20 @@ impl Storage {
     }
 
     /// The requests for some ranges of a file, in the order in which they will be needed.
-    pub fn requests(self, mut wanted: Vec<Wanted>, length: u64) -> Vec<Wanted> {
-        wanted.sort_by_key(|wanted| wanted.range.start);
-        let total: u64 = wanted.iter().map(Wanted::len).sum();
+    pub fn requests(self, mut byte_ranges: Vec<ByteRange>, length: u64) -> Vec<ByteRange> {
+        byte_ranges.sort_by_key(|each| each.range.start);
+        let total: u64 = byte_ranges.iter().map(ByteRange::len).sum();
         let most = match self {
             Self::Concurrent => (total / 8).clamp(1 << 20, 4 << 20),
             _ => 8 << 20,
         };
-        let max_gap = if self == Self::Local { 0 } else { widest_gap(&wanted, total, length) };
+        let max_gap = if self == Self::Local { 0 } else { widest_gap(&byte_ranges, total, length) };
         // Leaves are read side by side, so each request is due once its leaf is that far along.
-        let mut requests: Vec<(f64, Wanted)> = Vec::new();
-        for run in wanted.chunk_by(|a, b| a.leaf.is_some() && a.leaf == b.leaf) {
+        let mut requests: Vec<(f64, ByteRange)> = Vec::new();
+        for run in byte_ranges.chunk_by(|a, b| a.leaf.is_some() && a.leaf == b.leaf) {
             let (first, span) =
                 (run[0].range.start, run[run.len() - 1].range.end - run[0].range.start);
-            for Wanted { range: whole, leaf } in run {
+            for ByteRange { range: whole, leaf } in run {
                 for start in whole.clone().step_by(most as usize) {
                     let range = start..whole.end.min(start + most);
                     let due = (start - first) as f64 / span as f64;
@@ -83,7 +83,7 @@ impl Storage {
                             last.leaf = last.leaf.filter(|_| last.leaf == *leaf);
                             *earliest = earliest.min(due);
                         }
-                        _ => requests.push((due, Wanted { range, leaf: *leaf })),
+                        _ => requests.push((due, ByteRange { range, leaf: *leaf })),
                     }
                 }
             }
@@ -95,11 +95,11 @@ impl Storage {
 
 /// The narrowest gaps are read first, until they add up to what may be wasted. That is little for
 /// one path, and more with each further leaf, since a whole row has hundreds of ranges.
-fn widest_gap(sorted: &[Wanted], total: u64, length: u64) -> u64 {
+fn widest_gap(sorted: &[ByteRange], total: u64, length: u64) -> u64 {
     if length <= SMALL_FILE_BYTES {
         return length;
     }
-    let mut leaves: Vec<_> = sorted.iter().filter_map(|wanted| wanted.leaf).collect();
+    let mut leaves: Vec<_> = sorted.iter().filter_map(|each| each.leaf).collect();
     leaves.sort_unstable();
     leaves.dedup();
     let for_leaves = (leaves.len().max(1) as u64 - 1) * (length / 128).min(128 << 10);

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 
-use super::requests::{Storage, Wanted};
+use super::requests::{ByteRange, Storage};
 use crate::{Error, Result};
 
 /// A file in the host's storage. It is only called on the thread that calls the reader.
@@ -23,7 +23,7 @@ pub trait Source: Send + Sync {
 
 #[derive(Debug)]
 struct Planned {
-    wanted: Wanted,
+    request: ByteRange,
     /// The first and the last row group that need it.
     first_group: usize,
     last_group: usize,
@@ -69,7 +69,7 @@ impl Store {
     pub fn keep(&self, range: Range<u64>) -> Result<()> {
         let bytes = Held::Now(self.fetch(range.clone())?);
         self.state().planned.push(Planned {
-            wanted: range.into(),
+            request: range.into(),
             first_group: 0,
             last_group: usize::MAX,
             bytes,
@@ -86,28 +86,28 @@ impl Store {
     }
 
     /// Notes ranges that some row groups will read.
-    pub fn plan(&self, groups: RangeInclusive<usize>, mut wanted: Vec<Wanted>) {
+    pub fn plan(&self, groups: RangeInclusive<usize>, mut byte_ranges: Vec<ByteRange>) {
         let (mut state, group) = (self.state(), *groups.end());
-        wanted.retain(|wanted| {
-            wanted.range.end <= self.length
+        byte_ranges.retain(|each| {
+            each.range.end <= self.length
                 && (self.storage != Storage::Local
-                    || wanted.leaf.is_none()
-                    || wanted.len() <= Self::MAX_LOCAL_PLAN_BYTES)
+                    || each.leaf.is_none()
+                    || each.len() <= Self::MAX_LOCAL_PLAN_BYTES)
         });
         for known in &mut state.planned {
-            if wanted.iter().any(|wanted| overlap(&wanted.range, &known.wanted.range)) {
+            if byte_ranges.iter().any(|each| overlap(&each.range, &known.request.range)) {
                 known.last_group = known.last_group.max(group);
-                wanted = wanted
+                byte_ranges = byte_ranges
                     .into_iter()
-                    .flat_map(|each| without(each, &known.wanted.range))
+                    .flat_map(|each| without(each, &known.request.range))
                     .collect();
             }
         }
-        wanted.retain(|wanted| wanted.len() > 0);
-        let requests = self.storage.requests(wanted, self.length);
+        byte_ranges.retain(|each| each.len() > 0);
+        let requests = self.storage.requests(byte_ranges, self.length);
         state.is_stale |= !requests.is_empty();
-        state.planned.extend(requests.into_iter().map(|wanted| Planned {
-            wanted,
+        state.planned.extend(requests.into_iter().map(|request| Planned {
+            request,
             first_group: *groups.start(),
             last_group: group,
             bytes: Held::NotYet,
@@ -115,16 +115,16 @@ impl Store {
     }
 
     /// Whether reading these ranges would take a request that isn't planned.
-    pub fn lacks_any(&self, wanted: &[Wanted]) -> bool {
+    pub fn lacks_any(&self, byte_ranges: &[ByteRange]) -> bool {
         let state = self.state();
         let has = |range: &Range<u64>| {
             state
                 .planned
                 .iter()
-                .map(|known| &known.wanted.range)
+                .map(|known| &known.request.range)
                 .any(|known| known.start <= range.start && range.end <= known.end)
         };
-        !wanted.iter().all(|wanted| wanted.len() == 0 || has(&wanted.range))
+        !byte_ranges.iter().all(|each| each.len() == 0 || has(&each.range))
     }
 
     /// Tells a host that fetches ahead what has been planned, if that has changed.
@@ -138,7 +138,7 @@ impl Store {
                 .collect();
             waiting.sort_by_key(|planned| planned.first_group);
             let ranges: Vec<_> =
-                waiting.iter().map(|planned| planned.wanted.range.clone()).collect();
+                waiting.iter().map(|planned| planned.request.range.clone()).collect();
             self.source.announce(&ranges)?;
         }
         Ok(())
@@ -146,7 +146,9 @@ impl Store {
 
     pub fn get(&self, range: Range<u64>) -> Result<Bytes> {
         if range.start > range.end || range.end > self.length {
-            return Err(Error::Damaged(format!("bytes {range:?} are past the end of the file")));
+            return Err(Error::MalformedOrUnsupported(format!(
+                "bytes {range:?} are past the end of the file"
+            )));
         }
         let len = (range.end - range.start) as usize;
         let first = self.get_some(range.clone())?;
@@ -168,16 +170,18 @@ impl Store {
         let planned = &mut self.state().planned;
         let is_held = |planned: &Planned| matches!(planned.bytes, Held::Now(_));
         let holder = (0..planned.len())
-            .filter(|at| planned[*at].wanted.range.contains(&range.start))
-            .max_by_key(|at| (is_held(&planned[*at]), planned[*at].wanted.range.end));
+            .filter(|at| planned[*at].request.range.contains(&range.start))
+            .max_by_key(|at| (is_held(&planned[*at]), planned[*at].request.range.end));
         let Some(holder) = holder else {
-            let next =
-                planned.iter().filter(|other| is_held(other)).map(|other| other.wanted.range.start);
+            let next = planned
+                .iter()
+                .filter(|other| is_held(other))
+                .map(|other| other.request.range.start);
             return self.fetch(
                 range.start..next.filter(|start| range.contains(start)).min().unwrap_or(range.end),
             );
         };
-        let Wanted { range: held, leaf } = planned[holder].wanted.clone();
+        let ByteRange { range: held, leaf } = planned[holder].request.clone();
         let bytes = match &planned[holder].bytes {
             Held::Now(bytes) => bytes.clone(),
             _ => {
@@ -186,11 +190,11 @@ impl Store {
                     .iter_mut()
                     .filter(|other| {
                         leaf.is_some()
-                            && other.wanted.leaf == leaf
-                            && other.wanted.range.start < held.start
+                            && other.request.leaf == leaf
+                            && other.request.range.start < held.start
                     })
                     .collect();
-                passed.sort_by_key(|other| other.wanted.range.start);
+                passed.sort_by_key(|other| other.request.range.start);
                 passed.into_iter().rev().skip(1).for_each(|other| other.bytes = Held::NoLonger);
                 let bytes = self.fetch(held.clone())?;
                 planned[holder].bytes = Held::Now(bytes.clone());
@@ -215,8 +219,8 @@ fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
 }
 
 /// The parts of a wanted range before and after another.
-fn without(wanted: Wanted, known: &Range<u64>) -> impl Iterator<Item = Wanted> + use<> {
-    let Wanted { range, leaf } = wanted;
+fn without(whole: ByteRange, known: &Range<u64>) -> impl Iterator<Item = ByteRange> + use<> {
+    let ByteRange { range, leaf } = whole;
     let parts = [range.start..range.end.min(known.start), range.start.max(known.end)..range.end];
-    parts.into_iter().filter(|part| !part.is_empty()).map(move |range| Wanted { range, leaf })
+    parts.into_iter().filter(|part| !part.is_empty()).map(move |range| ByteRange { range, leaf })
 }

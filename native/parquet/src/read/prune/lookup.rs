@@ -4,7 +4,7 @@ use varve_variant::{Scalar, ScalarType};
 
 use crate::Result;
 use crate::page_filter::{Hash, Place};
-use crate::read::file::{Chunk, FileLeaf, Wanted};
+use crate::read::file::{ByteRange, Chunk, FileLeaf};
 use crate::read::filter::Test;
 use crate::read::request::Op;
 use crate::read::route::Group;
@@ -46,12 +46,12 @@ impl<'a> Lookup<'a> {
     }
 
     /// What [`Self::rows`] reads.
-    pub fn wanted(&self) -> Vec<Wanted> {
+    pub fn byte_ranges(&self) -> Vec<ByteRange> {
         let mut stripes: Vec<_> =
             self.hashes.iter().map(|hash| self.place.stripe_bytes(*hash)).collect();
         stripes.sort_by_key(|stripe| stripe.start);
         stripes.dedup();
-        stripes.into_iter().map(Wanted::from).chain(self.chunk.unread_indexes(false)).collect()
+        stripes.into_iter().map(ByteRange::from).chain(self.chunk.unread_indexes(false)).collect()
     }
 
     /// The rows that may have one of the strings. A damaged filter rules nothing out.

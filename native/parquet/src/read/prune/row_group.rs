@@ -14,10 +14,10 @@ use super::{possible, possible_in_all};
 use crate::Result;
 use crate::bind::conform_leaf;
 use crate::read::decode::read_dictionary;
-use crate::read::file::{Chunk, FileLeaf, FileNode, Wanted};
+use crate::read::file::{ByteRange, Chunk, FileLeaf, FileNode};
 use crate::read::filter::{Filter, Test};
 use crate::read::mapping::Mapped;
-use crate::read::plan::{Judged, Plan, Slot};
+use crate::read::plan::{Plan, RowFilterPlan, Slot};
 use crate::read::projection::may_fail;
 use crate::read::request::Op;
 use crate::read::route::{Group, Route};
@@ -49,8 +49,8 @@ pub fn within_bound(
     mapped: &[Option<Mapped>],
     group: Group<'_>,
 ) -> Result<Option<Ranges>> {
-    let Some(Judged { judge, bounded: Some(operand), .. }) =
-        plan.judged.as_ref().filter(|_| plan.pruning)
+    let Some(RowFilterPlan { filter, bounded: Some(operand), .. }) =
+        plan.row_filter.as_ref().filter(|_| plan.pruning)
     else {
         return Ok(None);
     };
@@ -61,7 +61,7 @@ pub fn within_bound(
     let within = |bound| {
         possible(&bound, true, group.rows(), &mut |test, outcome| pruner.test(test, outcome))
     };
-    judge.bound()?.and_then(as_filter).map(within).transpose()
+    filter.bound()?.and_then(as_filter).map(within).transpose()
 }
 
 /// What [`candidates`] will read of the file, or `None` if statistics rule the row group out.
@@ -69,14 +69,14 @@ pub fn evidence(
     plan: &Plan,
     mapped: &[Option<Mapped>],
     group: Group<'_>,
-) -> Result<Option<Vec<Wanted>>> {
-    let wanted = RefCell::default();
+) -> Result<Option<Vec<ByteRange>>> {
+    let byte_ranges = RefCell::default();
     for stage in [Stage::Statistics, Stage::Membership, Stage::Pages] {
-        if (Pruner { plan, mapped, group, stage, evidence: Some(&wanted) }).run()?.is_empty() {
+        if (Pruner { plan, mapped, group, stage, evidence: Some(&byte_ranges) }).run()?.is_empty() {
             return Ok(None);
         }
     }
-    Ok(Some(wanted.into_inner()))
+    Ok(Some(byte_ranges.into_inner()))
 }
 
 struct Pruner<'a> {
@@ -85,7 +85,7 @@ struct Pruner<'a> {
     group: Group<'a>,
     stage: Stage,
     /// With this, nothing is read. What would be is noted here, and taken to rule nothing out.
-    evidence: Option<&'a RefCell<Vec<Wanted>>>,
+    evidence: Option<&'a RefCell<Vec<ByteRange>>>,
 }
 
 /// What happens to a leaf's values before they are tested.
@@ -105,10 +105,10 @@ impl Pruner<'_> {
     }
 
     /// Whether some ranges may be read now.
-    fn may_read(&self, chunk: Chunk<'_>, wanted: Vec<Wanted>) -> bool {
+    fn may_read(&self, chunk: Chunk<'_>, byte_ranges: Vec<ByteRange>) -> bool {
         match self.evidence {
-            Some(noted) => noted.borrow_mut().extend(wanted),
-            None => chunk.plan(wanted),
+            Some(noted) => noted.borrow_mut().extend(byte_ranges),
+            None => chunk.plan(byte_ranges),
         }
         self.evidence.is_none()
     }
@@ -233,7 +233,7 @@ impl Pruner<'_> {
             (Stage::Membership, None) if test.op != Op::IsNull => {
                 let is_search = outcome && (test.op == Op::In || test.op.searches_text());
                 let bloom_filter =
-                    chunk.bloom_filter_bytes().map(Wanted::from).into_iter().collect();
+                    chunk.bloom_filter_bytes().map(ByteRange::from).into_iter().collect();
                 let by_bloom_filter = is_search
                     && test.op == Op::In
                     && test.case.is_none()
@@ -245,7 +245,7 @@ impl Pruner<'_> {
                         && !self.dictionary_allows(chunk, leaf, usage, test, outcome)?);
                 Ok(self.everywhere_if(!is_ruled_out))
             }
-            (Stage::Pages, Some(lookup)) if self.may_read(chunk, lookup.wanted()) => {
+            (Stage::Pages, Some(lookup)) if self.may_read(chunk, lookup.byte_ranges()) => {
                 Ok(lookup.rows()?.intersect(&self.pages(chunk, allows)?))
             }
             (Stage::Pages, _) => self.pages(chunk, allows),

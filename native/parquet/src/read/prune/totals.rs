@@ -8,24 +8,25 @@ use varve_variant::{Scalar, ScalarType};
 use super::statistics::Statistics;
 use crate::Result;
 use crate::read::Batch;
+use crate::read::aggregate::{AggregateColumn, of_integers};
 use crate::read::file::FileNode;
-use crate::read::fold::{Folded, of_integers};
 use crate::read::mapping::Mapped;
 use crate::read::plan::{Plan, Slot};
 use crate::read::projection::may_fail;
-use crate::read::request::FoldKind;
+use crate::read::request::AggregateKind;
 use crate::read::route::{Group, Route};
 use crate::schema::LeafType;
 
 /// `None` unless the plan folds every row into one group, and the footer knows all its totals.
 pub fn totals(plan: &Plan, mapped: &[Option<Mapped>], group: Group<'_>) -> Result<Option<Batch>> {
     let is_whole = plan.pruning && plan.conjuncts.is_empty();
-    let Some(folding) = plan.folding.as_ref().filter(|folding| is_whole && folding.is_total())
+    let Some(aggregation) =
+        plan.aggregation.as_ref().filter(|aggregation| is_whole && aggregation.is_total())
     else {
         return Ok(None);
     };
     let mut columns = Vec::new();
-    for (column, output) in folding.outputs() {
+    for (column, output) in aggregation.outputs() {
         let total = match output.map(|output| plan.outputs[output].slot) {
             None => Some(of_integers(column.field.data_type(), vec![Some(group.rows().into())])?),
             Some(slot) => total(column, &plan.slots[slot], mapped[slot].as_ref(), group)?,
@@ -37,7 +38,7 @@ pub fn totals(plan: &Plan, mapped: &[Option<Mapped>], group: Group<'_>) -> Resul
 }
 
 fn total(
-    column: &Folded,
+    column: &AggregateColumn,
     slot: &Slot,
     mapped: Option<&Mapped>,
     group: Group<'_>,
@@ -49,7 +50,7 @@ fn total(
     let known = match slot {
         Slot::Extract(_, extraction) => {
             let route = Route::new(node, &extraction.path.0)?;
-            if column.kind == FoldKind::Apart {
+            if column.kind == AggregateKind::Apart {
                 let works = !may_fail(&route, extraction, group)?;
                 return Ok(works.then(|| new_null_array(column.field.data_type(), 1)));
             }
@@ -63,14 +64,14 @@ fn total(
         // A bound is in the unit of a scalar type, and a column of milliseconds has another.
         _ => own
             .leaf_type()
-            .filter(|to| column.kind == FoldKind::Count || matches!(to, LeafType::Scalar(_)))
+            .filter(|to| column.kind == AggregateKind::Count || matches!(to, LeafType::Scalar(_)))
             .and_then(|to| of_leaf(column.kind, node, to.scalar_type(), group)),
     };
     known.map(|value| of_integers(column.field.data_type(), vec![Some(value)])).transpose()
 }
 
 /// Only the bounds of integers are used: those of strings may be cut, and floats have their NaNs.
-fn of_leaf(kind: FoldKind, node: &FileNode, to: ScalarType, group: Group<'_>) -> Option<i64> {
+fn of_leaf(kind: AggregateKind, node: &FileNode, to: ScalarType, group: Group<'_>) -> Option<i64> {
     let (leaf, chunk) =
         (node.leaf().filter(|leaf| !leaf.unsigned && node.repetition == 0)?, group.chunk(node));
     let from = leaf.leaf_type.as_ref().map(LeafType::scalar_type)?;
@@ -81,9 +82,9 @@ fn of_leaf(kind: FoldKind, node: &FileNode, to: ScalarType, group: Group<'_>) ->
     let statistics = chunk.metadata.statistics()?;
     let bound = match kind {
         _ if from != to && !widens => return None,
-        FoldKind::Count => return Some(values as i64),
-        FoldKind::Min if statistics.min_is_exact() => extent.low?,
-        FoldKind::Max if statistics.max_is_exact() => extent.high?,
+        AggregateKind::Count => return Some(values as i64),
+        AggregateKind::Min if statistics.min_is_exact() => extent.low?,
+        AggregateKind::Max if statistics.max_is_exact() => extent.high?,
         _ => return None,
     };
     match bound.get() {

@@ -8,15 +8,15 @@ use arrow::datatypes::{DECIMAL128_MAX_PRECISION, DataType, Field, Fields};
 use varve_variant::column::{ByteColumn, ListColumn, rows_of_elements};
 
 use crate::read::Batch;
-use crate::read::request::{FoldKind, FoldSpec};
+use crate::read::request::{AggregateKind, PartialAggregate};
 use crate::{Error, Result};
 
 /// The digits that Spark adds to a decimal for its sum.
 const SUM_DIGITS: u8 = 10;
 
 #[derive(Debug)]
-pub struct Folded {
-    pub kind: FoldKind,
+pub struct AggregateColumn {
+    pub kind: AggregateKind,
     /// For a key: from this value on, those within a step of each other count as the same.
     pub bucket: Option<(i64, i64)>,
     pub field: Field,
@@ -25,10 +25,14 @@ pub struct Folded {
     member: Option<usize>,
 }
 
-impl Folded {
+impl AggregateColumn {
     /// `output` has the term's place and field, unless only rows are counted.
-    pub fn new(spec: &FoldSpec, name: &str, output: Option<(usize, &Field)>) -> Result<Self> {
-        let unfit = || Error::Argument(format!("{name} can't be folded by {:?}", spec.kind));
+    pub fn new(
+        spec: &PartialAggregate,
+        name: &str,
+        output: Option<(usize, &Field)>,
+    ) -> Result<Self> {
+        let unfit = || Error::Argument(format!("{name} can't be aggregated by {:?}", spec.kind));
         let input = match (output.map(|(_, field)| field), spec.member) {
             (Some(list), Some(member)) => {
                 members(list).and_then(|all| all.get(member)).map(|it| &**it)
@@ -36,17 +40,19 @@ impl Folded {
             (field, _) => field,
         };
         let data_type = match (spec.kind, input.map(Field::data_type)) {
-            (FoldKind::Rows | FoldKind::Count, _) => DataType::Int64,
-            (FoldKind::Sum, Some(&DataType::Decimal128(precision, scale)))
+            (AggregateKind::Rows | AggregateKind::Count, _) => DataType::Int64,
+            (AggregateKind::Sum, Some(&DataType::Decimal128(precision, scale)))
                 if precision + SUM_DIGITS <= DECIMAL128_MAX_PRECISION =>
             {
                 DataType::Decimal128(precision + SUM_DIGITS, scale)
             }
-            (FoldKind::Sum, Some(number)) if number.is_integer() => DataType::Int64,
-            (FoldKind::FloatSum, Some(number)) if number.is_integer() || number.is_floating() => {
+            (AggregateKind::Sum, Some(number)) if number.is_integer() => DataType::Int64,
+            (AggregateKind::FloatSum, Some(number))
+                if number.is_integer() || number.is_floating() =>
+            {
                 DataType::Float64
             }
-            (FoldKind::Sum | FoldKind::FloatSum, _) | (_, None) => return Err(unfit()),
+            (AggregateKind::Sum | AggregateKind::FloatSum, _) | (_, None) => return Err(unfit()),
             (_, Some(own)) => own.clone(),
         };
         Ok(Self {
@@ -73,12 +79,12 @@ fn members(list: &Field) -> Option<&Fields> {
 }
 
 #[derive(Debug)]
-pub struct Folding {
-    pub columns: Vec<Folded>,
+pub struct Aggregation {
+    pub columns: Vec<AggregateColumn>,
     pub batch_rows: usize,
 }
 
-impl Folding {
+impl Aggregation {
     pub fn fields(&self) -> Fields {
         self.columns.iter().map(|column| column.field.clone()).collect()
     }
@@ -86,12 +92,13 @@ impl Folding {
     /// Whether all rows are one group.
     pub fn is_total(&self) -> bool {
         self.columns.iter().all(|column| {
-            column.member.is_none() && !matches!(column.kind, FoldKind::Key | FoldKind::First)
+            column.member.is_none()
+                && !matches!(column.kind, AggregateKind::Key | AggregateKind::First)
         })
     }
 
     /// The place among the plan's outputs of each column's term.
-    pub fn outputs(&self) -> impl Iterator<Item = (&Folded, Option<usize>)> {
+    pub fn outputs(&self) -> impl Iterator<Item = (&AggregateColumn, Option<usize>)> {
         self.columns.iter().map(|column| (column, column.output))
     }
 
@@ -127,7 +134,7 @@ impl Folding {
             list.and_then(|lists| Some(ListColumn::new(lists)?.flatten(lists))).transpose()?;
         let rows = flat.as_ref().map_or(batch.rows, |(_, elements)| elements.len());
         let mut parents = None;
-        let input = |column: &Folded| {
+        let input = |column: &AggregateColumn| {
             Ok(match (column.output.map(|output| &batch.columns[output]), &flat, column.member) {
                 (None, ..) => Arc::new(NullArray::new(rows)) as ArrayRef,
                 (Some(values), None, _) => values.clone(),

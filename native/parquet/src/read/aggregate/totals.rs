@@ -14,8 +14,8 @@ use arrow::datatypes::{
 };
 use varve_variant::column::ByteColumn;
 
-use super::columns::Folded;
-use crate::read::request::FoldKind;
+use super::columns::AggregateColumn;
+use crate::read::request::AggregateKind;
 use crate::{Error, Result};
 
 /// A column's values at the full width of their kind. Booleans, dates and timestamps are integers.
@@ -61,9 +61,9 @@ impl Numbers {
     }
 
     /// As a column of this kind takes them.
-    fn for_kind(values: &ArrayRef, kind: FoldKind) -> Option<Self> {
+    fn for_kind(values: &ArrayRef, kind: AggregateKind) -> Option<Self> {
         Some(match (Self::new(values)?, kind) {
-            (Self::Integers(integers), FoldKind::FloatSum) => {
+            (Self::Integers(integers), AggregateKind::FloatSum) => {
                 Self::Floats(integers.iter().map(|value| *value as f64).collect())
             }
             (numbers, _) => numbers,
@@ -91,34 +91,37 @@ pub fn magnitude(values: &ArrayRef) -> u128 {
 }
 
 /// A column where each row is a group.
-pub fn of_single_rows(column: &Folded, values: &ArrayRef) -> Result<ArrayRef> {
+pub fn of_single_rows(column: &AggregateColumn, values: &ArrayRef) -> Result<ArrayRef> {
     let (rows, nulls) = (values.len(), values.logical_nulls());
     Ok(match (column.kind, nulls) {
-        (FoldKind::Rows, _) | (FoldKind::Count, None) => Arc::new(Int64Array::from_value(1, rows)),
-        (FoldKind::Count, Some(nulls)) => {
+        (AggregateKind::Rows, _) | (AggregateKind::Count, None) => {
+            Arc::new(Int64Array::from_value(1, rows))
+        }
+        (AggregateKind::Count, Some(nulls)) => {
             Arc::new(Int64Array::from_iter_values(nulls.iter().map(i64::from)))
         }
-        (FoldKind::Sum | FoldKind::FloatSum, nulls) => match Numbers::for_kind(values, column.kind)
-        {
-            Some(Numbers::Integers(integers)) => Arc::new(Int64Array::new(integers, nulls)),
-            Some(Numbers::Floats(floats)) => Arc::new(Float64Array::new(floats, nulls)),
-            Some(Numbers::Decimals(decimals)) => Arc::new(
-                Decimal128Array::new(decimals, nulls)
-                    .with_data_type(column.field.data_type().clone()),
-            ),
-            None => return Err(unfit(values)),
-        },
+        (AggregateKind::Sum | AggregateKind::FloatSum, nulls) => {
+            match Numbers::for_kind(values, column.kind) {
+                Some(Numbers::Integers(integers)) => Arc::new(Int64Array::new(integers, nulls)),
+                Some(Numbers::Floats(floats)) => Arc::new(Float64Array::new(floats, nulls)),
+                Some(Numbers::Decimals(decimals)) => Arc::new(
+                    Decimal128Array::new(decimals, nulls)
+                        .with_data_type(column.field.data_type().clone()),
+                ),
+                None => return Err(unfit(values)),
+            }
+        }
         _ => values.clone(),
     })
 }
 
 fn unfit(values: &dyn Array) -> Error {
-    Error::Argument(format!("values of type {} can't be folded", values.data_type()))
+    Error::Argument(format!("values of type {} can't be aggregated", values.data_type()))
 }
 
 /// Only one of the lists is used, by the column's type. A group with no value has `None`.
 pub struct Totals {
-    kind: FoldKind,
+    kind: AggregateKind,
     counts: Vec<i64>,
     integers: Vec<Option<i64>>,
     floats: Vec<Option<f64>>,
@@ -129,17 +132,19 @@ pub struct Totals {
 
 impl Totals {
     /// `None` for a column that has the value of a group's first row.
-    pub fn of(column: &Folded) -> Option<Self> {
+    pub fn of(column: &AggregateColumn) -> Option<Self> {
         let kind = column.kind;
-        (!matches!(kind, FoldKind::Key | FoldKind::First | FoldKind::Apart)).then(|| Self {
-            kind,
-            counts: Vec::new(),
-            integers: Vec::new(),
-            floats: Vec::new(),
-            decimals: Vec::new(),
-            texts: Vec::new(),
-            text_bytes: 0,
-        })
+        (!matches!(kind, AggregateKind::Key | AggregateKind::First | AggregateKind::Apart)).then(
+            || Self {
+                kind,
+                counts: Vec::new(),
+                integers: Vec::new(),
+                floats: Vec::new(),
+                decimals: Vec::new(),
+                texts: Vec::new(),
+                text_bytes: 0,
+            },
+        )
     }
 
     pub fn bytes(&self) -> usize {
@@ -153,31 +158,34 @@ impl Totals {
 
     /// `ids` has each row's group, of `groups`.
     pub fn add(&mut self, values: &ArrayRef, ids: &[u32], groups: usize) -> Result<()> {
-        let nulls = (self.kind != FoldKind::Rows).then(|| values.logical_nulls()).flatten();
-        let rows = Rows { nulls: nulls.as_ref(), ids, groups };
-        if matches!(self.kind, FoldKind::Rows | FoldKind::Count) {
+        let nulls = (self.kind != AggregateKind::Rows).then(|| values.logical_nulls()).flatten();
+        let rows = GroupedRows { nulls: nulls.as_ref(), ids, groups };
+        if matches!(self.kind, AggregateKind::Rows | AggregateKind::Count) {
             self.counts.resize(groups, 0);
             for_each_valid(rows.nulls, ids.len(), |row| self.counts[ids[row] as usize] += 1);
             return Ok(());
         }
-        let better = if self.kind == FoldKind::Min { Ordering::Less } else { Ordering::Greater };
-        let sums = matches!(self.kind, FoldKind::Sum | FoldKind::FloatSum);
+        let better =
+            if self.kind == AggregateKind::Min { Ordering::Less } else { Ordering::Greater };
+        let sums = matches!(self.kind, AggregateKind::Sum | AggregateKind::FloatSum);
         match (Numbers::for_kind(values, self.kind), sums) {
             (Some(Numbers::Integers(new)), true) => {
-                rows.fold(&mut self.integers, &new, i64::wrapping_add)
+                rows.accumulate(&mut self.integers, &new, i64::wrapping_add)
             }
-            (Some(Numbers::Floats(new)), true) => rows.fold(&mut self.floats, &new, |a, b| a + b),
+            (Some(Numbers::Floats(new)), true) => {
+                rows.accumulate(&mut self.floats, &new, |a, b| a + b)
+            }
             (Some(Numbers::Decimals(new)), true) => {
-                rows.fold(&mut self.decimals, &new, i128::wrapping_add)
+                rows.accumulate(&mut self.decimals, &new, i128::wrapping_add)
             }
             (Some(Numbers::Integers(new)), false) => {
-                rows.keep(&mut self.integers, &new, |a, b| a.cmp(&b) == better)
+                rows.keep_best(&mut self.integers, &new, |a, b| a.cmp(&b) == better)
             }
             (Some(Numbers::Floats(new)), false) => {
-                rows.keep(&mut self.floats, &new, |a, b| compare(a, b) == better)
+                rows.keep_best(&mut self.floats, &new, |a, b| compare(a, b) == better)
             }
             (Some(Numbers::Decimals(new)), false) => {
-                rows.keep(&mut self.decimals, &new, |a, b| a.cmp(&b) == better)
+                rows.keep_best(&mut self.decimals, &new, |a, b| a.cmp(&b) == better)
             }
             (None, _) => {
                 let texts = ByteColumn::new(values)?;
@@ -194,7 +202,7 @@ impl Totals {
         Ok(())
     }
 
-    pub fn finish(self, column: &Folded) -> Result<ArrayRef> {
+    pub fn finish(self, column: &AggregateColumn) -> Result<ArrayRef> {
         let data_type = column.field.data_type();
         Ok(match data_type {
             _ if !self.counts.is_empty() => Arc::new(Int64Array::from(self.counts)),
@@ -240,14 +248,14 @@ fn compare(a: f64, b: f64) -> Ordering {
 }
 
 #[derive(Clone, Copy)]
-struct Rows<'a> {
+struct GroupedRows<'a> {
     nulls: Option<&'a NullBuffer>,
     ids: &'a [u32],
     groups: usize,
 }
 
-impl Rows<'_> {
-    fn fold<T: Copy>(self, totals: &mut Vec<Option<T>>, new: &[T], join: impl Fn(T, T) -> T) {
+impl GroupedRows<'_> {
+    fn accumulate<T: Copy>(self, totals: &mut Vec<Option<T>>, new: &[T], join: impl Fn(T, T) -> T) {
         totals.resize(self.groups, None);
         for_each_valid(self.nulls, self.ids.len(), |row| {
             let total = &mut totals[self.ids[row] as usize];
@@ -256,7 +264,12 @@ impl Rows<'_> {
     }
 
     /// Of equal values the first is kept.
-    fn keep<T: Copy>(self, totals: &mut Vec<Option<T>>, new: &[T], beats: impl Fn(T, T) -> bool) {
-        self.fold(totals, new, |best, value| if beats(value, best) { value } else { best });
+    fn keep_best<T: Copy>(
+        self,
+        totals: &mut Vec<Option<T>>,
+        new: &[T],
+        beats: impl Fn(T, T) -> bool,
+    ) {
+        self.accumulate(totals, new, |best, value| if beats(value, best) { value } else { best });
     }
 }

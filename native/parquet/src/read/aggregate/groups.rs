@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 use varve_variant::column::{ByteColumn, text_offsets};
 
-use super::columns::Folded;
+use super::columns::AggregateColumn;
 use super::totals::{Numbers, for_each_valid};
 use crate::Result;
 
@@ -17,7 +17,7 @@ const ENTRY_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct Groups {
-    keys: Vec<Key>,
+    keys: Vec<GroupingKey>,
     /// For each key after the first: the groups by the keys before it, and by its own.
     pairs: Vec<Words>,
     count: usize,
@@ -38,13 +38,13 @@ impl Groups {
     /// bring together 0.0 and -0.0.
     pub fn number<'a>(
         &mut self,
-        keys: impl Iterator<Item = (&'a Folded, &'a ArrayRef)>,
+        keys: impl Iterator<Item = (&'a AggregateColumn, &'a ArrayRef)>,
         rows: usize,
     ) -> Result<Vec<u32>> {
         let mut groups: Option<Vec<u32>> = None;
         for (index, (column, values)) in keys.enumerate() {
             if index == self.keys.len() {
-                self.keys.push(Key::default());
+                self.keys.push(GroupingKey::default());
                 self.pairs.push(Words::default());
             }
             let own = self.keys[index].number(values, column.bucket)?;
@@ -112,7 +112,7 @@ impl Words {
 
 /// Numbers one column's values.
 #[derive(Default)]
-struct Key {
+struct GroupingKey {
     words: Words,
     texts: HashMap<Vec<u8>, u32, RandomState>,
     text_bytes: usize,
@@ -122,7 +122,7 @@ struct Key {
     entries: Vec<u32>,
 }
 
-impl Key {
+impl GroupingKey {
     fn number(&mut self, values: &ArrayRef, bucket: Option<(i64, i64)>) -> Result<Vec<u32>> {
         let nulls = values.logical_nulls().filter(|nulls| nulls.null_count() > 0);
         let null = nulls.as_ref().map(|_| *self.null.get_or_insert_with(|| self.words.fresh()));

@@ -6,14 +6,14 @@ use arrow::datatypes::Fields;
 use arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
 use jni::objects::{JByteArray, JLongArray};
 use jni::{JValue, jni_sig, jni_str};
-use varve_parquet::read::{Batch, FilterSpec, Judge};
+use varve_parquet::read::{Batch, FilterSpec, RowFilter};
 use varve_parquet::{Error, Result};
 
 use crate::cdata;
 use crate::host::{Stream, call};
 use crate::memory::Account;
 
-impl Judge for Stream {
+impl RowFilter for Stream {
     fn keep(&self, fields: &Fields, batch: Batch, again: bool) -> Result<Option<BooleanBuffer>> {
         // Java only looks at the two, and they are released here.
         let (mut array, mut schema) = (FFI_ArrowArray::empty(), FFI_ArrowSchema::empty());

@@ -60,12 +60,12 @@ struct SeenPath {
     elements: Option<usize>,
     /// Spark may take a name for one that differs in case, by what it has merged so far. So it
     /// must see every row that has either.
-    always_novel: bool,
+    always_new: bool,
 }
 
 impl Default for Paths {
     fn default() -> Self {
-        let untracked = SeenPath { always_novel: true, ..SeenPath::default() };
+        let untracked = SeenPath { always_new: true, ..SeenPath::default() };
         Self {
             paths: vec![SeenPath::default(), untracked],
             spellings: HashMap::default(),
@@ -94,7 +94,7 @@ impl Paths {
         let first = *self.spellings.entry((path, caseless(name))).or_insert(field);
         if first != field {
             self.twins += 1;
-            [first, field].into_iter().for_each(|twin| self.paths[twin].always_novel = true);
+            [first, field].into_iter().for_each(|twin| self.paths[twin].always_new = true);
         }
         field
     }
@@ -107,9 +107,9 @@ impl Paths {
     #[inline(always)]
     fn add_kind(&mut self, path: usize, kind: u32) -> bool {
         let path = &mut self.paths[path];
-        let is_novel = path.kinds & kind == 0 || path.always_novel;
+        let is_new = path.kinds & kind == 0 || path.always_new;
         path.kinds |= kind;
-        is_novel
+        is_new
     }
 
     #[inline(always)]
@@ -149,9 +149,9 @@ impl Paths {
     fn add_encoded(&mut self, path: usize, names: Option<&[u8]>, bytes: &[u8]) -> Result<bool> {
         let metadata = Metadata::new(names.unwrap_or(EMPTY_METADATA))?;
         let mut adder =
-            Adder { paths: self, metadata, open: SmallVec::new(), next: path, is_novel: false };
+            Adder { paths: self, metadata, open: SmallVec::new(), next: path, is_new: false };
         walk(bytes, &mut adder)?;
-        Ok(adder.is_novel)
+        Ok(adder.is_new)
     }
 
     /// Adds shredded values without rebuilding them, and tells which are novel.
@@ -161,13 +161,13 @@ impl Paths {
         metadata: Option<&ByteColumn>,
     ) -> Result<Vec<bool>> {
         let twins = self.twins;
-        let mut marks = Marks { metadata, novel: vec![false; group.len()] };
+        let mut marks = Marks { metadata, new_rows: vec![false; group.len()] };
         self.add_group(ROOT, group, &(0..group.len() as u32).collect::<Vec<_>>(), &mut marks)?;
         // The columns before the twin's were searched as if it had none.
         if self.twins > twins {
-            marks.novel.fill(true);
+            marks.new_rows.fill(true);
         }
-        Ok(marks.novel)
+        Ok(marks.new_rows)
     }
 
     /// `rows` has the row of each of the group's slots.
@@ -182,7 +182,7 @@ impl Paths {
             values.try_for_each_valid(group.len(), |slot, bytes| {
                 let row = rows[slot] as usize;
                 let names = marks.metadata.and_then(|metadata| metadata.get(row));
-                marks.novel[row] |=
+                marks.new_rows[row] |=
                     self.add_encoded(path, names, bytes).map_err(|error| error.at_row(row))?;
                 Ok(())
             })?;
@@ -195,7 +195,7 @@ impl Paths {
         let nulls = typed.logical_nulls();
         let slots = (0..typed.len())
             .filter(|slot| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(*slot)));
-        let mut mark = |slot: usize| marks.novel[rows[slot] as usize] = true;
+        let mut mark = |slot: usize| marks.new_rows[rows[slot] as usize] = true;
         // Every slot of a column has one type, so the first that isn't novel ends the search.
         if let Some(object) = typed.as_struct_opt() {
             slots.take_while(|_| self.add_kind(path, OBJECT)).for_each(mark);
@@ -233,7 +233,7 @@ impl Paths {
 
 struct Marks<'a> {
     metadata: Option<&'a ByteColumn>,
-    novel: Vec<bool>,
+    new_rows: Vec<bool>,
 }
 
 struct Adder<'a, 'p> {
@@ -242,12 +242,12 @@ struct Adder<'a, 'p> {
     open: SmallVec<[usize; 8]>,
     /// The path of the value that comes next.
     next: usize,
-    is_novel: bool,
+    is_new: bool,
 }
 
 impl Adder<'_, '_> {
     fn enter(&mut self, kind: u32) -> Result<()> {
-        self.is_novel |= self.paths.add_kind(self.next, kind);
+        self.is_new |= self.paths.add_kind(self.next, kind);
         self.open.push(self.next);
         Ok(())
     }
@@ -256,7 +256,7 @@ impl Adder<'_, '_> {
 impl<'a> Visitor<'a> for Adder<'a, '_> {
     #[inline(always)]
     fn scalar(&mut self, bytes: &'a [u8]) -> Result<()> {
-        self.is_novel |= self.paths.add_scalar(self.next, Value::scalar(bytes)?);
+        self.is_new |= self.paths.add_scalar(self.next, Value::scalar(bytes)?);
         Ok(())
     }
 

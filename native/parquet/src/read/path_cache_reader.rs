@@ -7,8 +7,10 @@ use varve_variant::ScalarType;
 use varve_variant::extract::{Extraction, Mode, Target};
 
 use super::group::{GroupReader, Shared};
-use super::kept::{KeptBuilder, KeptColumn, KeptSlot, Key, PathCache, Scope};
 use super::mapping::Mapped;
+use super::path_cache::{
+    CachedColumn, CachedColumnBuilder, CachedSlot, PathCache, PathCacheKey, Scope,
+};
 use super::plan::{Plan, Slot};
 use super::request::{FileScan, Request};
 use super::route::{Cost, Group, Route};
@@ -16,15 +18,15 @@ use super::rows::Ranges;
 use crate::Result;
 
 /// One open file's way into the cache.
-pub struct Keeper {
+pub struct PathCacheReader {
     cache: Arc<PathCache>,
     scope: Arc<Scope>,
 }
 
-impl Keeper {
+impl PathCacheReader {
     pub fn new(request: &Request, scan: &FileScan) -> Option<Self> {
         Some(Self {
-            cache: scan.paths.clone().filter(|_| request.keeps_paths)?,
+            cache: scan.paths.clone().filter(|_| request.caches_paths)?,
             scope: Arc::new(Scope {
                 identity: scan.identity.clone()?,
                 zone: request.zone.clone(),
@@ -35,7 +37,7 @@ impl Keeper {
     }
 
     /// `None` for a slot that has a leaf to itself, is no scalar, or can raise an error.
-    fn key(&self, slot: &Slot, mapped: Option<&Mapped>, group: Group<'_>) -> Option<Key> {
+    fn key(&self, slot: &Slot, mapped: Option<&Mapped>, group: Group<'_>) -> Option<PathCacheKey> {
         let Slot::Extract(place, extraction) = slot else { return None };
         let Extraction { path, target, mode } = extraction;
         let target = match (mode, target) {
@@ -45,7 +47,7 @@ impl Keeper {
         };
         let route = Route::new(mapped?.at(place).1?, &path.0).ok()?;
         let column = route.metadata.leaf()?.index;
-        (route.cost(extraction, group) != Cost::Leaf).then(|| Key {
+        (route.cost(extraction, group) != Cost::Leaf).then(|| PathCacheKey {
             scope: self.scope.clone(),
             row_group: group.index,
             column,
@@ -55,27 +57,37 @@ impl Keeper {
         })
     }
 
-    fn keys(&self, plan: &Plan, mapped: &[Option<Mapped>], group: Group<'_>) -> Vec<Option<Key>> {
+    fn keys(
+        &self,
+        plan: &Plan,
+        mapped: &[Option<Mapped>],
+        group: Group<'_>,
+    ) -> Vec<Option<PathCacheKey>> {
         let slots = plan.read_slots().iter().zip(mapped);
         slots.map(|(slot, mapped)| self.key(slot, mapped.as_ref(), group)).collect()
     }
 
-    pub fn find(&self, plan: &Plan, mapped: &[Option<Mapped>], group: Group<'_>) -> Vec<KeptSlot> {
+    pub fn find(
+        &self,
+        plan: &Plan,
+        mapped: &[Option<Mapped>],
+        group: Group<'_>,
+    ) -> Vec<CachedSlot> {
         self.keys(plan, mapped, group).iter().map(|key| self.cache.get(key.as_ref()?)).collect()
     }
 
     /// A request for a few rows isn't made to read them all.
-    pub fn find_or_read(&self, shared: &mut Shared<'_>) -> Result<Vec<KeptSlot>> {
+    pub fn find_or_read(&self, shared: &mut Shared<'_>) -> Result<Vec<CachedSlot>> {
         let Shared { plan, mapped, group, .. } = *shared;
-        let mut kept = self.find(plan, mapped, group);
+        let mut cached = self.find(plan, mapped, group);
         let keys = self.keys(plan, mapped, group).into_iter().enumerate();
-        let (slots, keys): (Vec<usize>, Vec<Key>) = keys
-            .filter_map(|(slot, key)| Some((slot, key.filter(|_| kept[slot].is_none())?)))
+        let (slots, keys): (Vec<usize>, Vec<PathCacheKey>) = keys
+            .filter_map(|(slot, key)| Some((slot, key.filter(|_| cached[slot].is_none())?)))
             .unzip();
-        shared.profile.path_cache_hits += kept.iter().flatten().count() as u64;
+        shared.profile.path_cache_hits += cached.iter().flatten().count() as u64;
         shared.profile.path_cache_misses += slots.len() as u64;
         if slots.is_empty() || plan.limit < usize::MAX {
-            return Ok(kept);
+            return Ok(cached);
         }
         let clock_readings = plan.settings.locale.clock_readings();
         match self.read(shared, &slots) {
@@ -83,7 +95,7 @@ impl Keeper {
                 // A time with no date is cast to that time of today, which is wrong tomorrow.
                 let is_of_today = plan.settings.locale.clock_readings() > clock_readings;
                 for ((slot, key), column) in slots.into_iter().zip(keys).zip(columns) {
-                    let column = kept[slot].insert(column.into());
+                    let column = cached[slot].insert(column.into());
                     if !(is_of_today && matches!(key.target, Some(ScalarType::Timestamp { .. }))) {
                         self.cache.insert(key, column.clone());
                     }
@@ -93,11 +105,11 @@ impl Keeper {
             // The row at fault may be one that the request never reads. If not, it fails there.
             Err(_) => {}
         }
-        Ok(kept)
+        Ok(cached)
     }
 
     /// Returns nothing if the columns would take much of the cache, or of a task's memory.
-    fn read(&self, shared: &mut Shared<'_>, slots: &[usize]) -> Result<Vec<KeptColumn>> {
+    fn read(&self, shared: &mut Shared<'_>, slots: &[usize]) -> Result<Vec<CachedColumn>> {
         const MAX_BYTES: u64 = 256 << 20;
         let plan = shared.plan.only(slots);
         let mapped: Vec<_> = slots.iter().map(|slot| shared.mapped[*slot].clone()).collect();
@@ -105,7 +117,7 @@ impl Keeper {
             Shared { plan: &plan, mapped: &mapped, group: shared.group, profile: shared.profile };
         let builder = |slot: &Slot| match slot {
             Slot::Extract(_, extraction) => {
-                Some(KeptBuilder::new(extraction.field("").data_type().clone()))
+                Some(CachedColumnBuilder::new(extraction.field("").data_type().clone()))
             }
             _ => None,
         };
@@ -123,6 +135,6 @@ impl Keeper {
             }
         }
         own.profile.pages_read += reader.pages().0;
-        builders.into_iter().map(KeptBuilder::finish).collect()
+        builders.into_iter().map(CachedColumnBuilder::finish).collect()
     }
 }

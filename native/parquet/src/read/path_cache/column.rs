@@ -15,10 +15,10 @@ use varve_variant::column::{ByteColumn, as_text};
 
 use crate::Result;
 use crate::read::arrays::plain_bytes;
-use crate::read::rows::Rows;
+use crate::read::rows::RowSelection;
 
 #[derive(Debug)]
-pub struct KeptColumn {
+pub struct CachedColumn {
     data_type: DataType,
     /// `None` if every row is null.
     values: Option<ArrayRef>,
@@ -26,16 +26,18 @@ pub struct KeptColumn {
     labels: Option<ArrayRef>,
 }
 
-impl KeptColumn {
+impl CachedColumn {
     pub fn bytes(&self) -> usize {
         self.values.iter().chain(&self.labels).map(|array| array.get_array_memory_size()).sum()
     }
 
-    pub fn load(&self, rows: &Rows) -> Result<ArrayRef> {
+    pub fn load(&self, rows: &RowSelection) -> Result<ArrayRef> {
         let values = match (&self.values, rows) {
             (None, _) => return Ok(new_null_array(&self.data_type, rows.len())),
-            (Some(values), Rows::Range(range)) => values.slice(range.start as usize, range.len()),
-            (Some(values), Rows::List(list)) => {
+            (Some(values), RowSelection::Range(range)) => {
+                values.slice(range.start as usize, range.len())
+            }
+            (Some(values), RowSelection::List(list)) => {
                 take(values, &UInt32Array::from(list.clone()), None)?
             }
         };
@@ -80,7 +82,7 @@ fn narrowest(integers: &ArrayRef) -> ArrayRef {
 }
 
 /// Collects a row group's batches.
-pub struct KeptBuilder {
+pub struct CachedColumnBuilder {
     data_type: DataType,
     parts: Vec<ArrayRef>,
     /// While strings are few, the parts are their numbers.
@@ -88,7 +90,7 @@ pub struct KeptBuilder {
     pub bytes: usize,
 }
 
-impl KeptBuilder {
+impl CachedColumnBuilder {
     const MAX_LABELS: usize = 1 << 13;
 
     pub fn new(data_type: DataType) -> Self {
@@ -156,11 +158,11 @@ impl KeptBuilder {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<KeptColumn> {
+    pub fn finish(mut self) -> Result<CachedColumn> {
         let labels = self.take_labels().map(as_text);
         let Self { data_type, parts, .. } = self;
         if parts.iter().all(|part| part.null_count() == part.len()) {
-            return Ok(KeptColumn { data_type, values: None, labels: None });
+            return Ok(CachedColumn { data_type, values: None, labels: None });
         }
         let all = concat(&parts.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
         let mut values = match data_type {
@@ -170,6 +172,6 @@ impl KeptBuilder {
             _ => all,
         };
         values.shrink_to_fit();
-        Ok(KeptColumn { data_type, values: Some(values), labels })
+        Ok(CachedColumn { data_type, values: Some(values), labels })
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, Int64Array};
 use varve_parquet::literal::Literal;
-use varve_parquet::read::{FileScan, FoldKind, FoldSpec, Request, TermSpec};
+use varve_parquet::read::{AggregateKind, FileScan, PartialAggregate, Request, TermSpec};
 use varve_parquet::schema::{Column, Kind, LeafType};
 use varve_parquet::write::Options;
 use varve_tests::{batch, scan, scan_with, select, write};
@@ -13,18 +13,18 @@ use varve_variant::{Decimal, Scalar, ScalarType, Timestamp};
 use crate::support::*;
 
 /// Each key's count and sum, and the rows that the reader returned for them.
-fn folded(rows: usize, key: impl Fn(usize) -> usize) -> (BTreeMap<String, (i64, i64)>, u64) {
+fn aggregated(rows: usize, key: impl Fn(usize) -> usize) -> (BTreeMap<String, (i64, i64)>, u64) {
     let lines: Vec<_> =
         (0..rows).map(|row| format!(r#"{{"k":"{}","n":{row}}}"#, key(row))).collect();
     let (file, _) = write_json_with(&lines, varve_tests::json_options("k string, n bigint"));
     let term = |path_text, type_name, kind| TermSpec {
-        fold: Some(FoldSpec { kind, ..FoldSpec::default() }),
+        aggregate: Some(PartialAggregate { kind, ..PartialAggregate::default() }),
         ..path(path_text, type_name)
     };
     let request = select([
-        term("$.k", "string", FoldKind::Key),
-        term("$.n", "bigint", FoldKind::Rows),
-        term("$.n", "bigint", FoldKind::Sum),
+        term("$.k", "string", AggregateKind::Key),
+        term("$.n", "bigint", AggregateKind::Rows),
+        term("$.n", "bigint", AggregateKind::Sum),
     ]);
     let mut groups = BTreeMap::new();
     let profile = scan(&file, request, |batch| {
@@ -39,15 +39,15 @@ fn folded(rows: usize, key: impl Fn(usize) -> usize) -> (BTreeMap<String, (i64, 
 }
 
 #[test]
-fn few_groups_are_folded_across_batches() {
-    let (groups, returned) = folded(30_000, |row| row % 3);
+fn few_groups_are_aggregated_across_batches() {
+    let (groups, returned) = aggregated(30_000, |row| row % 3);
     assert_eq!(returned, 3);
     assert_eq!(groups["1"], (10_000, (1..30_000).step_by(3).sum()));
 }
 
 #[test]
 fn with_many_groups_it_gives_up_and_passes_rows_on() {
-    let (groups, returned) = folded(400_000, |row| row.min(300_000));
+    let (groups, returned) = aggregated(400_000, |row| row.min(300_000));
     assert_eq!(returned, 400_000);
     assert_eq!(groups.len(), 300_001);
     assert_eq!(groups["300000"], (100_000, (300_000..400_000).sum()));
@@ -114,9 +114,12 @@ fn keys_and_totals_of_every_type_are_arrays_of_that_type() {
         };
         // The file may have a finer unit than the table.
         for file in [stored(leaf.clone()), stored(LeafType::Scalar(leaf.scalar_type()))] {
-            let folded = |column: &Column, terms: &[(&str, FoldKind)], pruning| {
+            let aggregated = |column: &Column, terms: &[(&str, AggregateKind)], pruning| {
                 let terms = terms.iter().map(|(name, kind)| TermSpec {
-                    fold: Some(FoldSpec { kind: *kind, ..FoldSpec::default() }),
+                    aggregate: Some(PartialAggregate {
+                        kind: *kind,
+                        ..PartialAggregate::default()
+                    }),
                     ..TermSpec::column(name)
                 });
                 let columns = Some(vec![group.clone(), column.clone()]);
@@ -125,23 +128,25 @@ fn keys_and_totals_of_every_type_are_arrays_of_that_type() {
                 scan_with(&file, request, table, |mut batch| last = batch.columns.pop()).unwrap();
                 last.unwrap().to_data()
             };
-            let check = |column: &Column, terms: &[(&str, FoldKind)], values: &[Scalar<'_>]| {
+            let check = |column: &Column,
+                         terms: &[(&str, AggregateKind)],
+                         values: &[Scalar<'_>]| {
                 for pruning in [true, false] {
                     let expected = expected(values).to_data();
-                    assert_eq!(folded(column, terms, pruning), expected, "{name} {terms:?}");
+                    assert_eq!(aggregated(column, terms, pruning), expected, "{name} {terms:?}");
                 }
             };
-            let by_group = |kind| [("g", FoldKind::Key), ("c", kind)];
-            check(&column, &[("c", FoldKind::Key)], &[Scalar::Null, high, low]);
-            check(&column, &[("c", FoldKind::Min)], &[low]);
-            check(&column, &[("c", FoldKind::Max)], &[high]);
-            check(&column, &by_group(FoldKind::Min), &[low, Scalar::Null]);
-            check(&column, &by_group(FoldKind::First), &[high, Scalar::Null]);
+            let by_group = |kind| [("g", AggregateKind::Key), ("c", kind)];
+            check(&column, &[("c", AggregateKind::Key)], &[Scalar::Null, high, low]);
+            check(&column, &[("c", AggregateKind::Min)], &[low]);
+            check(&column, &[("c", AggregateKind::Max)], &[high]);
+            check(&column, &by_group(AggregateKind::Min), &[low, Scalar::Null]);
+            check(&column, &by_group(AggregateKind::First), &[high, Scalar::Null]);
 
             let constant = Column { constant: Some(Literal::new(low)), ..column.clone() };
-            check(&constant, &[("c", FoldKind::Max)], &[low]);
+            check(&constant, &[("c", AggregateKind::Max)], &[low]);
             let missing = Column { file_names: Some(Vec::new()), ..column.clone() };
-            check(&missing, &by_group(FoldKind::Max), &[Scalar::Null; 2]);
+            check(&missing, &by_group(AggregateKind::Max), &[Scalar::Null; 2]);
         }
     }
 }

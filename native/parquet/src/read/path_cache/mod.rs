@@ -8,7 +8,7 @@ mod column;
 use std::fmt;
 use std::sync::Arc;
 
-pub use column::{KeptBuilder, KeptColumn};
+pub use column::{CachedColumn, CachedColumnBuilder};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use varve_variant::ScalarType;
@@ -18,7 +18,7 @@ use varve_variant::path::Path;
 
 /// All that decides a column's values.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Key {
+pub struct PathCacheKey {
     pub scope: Arc<Scope>,
     pub row_group: usize,
     /// The index of the Variant's metadata among the file's leaves.
@@ -39,20 +39,20 @@ pub struct Scope {
 }
 
 /// A slot's values, if they are kept.
-pub type KeptSlot = Option<Arc<KeptColumn>>;
+pub type CachedSlot = Option<Arc<CachedColumn>>;
 
 #[derive(Clone)]
 struct ByBytes;
 
-impl Weighter<Key, Arc<KeptColumn>> for ByBytes {
-    fn weight(&self, key: &Key, column: &Arc<KeptColumn>) -> u64 {
+impl Weighter<PathCacheKey, Arc<CachedColumn>> for ByBytes {
+    fn weight(&self, key: &PathCacheKey, column: &Arc<CachedColumn>) -> u64 {
         const OVERHEAD_BYTES: usize = 256;
         (key.scope.identity.len() + key.path.to_string().len() + column.bytes() + OVERHEAD_BYTES)
             as u64
     }
 }
 
-pub struct PathCache(Cache<Key, Arc<KeptColumn>, ByBytes>);
+pub struct PathCache(Cache<PathCacheKey, Arc<CachedColumn>, ByBytes>);
 
 impl Default for PathCache {
     fn default() -> Self {
@@ -75,11 +75,11 @@ impl PathCache {
         self.0.set_capacity(bytes);
     }
 
-    pub(super) fn get(&self, key: &Key) -> Option<Arc<KeptColumn>> {
+    pub(super) fn get(&self, key: &PathCacheKey) -> Option<Arc<CachedColumn>> {
         self.0.get(key)
     }
 
-    pub(super) fn insert(&self, key: Key, column: Arc<KeptColumn>) {
+    pub(super) fn insert(&self, key: PathCacheKey, column: Arc<CachedColumn>) {
         self.0.insert(key, column);
     }
 }

@@ -12,7 +12,7 @@ mod totals;
 
 use arrow::array::{Array, ArrayRef, AsArray, UInt32Array};
 use arrow::compute::{concat, take};
-pub use columns::{Folded, Folding};
+pub use columns::{AggregateColumn, Aggregation};
 use groups::Groups;
 use totals::Totals;
 pub use totals::of_integers;
@@ -20,7 +20,7 @@ use varve_variant::column::{as_text, present};
 
 use super::Batch;
 use super::arrays::plain_bytes;
-use super::request::FoldKind;
+use super::request::AggregateKind;
 use crate::Result;
 
 /// The groups are returned when they are this many, or hold this much.
@@ -29,7 +29,7 @@ const MAX_BYTES: usize = 24 << 20;
 /// Folding is given up where a group has had fewer rows than this by then.
 const ROWS_THAT_PAY: usize = 2;
 
-pub struct Folder {
+pub struct Aggregator {
     groups: Groups,
     /// By column: its totals, or else its value in each group's first row.
     totals: Vec<Option<Totals>>,
@@ -41,12 +41,12 @@ pub struct Folder {
     gave_up: bool,
 }
 
-impl Folder {
-    pub fn new(folding: &Folding) -> Self {
+impl Aggregator {
+    pub fn new(aggregation: &Aggregation) -> Self {
         Self {
             groups: Groups::default(),
-            totals: folding.columns.iter().map(Totals::of).collect(),
-            firsts: vec![Vec::new(); folding.columns.len()],
+            totals: aggregation.columns.iter().map(Totals::of).collect(),
+            firsts: vec![Vec::new(); aggregation.columns.len()],
             first_bytes: 0,
             rows: 0,
             magnitude: 0,
@@ -55,19 +55,20 @@ impl Folder {
     }
 
     /// Takes a batch of the plan's outputs. Returns nothing, or batches for it and all before it.
-    pub fn add(&mut self, folding: &Folding, batch: Batch) -> Result<Option<Vec<Batch>>> {
-        let Batch { columns: inputs, rows } = folding.inputs(batch)?;
-        let columns = || folding.columns.iter().zip(&inputs);
-        let sums = columns().filter(|(column, _)| column.kind == FoldKind::Sum);
+    pub fn add(&mut self, aggregation: &Aggregation, batch: Batch) -> Result<Option<Vec<Batch>>> {
+        let Batch { columns: inputs, rows } = aggregation.inputs(batch)?;
+        let columns = || aggregation.columns.iter().zip(&inputs);
+        let sums = columns().filter(|(column, _)| column.kind == AggregateKind::Sum);
         self.magnitude += sums.map(|(_, input)| totals::magnitude(input)).max().unwrap_or(0);
-        let has_failure = columns()
-            .any(|(column, input)| column.kind == FoldKind::Apart && input.null_count() < rows);
+        let has_failure = columns().any(|(column, input)| {
+            column.kind == AggregateKind::Apart && input.null_count() < rows
+        });
         if self.gave_up || has_failure || self.magnitude > i64::MAX as u128 {
-            let mut batches = self.flush(folding)?;
-            batches.extend((rows > 0).then(|| folding.each_alone(&inputs, rows)).transpose()?);
+            let mut batches = self.flush(aggregation)?;
+            batches.extend((rows > 0).then(|| aggregation.each_alone(&inputs, rows)).transpose()?);
             return Ok(Some(batches));
         }
-        let keys = columns().filter(|(column, _)| column.kind == FoldKind::Key);
+        let keys = columns().filter(|(column, _)| column.kind == AggregateKind::Key);
         let known = self.groups.len();
         let ids = self.groups.number(keys, rows)?;
         let count = self.groups.len();
@@ -89,40 +90,43 @@ impl Folder {
             return Ok(None);
         }
         self.gave_up = self.rows < ROWS_THAT_PAY * count;
-        self.flush(folding).map(Some)
+        self.flush(aggregation).map(Some)
     }
 
     /// Returns the groups so far, and starts anew.
-    pub fn flush(&mut self, folding: &Folding) -> Result<Vec<Batch>> {
+    pub fn flush(&mut self, aggregation: &Aggregation) -> Result<Vec<Batch>> {
         let count = self.groups.len();
         if count == 0 {
             return Ok(Vec::new());
         }
-        let fresh = Self { magnitude: self.magnitude, gave_up: self.gave_up, ..Self::new(folding) };
+        let fresh =
+            Self { magnitude: self.magnitude, gave_up: self.gave_up, ..Self::new(aggregation) };
         let Self { totals, firsts, .. } = std::mem::replace(self, fresh);
-        let finish = |((column, totals), firsts): ((&Folded, Option<Totals>), Vec<ArrayRef>)| {
-            let values = match totals {
-                Some(totals) => totals.finish(column)?,
-                None => concat(&firsts.iter().map(AsRef::as_ref).collect::<Vec<_>>())?,
+        let finish =
+            |((column, totals), firsts): ((&AggregateColumn, Option<Totals>), Vec<ArrayRef>)| {
+                let values = match totals {
+                    Some(totals) => totals.finish(column)?,
+                    None => concat(&firsts.iter().map(AsRef::as_ref).collect::<Vec<_>>())?,
+                };
+                let text = values.as_binary_opt::<i32>().filter(|_| column.is_text());
+                Ok(text.cloned().map_or(values.clone(), as_text))
             };
-            let text = values.as_binary_opt::<i32>().filter(|_| column.is_text());
-            Ok(text.cloned().map_or(values.clone(), as_text))
-        };
-        let all = folding.columns.iter().zip(totals).zip(firsts).map(finish);
+        let all = aggregation.columns.iter().zip(totals).zip(firsts).map(finish);
         let all = all.collect::<Result<Vec<_>>>()?;
         let batch = |start: usize| {
-            let rows = folding.batch_rows.min(count - start);
-            let part = |(column, values): (&Folded, &ArrayRef)| {
+            let rows = aggregation.batch_rows.min(count - start);
+            let part = |(column, values): (&AggregateColumn, &ArrayRef)| {
                 present(&values.slice(start, rows), column.field.data_type())
             };
-            let columns = folding.columns.iter().zip(&all).map(part).collect::<Result<_, _>>()?;
+            let columns =
+                aggregation.columns.iter().zip(&all).map(part).collect::<Result<_, _>>()?;
             Ok(Batch { columns, rows })
         };
-        (0..count).step_by(folding.batch_rows).map(batch).collect()
+        (0..count).step_by(aggregation.batch_rows).map(batch).collect()
     }
 }
 
-impl Folding {
+impl Aggregation {
     /// A batch of the plan's outputs, with each row as a group.
     pub fn single_rows(&self, batch: Batch) -> Result<Batch> {
         self.inputs(batch).and_then(|inputs| self.each_alone(&inputs.columns, inputs.rows))
