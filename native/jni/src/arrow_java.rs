@@ -11,7 +11,8 @@ use jni::{EnvUnowned, JavaVM, jni_sig, jni_str};
 use crate::guard::guard;
 use crate::stack::on_host_stack;
 
-/// An `ArrowSchema`, or with one more word before its children an `ArrowArray`.
+/// The layout of an `ArrowSchema` if `GAP` is 0, or of an `ArrowArray` if it is 1. An array has one
+/// more word before its children.
 #[repr(C)]
 struct CStruct<const GAP: usize> {
     head: [i64; 4],

@@ -17,7 +17,8 @@ use crate::failure::{Result, bad_argument};
 use crate::memory::Account;
 use crate::stack::on_host_stack;
 
-/// Arrow imports by recursion. A shredded level is up to three of these.
+/// The depth is limited because Arrow imports by recursion. A shredded level takes up to three
+/// levels of Arrow types.
 const MAX_IMPORT_DEPTH: usize = 160;
 
 fn pointer<T>(address: i64) -> varve_parquet::Result<*mut T> {
@@ -73,7 +74,7 @@ unsafe fn take_array(address: i64) -> Result<FFI_ArrowArray> {
     Ok(released_by(array, |array| on_host_stack(|| drop(array))))
 }
 
-/// The same array, whose release hands the original to `release`.
+/// Wraps an array, so that releasing the wrapper passes the original to `release`.
 fn released_by<R: FnOnce(FFI_ArrowArray) + Send + 'static>(
     array: FFI_ArrowArray,
     release: R,
@@ -162,8 +163,8 @@ pub unsafe fn export_schema(fields: &Fields, address: i64) -> varve_parquet::Res
     Ok(())
 }
 
-/// Exports a batch that the host will read as `fields` say, if it is laid out so. It stays in
-/// `account` until the host releases it.
+/// Checks that a batch matches `fields`, which the host will rely on, and exports it. Its memory is
+/// charged to `account` until the host releases it.
 ///
 /// # Safety
 /// As for [`export_schema`], with room for an `ArrowArray`.
@@ -185,7 +186,8 @@ pub unsafe fn export_batch(
     Ok(())
 }
 
-/// Arrow Java ignores an array's offset, and takes its first value to start at zero.
+/// Copies any array that has an offset, because Arrow Java ignores offsets and assumes that the
+/// first value starts at zero.
 fn without_offsets(data: ArrayData) -> varve_parquet::Result<ArrayData> {
     fn is_shifted(data: &ArrayData) -> bool {
         let has_offsets = matches!(

@@ -17,7 +17,7 @@ pub static CONTEXT: LazyLock<Context> = LazyLock::new(Context::default);
 pub struct Context {
     pub jvm: Arc<Jvm>,
     pub write_budget: Arc<WriteBudget>,
-    /// Java gives its size before the first read.
+    /// The footer cache. Java sets its size before the first read.
     pub footers: OnceLock<Arc<FooterCache>>,
     pub paths: Arc<PathCache>,
 }

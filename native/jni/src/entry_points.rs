@@ -29,7 +29,8 @@ use crate::writer::LazyWriter;
 
 #[unsafe(export_name = "JNI_OnLoad")]
 extern "system" fn on_load(_: *mut jni::sys::JavaVM, _: *mut std::ffi::c_void) -> i32 {
-    // An exception has a panic's place, and its whole message may quote a table's values.
+    // Panics are not printed, because their full message may quote a table's values. The exception
+    // already has the panic's location.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
@@ -91,7 +92,8 @@ extern "system" fn import_batch<'l>(
     guard(&mut env, |_| on_own_stack(|| handles::register(import)))
 }
 
-/// With no batch, it gives only the schema. Either address can be zero.
+/// Runs a kernel on a batch. With no batch, it gives only the schema. An address of zero skips that
+/// export.
 #[unsafe(export_name = "Java_io_varve_internal_jni_Native_transform")]
 extern "system" fn transform<'l>(
     mut env: EnvUnowned<'l>,

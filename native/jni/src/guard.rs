@@ -47,7 +47,8 @@ fn throw(env: &mut Env<'_>, failure: &Failure) -> jni::errors::Result<()> {
     env.throw_new(class, JNIString::from(failure.to_string()))
 }
 
-/// Such a message may quote a value, so the exception also gets the one that a log may show.
+/// Throws an exception about bad input. Its message may quote a value, so it also gets a redacted
+/// message for logs.
 fn throw_about_input(env: &mut Env<'_>, error: &Error) -> jni::errors::Result<()> {
     let message = env.new_string(error.to_string())?;
     let exception = match error.bad_row() {

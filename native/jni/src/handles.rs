@@ -39,7 +39,7 @@ pub fn get<T: Any + Send + Sync>(handle: i64) -> Result<Arc<T>> {
     found.and_then(|object| object.downcast().ok()).ok_or(Failure::State("it is closed"))
 }
 
-/// A closed handle's is empty.
+/// Returns a handle's memory account, which is empty if the handle is closed.
 pub fn account(handle: i64) -> Account {
     objects().get(&handle).map(|(_, account)| account.clone()).unwrap_or_default()
 }

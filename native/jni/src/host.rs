@@ -36,8 +36,8 @@ pub fn call<T>(body: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T> + Send)
     result.map_err(io::Error::other)
 }
 
-/// A `Sink`, a `Source` or a `Judge`. All are our own classes, which keep no reference to the buffers that
-/// they are handed, and show them to no one.
+/// A Java `Sink`, `Source` or `RowFilter`. All are our own classes, which keep no reference to the
+/// buffers that they are handed, and show them to no one.
 #[derive(Debug)]
 pub struct Stream(Global<JObject<'static>>);
 

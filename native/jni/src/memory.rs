@@ -47,8 +47,9 @@ pub fn usage(reset_peak: bool) -> (usize, usize) {
     (current, if reset_peak { PEAK.swap(current, Relaxed) } else { PEAK.load(Relaxed) })
 }
 
-/// Whether so many more bytes can be had, with some to spare for the small allocations around them.
-/// The memory is never touched, and the allocator is asked only when Varve grows.
+/// Whether `bytes` more bytes can be allocated, with some to spare for the small allocations around
+/// them. The trial allocation is never touched, and a small request skips it unless Varve's memory
+/// has grown.
 pub fn has_room(bytes: usize) -> bool {
     const SPARE_BYTES: usize = 16 << 20;
     static PROVED: AtomicUsize = AtomicUsize::new(0);

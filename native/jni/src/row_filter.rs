@@ -1,4 +1,4 @@
-//! Shows batches to a Java `Judge`.
+//! Passes batches to a Java `RowFilter`.
 #![allow(unsafe_code)]
 
 use arrow::buffer::{BooleanBuffer, Buffer};
@@ -15,7 +15,7 @@ use crate::memory::Account;
 
 impl RowFilter for Stream {
     fn keep(&self, fields: &Fields, batch: Batch, again: bool) -> Result<Option<BooleanBuffer>> {
-        // Java only looks at the two, and they are released here.
+        // Java only borrows these two structs, and they are released here.
         let (mut array, mut schema) = (FFI_ArrowArray::empty(), FFI_ArrowSchema::empty());
         let addresses = [(&raw mut array) as i64, (&raw mut schema) as i64];
         let rows = batch.rows;

@@ -14,13 +14,15 @@ pub enum Error {
     Argument(String),
     #[error("{0}")]
     MalformedOrUnsupported(String),
-    /// Bytes that are proved to differ from what was written. No other reader should try them.
+    /// A page doesn't match its checksum, or a file that Varve wrote can't be decoded. The bytes
+    /// differ from what was written, so no other reader should try them.
     #[error("{0}")]
     ChecksumFailure(String),
-    /// A fault of ours, with its place in the source. It says nothing about the file.
+    /// A bug in Varve, with its place in the source. It says nothing about the file.
     #[error("internal error in Varve: {0}")]
     Internal(String),
-    /// A filter's literal that doesn't suit its term. A host may have taken it from a table.
+    /// A filter's literal doesn't suit its term's type. The value is kept apart from the message,
+    /// because a host may have taken it from a table.
     #[error("can't compare {term}, with {value}")]
     Literal { term: String, value: String },
     /// One row is at fault.
@@ -53,7 +55,7 @@ impl Error {
         Self::Internal(format!("{what} at {}", short_location(Location::caller())))
     }
 
-    /// Names the column of a kernel's error, and gives its row the number that the caller knows.
+    /// Adds the column's name to a kernel's error, and maps its row to the caller's numbering.
     pub fn in_column(self, column: &str, renumber: impl FnOnce(usize) -> usize) -> Self {
         match self {
             Self::Variant(varve_variant::Error::Row { row, source }) => Self::Row {
@@ -100,7 +102,8 @@ impl Error {
         }
     }
 
-    /// The message for a log, which more people read than may see the table.
+    /// Returns the message without any of the table's values, for logs, which more people may read
+    /// than may see the table.
     pub fn without_values(&self) -> String {
         match self {
             Self::At { place, source } => format!("{place}: {}", source.without_values()),
@@ -119,7 +122,8 @@ impl Error {
         }
     }
 
-    /// For a file whose writer is known to be sound, where only damage can make a page unreadable.
+    /// Treats a decoding error as a checksum failure. This is for files whose writer is known to be
+    /// correct, where only changed bytes can make a page unreadable.
     pub(crate) fn into_checksum_failure(self) -> Self {
         match self {
             Self::At { place, source } => source.into_checksum_failure().at(place),
@@ -156,7 +160,8 @@ fn of_kernel_without_values(error: &varve_variant::Error) -> String {
     }
 }
 
-/// Arrow's messages start with the kind of error, and those of its casts go on to the value.
+/// Keeps only the kind of error, which starts Arrow's messages. The rest of a cast's message quotes
+/// the value.
 fn of_arrow_without_values(error: &ArrowError) -> String {
     format!("Arrow failed: {}", error.to_string().split(':').next().unwrap_or_default())
 }
@@ -171,7 +176,8 @@ pub(crate) fn malformed_page(what: &str) -> Error {
     Error::MalformedOrUnsupported(format!("a page is damaged: {what}"))
 }
 
-/// Another crate's file is named from that crate's folder on, and not from the builder's home.
+/// Formats a source location. A dependency's path starts at its crate's directory, which hides the
+/// build machine's home directory.
 pub(crate) fn short_location(location: &Location<'_>) -> String {
     let file = location.file();
     let folder = file.rsplit_once("/src/").filter(|_| file.starts_with('/'));

@@ -13,7 +13,8 @@ use varve_variant::text::{Locale, abbreviate, print};
 pub struct Literal(Vec<u8>);
 
 impl Literal {
-    /// Numbers get their widest encoding, so that a host needs to decode only those.
+    /// Encodes a scalar. Numbers get their widest encoding, so that a host needs to decode only
+    /// those.
     pub fn new(scalar: Scalar<'_>) -> Self {
         let mut bytes = Vec::new();
         let widest = match scalar {

@@ -12,7 +12,7 @@ use std::ops::Range;
 use parquet::file::metadata::ColumnChunkMetaData;
 use twox_hash::XxHash64;
 
-/// Its value is a list of [`Place`]s, with commas.
+/// The value of this footer entry is a comma-separated list of [`Place`]s.
 pub const FOOTER_KEY: &str = "varve.page-filters";
 
 /// A byte for each value lets about one page in thirty pass by chance.
@@ -49,7 +49,7 @@ pub struct Place {
 }
 
 impl Place {
-    /// `None` without a value. `pages` has the hashes of each page's values.
+    /// `pages` has the hashes of each page's values. Returns `None` if there are no values.
     pub fn new(group: usize, leaf: usize, start: u64, pages: &[Vec<Hash>]) -> Option<Self> {
         let values: usize = pages.iter().map(Vec::len).sum();
         let per_page = values.checked_div(pages.iter().filter(|page| !page.is_empty()).count())?;
@@ -78,7 +78,7 @@ impl Place {
         self.stripes.get() as usize * self.stripe_len()
     }
 
-    /// The bytes of the filter whose place this was made for.
+    /// Builds the filter's bytes. `pages` must be the same as for [`Self::new`].
     pub fn build(self, pages: &[Vec<Hash>], chunk: &ColumnChunkMetaData) -> Vec<u8> {
         let mut words = vec![0_u64; self.stripes.get() as usize * pages.len()];
         for (page, hashes) in pages.iter().enumerate() {
@@ -123,7 +123,8 @@ impl fmt::Display for Place {
     }
 }
 
-/// It covers the chunk's place too, since a tool that copies chunks may keep the footer's entry.
+/// The checksum covers the chunk's offset and size too, since a tool that copies chunks may keep
+/// the footer's entry.
 fn checksum(words: &[u8], stripe: usize, chunk: &ColumnChunkMetaData) -> [u8; CRC_BYTES] {
     let mut crc = crc32fast::Hasher::new();
     for number in [chunk.data_page_offset(), chunk.compressed_size(), stripe as i64] {

@@ -1,7 +1,8 @@
-//! Turns a panic into an error, and tells ours from that of a decoder that was given damaged bytes.
+//! Turns a panic into an error, and tells our own bugs from a decoder's panic on malformed bytes.
 //!
-//! Nothing of ours may panic, whatever the input, so a panic is an internal error. Some decoders of
-//! the `parquet` crate do panic on damaged bytes. Only a panic inside such a call counts as damage.
+//! Our code must not panic on any input, so a panic is an internal error. Some decoders of the
+//! `parquet` crate do panic on malformed bytes. Only a panic inside such a call is blamed on the
+//! file.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -15,7 +16,8 @@ thread_local! {
     static LOCATION: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// The last panic's on any thread. A pool raises a worker's panic again on the thread that waits.
+/// The location of the last panic on any thread. It is needed because a pool raises a worker's
+/// panic again on the thread that waits.
 static LAST_LOCATION: Mutex<String> = Mutex::new(String::new());
 
 /// Runs our own code. A panic becomes an [`Error::Internal`] with its source file and line.
@@ -49,7 +51,7 @@ fn note_locations() {
     set_hook(Box::new(move |panic| {
         let location = panic.location().map(short_location).unwrap_or_default();
         LAST_LOCATION.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&location);
-        // The thread may be ending.
+        // The thread-local may already be destroyed if the thread is ending.
         let _ = LOCATION.try_with(|own| own.set(Some(location)));
         earlier(panic);
     }));

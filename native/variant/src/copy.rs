@@ -1,7 +1,7 @@
 //! Appends to byte buffers, faster for short runs and with less spare room for long ones.
 
-/// Appends the first `len` of `bytes`. Where more follow, a short run is copied at a fixed size,
-/// which is an instruction or two where any other is a call.
+/// Appends the first `len` of `bytes`. If enough bytes follow, a short run uses a fixed-size copy,
+/// which takes an instruction or two instead of a call to `memcpy`.
 #[inline(always)]
 pub fn append_first(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
     let end = out.len() + len;
@@ -13,7 +13,8 @@ pub fn append_first(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
     out.truncate(end);
 }
 
-/// A large run gets a little room after it. Otherwise the next byte would double the buffer.
+/// Appends bytes, and reserves a little extra room after a large run. Otherwise the next byte would
+/// double the buffer.
 #[inline]
 pub fn append_long(out: &mut Vec<u8>, bytes: &[u8]) {
     if bytes.len() >= crate::memory::LARGE_BYTES && out.capacity() - out.len() < bytes.len() {

@@ -3,7 +3,7 @@
 /// Spark and Paimon refuse a larger value or metadata.
 pub const MAX_VALUE_BYTES: usize = 128 << 20;
 
-/// As deep as Spark parses.
+/// Spark's parser accepts this many levels of nesting.
 pub const MAX_DEPTH: usize = 1000;
 
 /// The longest key that Spark parses from JSON.
@@ -12,7 +12,8 @@ pub const MAX_KEY_BYTES: usize = 50_000;
 /// The longest number that Spark parses from JSON.
 pub const MAX_NUMBER_BYTES: usize = 1000;
 
-/// Shredding schemas are walked by recursion, here and in every stock reader.
+/// The depth is limited because shredding schemas are walked by recursion, here and in every stock
+/// reader.
 pub const MAX_SHREDDING_DEPTH: usize = 50;
 
 /// Each shredded path costs two Parquet columns in every row group.

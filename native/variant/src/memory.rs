@@ -6,15 +6,16 @@ use std::sync::{Arc, OnceLock};
 
 use crate::{Error, Result};
 
-/// Tells whether so many more bytes can be allocated.
+/// A function that tells whether `bytes` more bytes can be allocated.
 pub type Probe = fn(bytes: usize) -> bool;
 
 static PROBE: OnceLock<Probe> = OnceLock::new();
 
-/// A step of this size is large. Buffers are given back after one, and not kept for the next.
+/// An allocation of this size counts as large. Such buffers are freed after use instead of being
+/// reused.
 pub const LARGE_BYTES: usize = 4 << 20;
 
-/// Without a probe, there is always room.
+/// Installs the probe that [`check_room`] uses. Without one, the check always passes.
 pub fn set_probe(probe: Probe) {
     PROBE.get_or_init(|| probe);
 }
@@ -27,16 +28,17 @@ pub fn check_room(bytes: usize) -> Result<()> {
     }
 }
 
-/// Makes room for exactly so many more items, or fails.
+/// Reserves room for exactly `more` items, and returns an error instead of aborting if that fails.
 pub fn reserve<T>(buffer: &mut Vec<T>, more: usize) -> Result<()> {
     buffer.try_reserve_exact(more).map_err(|_| Error::OutOfMemory(more * size_of::<T>()))
 }
 
-/// Counts the memory that one batch's results take, against a limit. Its clones share both.
+/// Counts the memory that one batch's results take, against a limit. Clones share the count and the
+/// limit.
 ///
 /// A result can be far larger than its input: each path has a slot for each element, and each use
-/// of a key or a dictionary's entry is a copy. So kernels charge a step before they take it, and a
-/// reader tries again with fewer rows where one fails.
+/// of a key or a dictionary's entry is a copy. So kernels charge for memory before they allocate
+/// it, and a reader retries with fewer rows if a charge fails.
 #[derive(Debug, Clone, Default)]
 pub struct Reservation(Option<Arc<Counts>>);
 
@@ -47,12 +49,14 @@ struct Counts {
 }
 
 impl Reservation {
-    /// One that can be given a limit. The default counts nothing, and only asks for room.
+    /// Creates a reservation that can be given a limit. The default one counts nothing, and only
+    /// calls [`check_room`].
     pub fn counting() -> Self {
         Self(Some(Arc::new(Counts { limit: usize::MAX.into(), charged: 0.into() })))
     }
 
-    /// Does some work under a limit. Returns too what it charged, with the charge that failed.
+    /// Runs `work` under a limit. Returns its result and the bytes that it charged, including a
+    /// charge that failed.
     pub fn within<T>(&self, limit: usize, work: impl FnOnce() -> T) -> (T, usize) {
         let Some(counts) = &self.0 else { return (work(), 0) };
         counts.charged.store(0, Relaxed);
@@ -79,7 +83,8 @@ impl Reservation {
     }
 }
 
-/// Charges for a buffer whose final size is not known, in steps, so that a loop can tell it often.
+/// Charges for a growing buffer whose final size is unknown. It charges in steps, so a loop can
+/// report the size often at little cost.
 #[derive(Debug)]
 pub struct Growth {
     reservation: Reservation,
@@ -90,7 +95,7 @@ pub struct Growth {
 impl Growth {
     const LEAST_STEP: usize = 16 << 10;
 
-    /// Says that the buffer has, or is about to have, so many bytes.
+    /// Reports that the buffer has, or is about to have, a size of `bytes`.
     #[inline(always)]
     pub fn reach(&mut self, bytes: usize) -> Result<()> {
         if bytes < self.next_charge { Ok(()) } else { self.charge_up_to(bytes) }

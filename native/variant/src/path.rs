@@ -38,7 +38,7 @@ impl Path {
         Ok((Self(steps), rest))
     }
 
-    /// Shredded paths with commas between them.
+    /// Parses a comma-separated list of paths to shred.
     pub fn parse_list(list: &str) -> Result<Vec<Self>> {
         let (mut paths, mut rest) = (Vec::new(), list.trim());
         while !rest.is_empty() {

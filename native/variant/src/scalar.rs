@@ -21,7 +21,7 @@ pub enum Scalar<'a> {
     /// Microseconds since midnight.
     Time(i64),
     Timestamp(Timestamp),
-    /// Not checked for UTF-8 until it is validated or handed out as text.
+    /// The bytes are not checked to be UTF-8 until they are validated or handed out as text.
     String(&'a [u8]),
     Binary(&'a [u8]),
     Uuid(&'a [u8; 16]),
@@ -50,7 +50,7 @@ impl Scalar<'_> {
         Self::Decimal { value, bytes }
     }
 
-    /// Integers and decimals are one class: the exact numbers.
+    /// Returns an integer or a decimal as a decimal. The two form one class, the exact numbers.
     #[inline]
     pub fn exact(&self) -> Option<Decimal> {
         match *self {
@@ -100,7 +100,7 @@ impl Timestamp {
     }
 }
 
-/// At most 38 digits, with a scale of at most 38.
+/// A decimal with at most 38 digits and a scale of at most 38.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Decimal {
     pub unscaled: i128,

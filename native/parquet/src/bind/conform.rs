@@ -19,7 +19,7 @@ use crate::schema::{Column, Kind, LeafType};
 use crate::{Error, Result};
 
 impl Bound<'_> {
-    /// The values, laid out as [`Column::to_field`] says.
+    /// Returns the values as an array of the type that [`Column::to_field`] gives.
     pub fn conform(&self, loader: &mut RowLoader) -> Result<ArrayRef> {
         let converted = match (&self.data, &self.column.kind) {
             (Data::Leaf(_), Kind::Leaf(leaf)) => conform_leaf(leaf, &self.array),

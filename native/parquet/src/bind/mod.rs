@@ -1,4 +1,8 @@
-//! Matches Arrow arrays to the columns that they are to become.
+//! Matches Arrow arrays to the schema's columns.
+//!
+//! A [`Bound`] pairs each column with its array, checks that their types are compatible, and fills
+//! in missing columns. The writer reads rows straight from it. `conform` converts it to an array of
+//! the column's own Arrow type.
 
 mod conform;
 
@@ -42,12 +46,12 @@ pub enum Data<'c> {
 /// Where the arrays come from.
 #[derive(Debug, Clone, Copy)]
 pub enum Origin<'a> {
-    /// A batch to write, with how its Variant columns arrive. Every array needs a column, or
-    /// data would be lost.
+    /// A batch to write, with the input kind of each Variant column. Every array must match a
+    /// column, or data would be lost.
     Write(&'a HashMap<String, InputKind>),
     /// A batch to answer a request from.
     Batch,
-    /// A file, in which a column has its `file_names`.
+    /// A file, in which columns are matched by their `file_names`.
     File,
 }
 
@@ -113,7 +117,7 @@ impl<'c> Bound<'c> {
                 return Err(Error::Argument(format!("the required column {name} is missing")));
             }
         };
-        // What lies under a null parent needn't be a valid value.
+        // Values under a null parent needn't be valid, so they are set to null.
         let array = match parent_nulls.filter(|nulls| nulls.null_count() > 0) {
             Some(nulls) if array.data_type() != &DataType::Null => {
                 nullif(&array, &BooleanArray::new(!nulls.inner(), None))?
@@ -206,7 +210,7 @@ impl<'c> Bound<'c> {
         self.nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row))
     }
 
-    /// About the bytes that a row takes.
+    /// Estimates the bytes that a row takes.
     pub fn size(&self, row: usize) -> usize {
         match &self.data {
             _ if !self.is_valid(row) => 1,

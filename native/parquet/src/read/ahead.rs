@@ -1,8 +1,8 @@
-//! Prunes several row groups at once, and plans their bytes, so that a file in remote storage takes
-//! few round trips that wait on each other.
+//! Prunes several row groups at once, and plans which bytes to fetch, so that a file in remote
+//! storage takes few sequential round trips.
 //!
-//! The first is for the footer. The second is for the indexes, bloom filters and dictionaries that
-//! pruning needs, if the footer's didn't bring them. The third is for the pages.
+//! The first round trip is for the footer. The second is for the indexes, bloom filters and
+//! dictionaries that pruning needs, unless they came with the footer. The third is for the pages.
 
 use std::collections::VecDeque;
 
@@ -19,13 +19,14 @@ use crate::Result;
 
 const MAX_GROUPS: usize = 64;
 
-/// No more row groups are taken at once when their leaves have this many bytes.
+/// No more row groups are added to a round of pruning once their leaves have this many bytes.
 const ENOUGH_BYTES: u64 = 256 << 20;
 
-/// Whole leaves of this size go along with the indexes, in place of a round trip for their pages.
+/// Leaves up to this total size are fetched whole with the indexes, which saves the round trip for
+/// their pages.
 const WITH_INDEXES_BYTES: u64 = 2 << 20;
 
-/// Pages of this size are fetched before the filter tells whether they have a row.
+/// Pages up to this total size are fetched early, before the filter shows whether they are needed.
 const BEFORE_FILTER_BYTES: u64 = 8 << 20;
 
 /// A row group, and the position in the file of its first row.
@@ -35,7 +36,8 @@ pub struct Upcoming {
     pub first_row: u64,
 }
 
-/// A row group, and its rows that might pass. An error waits until the reader gets there.
+/// A row group, and its rows that might pass the filter. An error is held until the reader reaches
+/// that row group.
 pub type Pruned = (Upcoming, Result<Ranges>);
 
 pub struct Ahead<'a> {
@@ -46,10 +48,10 @@ pub struct Ahead<'a> {
 }
 
 impl Ahead<'_> {
-    /// Prunes the next row groups: one of a local file, and of any other as many as suit.
+    /// Prunes the next row groups: one at a time for a local file, and several for a remote one.
     pub fn prune(&self, upcoming: &mut VecDeque<Upcoming>, limit: usize) -> Result<Vec<Pruned>> {
         let is_remote = self.file.store.storage != Storage::Local;
-        // What is wrong with a row group shows again when it is pruned or read.
+        // Errors are ignored here, because they come up again when the row group is pruned or read.
         let count = if is_remote {
             unless_io(|| self.plan_evidence(upcoming, limit))?.unwrap_or(1)
         } else {
@@ -82,7 +84,8 @@ impl Ahead<'_> {
         )
     }
 
-    /// Plans what pruning will read for some row groups, and returns their number.
+    /// Plans the byte ranges that pruning will read for the next row groups, and returns how many
+    /// row groups that covers.
     fn plan_evidence(&self, upcoming: &VecDeque<Upcoming>, limit: usize) -> Result<usize> {
         let is_filtered = !self.plan.conjuncts.is_empty() || !self.plan.hints.is_empty();
         let (mut byte_ranges, mut first_needed) = (Vec::new(), Vec::new());
@@ -122,12 +125,13 @@ impl Ahead<'_> {
         Ok(count.max(1))
     }
 
-    /// Whether all that a request reads of the file is worth one round trip.
+    /// Whether the file is so small that everything a request needs is fetched in one round trip.
     fn is_small(&self) -> bool {
         self.file.store.length <= SMALL_FILE_BYTES
     }
 
-    /// Plans the pages of the rows that are left. Small row groups that follow each other share requests.
+    /// Plans the pages of the rows that survived pruning. Consecutive small row groups share
+    /// requests.
     fn plan_pages(&self, pruned: &[Pruned]) -> Result<()> {
         let (mut byte_ranges, mut first) = (Vec::new(), None);
         for (position, (next, rows)) in pruned.iter().enumerate() {
@@ -154,8 +158,9 @@ impl Ahead<'_> {
     }
 }
 
-/// A failure of the storage can't wait, since the host's exception is kept only for this call.
-/// Nor can a panic, which is not caught here, since it might not show again.
+/// Returns an I/O error in the outer result, and any other error in the inner one, to be raised
+/// later. An I/O error can't be deferred, since the host's exception is kept only for this call.
+/// Panics are not caught here either, since they might not happen again.
 fn unless_io<T>(work: impl FnOnce() -> Result<T>) -> Result<Result<T>> {
     match work() {
         Err(error) if error.is_io() => Err(error),

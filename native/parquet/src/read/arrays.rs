@@ -1,4 +1,4 @@
-//! The size of Arrow arrays, and their plainest form.
+//! Measures Arrow arrays, and removes their dictionary and view encodings.
 
 use std::sync::Arc;
 
@@ -11,7 +11,8 @@ use crate::Result;
 
 /// The bytes of an array's values, with each use of a dictionary's value counted.
 pub fn logical_bytes(array: &ArrayRef) -> usize {
-    /// A dictionary that can't make more than this isn't worth counting.
+    /// A dictionary's values are counted one by one only if they could expand to more than this
+    /// many bytes.
     const SMALL_BATCH: usize = 1 << 20;
     let rows = array.len();
     match array.data_type() {
@@ -61,7 +62,8 @@ fn span(offsets: &[i32]) -> usize {
     (offsets[offsets.len() - 1] - offsets[0]) as usize
 }
 
-/// Strings and binary values as plain bytes of their own. Any other array stays as it is.
+/// Converts strings and binary values to a plain binary array. Any other array is returned
+/// unchanged.
 pub fn plain_bytes(array: &ArrayRef) -> Result<ArrayRef> {
     let array = match array.data_type() {
         DataType::Dictionary(..) | DataType::BinaryView => present(array, &DataType::Utf8)?,

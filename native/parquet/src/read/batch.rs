@@ -1,4 +1,4 @@
-//! A result's columns, and the check that they are what its fields say.
+//! A batch of results, and the check that its columns match their declared types.
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, Fields};
@@ -14,8 +14,8 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// A host reads a batch's buffers as its fields say, with no bounds, so each is checked first:
-    /// the type of every array, and that its buffers are long enough. No value is looked at.
+    /// Checks the type of every array, and that its buffers are long enough, without looking at
+    /// values. A host reads the buffers according to the fields, with no bounds checks.
     pub fn check(&self, fields: &Fields) -> Result<()> {
         if self.columns.len() != fields.len() {
             let (columns, fields) = (self.columns.len(), fields.len());
@@ -37,7 +37,8 @@ impl Batch {
     }
 }
 
-/// Only the schema has names, nullability and metadata for a host, so an array's don't matter.
+/// Compares two types, ignoring names, nullability and metadata. A host takes those from the schema
+/// alone.
 fn is_laid_out_as(own: &DataType, declared: &DataType) -> bool {
     use DataType as D;
     match (own, declared) {

@@ -1,11 +1,12 @@
-//! Shares a batch's bytes among the leaves that a row group's reader has open.
+//! Divides a batch's memory among the leaves that a row group's reader has open.
 
 use super::decode::{BYTES_PER_ENTRY, MemoryLimits};
 use super::file::Chunk;
 
-/// Shorter slices cost time, and no page of the usual 20,000 rows needs to be cut.
+/// The range of a slice's length. Shorter slices cost time, and the upper limit lets a page of the
+/// usual 20,000 rows be one slice.
 const SLICE_ENTRIES: std::ops::RangeInclusive<usize> = 256..=32_768;
-/// For one slice of every leaf.
+/// The memory for one slice from each of the open leaves together.
 const SLICE_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -15,7 +16,7 @@ pub struct Budget {
     expected_bytes: f64,
 }
 
-/// About the memory that all of a chunk would take once decoded.
+/// Estimates the memory that a whole chunk would take once decoded.
 pub fn expected_bytes(chunk: Chunk<'_>) -> f64 {
     let elements = chunk.metadata.num_values().saturating_sub(chunk.rows.into()).max(0);
     chunk.metadata.uncompressed_size() as f64 + elements as f64 * BYTES_PER_ENTRY as f64
@@ -28,7 +29,8 @@ impl Budget {
         Self { batch_bytes, leaves, expected_bytes }
     }
 
-    /// A share by the chunk's size, so that average rows fill a batch, and an equal one besides.
+    /// Returns the limits for one chunk. It gets a share in proportion to its size, so that average
+    /// rows fill a batch, plus an equal share.
     pub fn limits(&self, chunk: Chunk<'_>) -> MemoryLimits {
         let leaves = self.leaves.max(1);
         let share = (expected_bytes(chunk) / self.expected_bytes.max(1.0)).min(1.0);

@@ -45,8 +45,8 @@ pub struct PathLayout {
     pub has_bloom_filter: bool,
 }
 
-/// Summing up each shredded path takes time, as does looking for leaves that stock misreads, so
-/// those are done only `with_paths`.
+/// Describes a file from its footer. Summing up each shredded path takes time, as does looking for
+/// leaves that stock misreads, so both are done only if `with_paths` is set.
 pub fn describe(
     source: Box<dyn Source>,
     length: u64,

@@ -30,7 +30,8 @@ pub fn evaluate(
         ));
     }
     let rows = u32::try_from(batch.len()).map_err(|_| varve_variant::Error::BatchTooLarge)?;
-    // Extractions from one column are one leaf set, so that they share their seeks.
+    // Extractions from the same column form one leaf set, so that they search its Variant bytes
+    // together.
     let same_variant = |a: &Slot, b: &Slot| matches!((a, b), (Slot::Extract(a, _), Slot::Extract(b, _)) if a.name == b.name);
     let first_alike = |(index, slot)| {
         plan.slots.iter().position(|other| same_variant(slot, other)).unwrap_or(index)

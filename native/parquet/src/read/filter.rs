@@ -23,12 +23,14 @@ pub enum Filter {
     And(Vec<Filter>),
     Or(Vec<Filter>),
     Not(Box<Filter>),
-    /// True if its child is for some element, and otherwise null if that is for some.
+    /// The result is true if the child is true for some element. Otherwise it is null if the child
+    /// is null for some element.
     Any(Box<Filter>),
     Test(Test),
-    /// What the plan's judge says of these slots.
+    /// The host's row filter decides, from the values of these slots.
     Host(Vec<usize>),
-    /// A test of a term that nothing is known about. It is only ever pruned by.
+    /// A test of a term about which nothing is known. It appears only in filters that are used for
+    /// pruning.
     Unknown,
 }
 
@@ -36,9 +38,9 @@ pub enum Filter {
 pub struct Test {
     pub slot: usize,
     pub op: Op,
-    /// In the term's class, and sorted.
+    /// The literals, converted to the term's class of types and sorted.
     pub values: Arc<[Literal]>,
-    /// What a string is converted to first.
+    /// The case that a string is converted to before the test.
     pub case: Option<Case>,
     /// Whether the slot has lists, and their innermost elements are tested.
     pub of_elements: bool,
@@ -58,7 +60,7 @@ impl Filter {
         Self::inside(0, spec, locale, resolve)
     }
 
-    /// `arrays` is the number of `Any` around it.
+    /// `arrays` is the number of `Any` filters that enclose this one.
     fn inside(
         arrays: usize,
         spec: &FilterSpec,

@@ -22,16 +22,18 @@ use crate::bind::Origin;
 
 /// The filter runs this many batches' rows at a time, so that what it keeps fills a batch.
 const FILTER_BATCHES: usize = 4;
-/// Fewer where their leaves are wide, so that a page is searched while it is still in the cache.
+/// The filter takes fewer rows if their leaves would exceed this size, so that a page is searched
+/// while it is still in the CPU's cache.
 const FILTER_BYTES: usize = 512 << 10;
 /// The filter runs ahead until it holds this much, so that later leaves are fetched in few
 /// requests, and only the pages that have a row.
 const RUN_AHEAD_BYTES: usize = 16 << 20;
 
-/// A value may be rebuilt or printed, and is then copied into its array.
+/// The output can take this many copies of the leaves' bytes: a value may be rebuilt or printed,
+/// and is then copied into its array.
 const OUTPUT_COPIES: usize = 2;
 
-/// What a row group's reader needs from its file's.
+/// The state that a row group's reader borrows from the file's reader.
 pub struct Shared<'a> {
     pub plan: &'a Plan,
     pub mapped: &'a [Option<Mapped>],
@@ -51,10 +53,12 @@ pub struct GroupReader {
     deleted: VecDeque<u32>,
     window_rows: usize,
     batch_rows: usize,
-    /// For each of the filter's conjuncts, and for the outputs.
+    /// The number of rows to take at a time, for each of the filter's conjuncts and for the
+    /// outputs.
     filter_paces: Vec<Pace>,
     output_pace: Pace,
-    /// The ends of windows that were cut in the filter, with the earliest rows last.
+    /// A stack of the rows that were split off windows during filtering, with the earliest rows on
+    /// top.
     unfinished: Vec<Window>,
     ready: VecDeque<Window>,
     /// The position in the file after the last row that was returned.
@@ -109,7 +113,7 @@ impl GroupReader {
         })
     }
 
-    /// The pages read and skipped so far.
+    /// Returns the numbers of pages read and skipped so far.
     pub fn pages(&self) -> (u64, u64) {
         self.sets
             .iter()
@@ -164,7 +168,8 @@ impl GroupReader {
         rest.into_iter().for_each(|rest| self.ready.push_front(rest));
     }
 
-    /// Loads what some slots need for as many of a window's rows as fit, and returns the others.
+    /// Loads the leaves that some slots need, for as many of a window's rows as fit in memory.
+    /// Returns the rows that were split off.
     fn load(
         &mut self,
         window: &mut Window,
@@ -217,7 +222,8 @@ impl GroupReader {
             }
         }
         if context.plan.row_filter.is_some() {
-            // The judge has seen no better row since it kept the last window's.
+            // The row filter's bound may have tightened, so earlier windows are filtered again. The
+            // last window needn't be, since the filter has seen no rows after it.
             let earlier = self.ready.len().saturating_sub(1);
             self.ready
                 .iter_mut()

@@ -25,31 +25,34 @@ use crate::{Error, Result};
 enum LeafSetKind {
     /// Nothing is read: the position, or a Variant column that the file lacks.
     Nothing,
-    /// A path from the cache.
+    /// The path's values come from the path cache.
     Cached(Arc<CachedColumn>),
-    /// An ordinary column.
+    /// An ordinary column is read.
     Column(Box<Mapped>),
-    /// Whether the Variant is there: the levels of a leaf, or nothing if it always is.
+    /// Only the Variant's presence is needed. It comes from one leaf's definition levels, or from
+    /// no leaf if the Variant is never null.
     Presence(Option<FileNode>, u8),
     /// The leaves of one shredded node, or an unshredded value.
     Flat { typed: Option<FileNode>, value: Option<FileNode>, depth: usize },
-    /// A Variant's group, cut down to one path.
+    /// The Variant's group is read, with only the leaves that one path needs.
     Tree(FileNode),
 }
 
 pub struct LeafSet {
     kind: LeafSetKind,
-    /// Read only if the values turn out to hold objects or arrays, unless `needs_metadata`.
+    /// The metadata leaf. Unless `needs_metadata` is set, it is read only if the values turn out to
+    /// hold objects or arrays.
     metadata: Option<FileNode>,
     needs_metadata: bool,
-    /// Two flat leaf sets with the same key can be one.
+    /// Flat leaf sets that have the same key are merged.
     key: Option<(String, Option<usize>, Option<usize>)>,
     pub slots: Vec<usize>,
     cursors: Vec<(usize, Cursor)>,
     /// The rows whose pages were last planned.
     planned: Ranges,
     budget: Budget,
-    /// Whether a row can be rebuilt entry by entry, and whether the next one has to be.
+    /// Whether a row that is too large for arrays can be rebuilt entry by entry, and whether the
+    /// next row has to be.
     can_stream: bool,
     must_stream: bool,
 }
@@ -193,7 +196,8 @@ impl LeafSet {
         Ok(set)
     }
 
-    /// Whether the plan's filter needs it, or there is no filter to wait for.
+    /// Whether the set is read before the filter runs, because the filter needs it or because there
+    /// is no filter.
     pub fn is_early(&self, plan: &Plan) -> bool {
         let mut tested = plan.conjuncts.iter().flat_map(|conjunct| conjunct.slots());
         plan.conjuncts.is_empty() || tested.any(|slot| self.slots.contains(&slot))
@@ -217,7 +221,7 @@ impl LeafSet {
 
     /// Whether reading some rows takes the offset indexes.
     pub fn uses_index(rows: &Ranges, group: Group<'_>) -> bool {
-        // In Varve's own files the index also vouches for each page's header.
+        // In Varve's own files, the index is also used to check each page's header.
         *rows != Ranges::all(group.rows()) || group.file.footer.writer == Writer::Varve
     }
 
@@ -226,7 +230,8 @@ impl LeafSet {
         self.metadata.as_ref().filter(|_| !self.needs_metadata)
     }
 
-    /// Gets leaf sets ready to read some rows, and returns the pages that those are in.
+    /// Prepares leaf sets to read some rows, and returns the byte ranges of the pages that hold
+    /// those rows.
     pub fn prepare(
         sets: Vec<&mut Self>,
         rows: &Ranges,
@@ -279,7 +284,8 @@ impl LeafSet {
             );
             self.cursors.push((leaf.index, cursor));
         }
-        // Pages that touch are one range, so that a local file reads a long run of them page by page.
+        // Adjacent pages are merged into one range, so that the store can recognize a long run in a
+        // local file and read it page by page.
         let runs = ranges
             .chunk_by(|a, b| a.end == b.start)
             .map(|run| run[0].start..run[run.len() - 1].end);
@@ -289,13 +295,13 @@ impl LeafSet {
             .collect())
     }
 
-    /// The pages read and skipped.
+    /// Returns the numbers of pages read and skipped.
     pub fn pages(&self) -> (u64, u64) {
         let pages = self.cursors.iter().map(|(_, cursor)| cursor.pages());
         pages.fold((0, 0), |sum, pages| (sum.0 + pages.0, sum.1 + pages.1))
     }
 
-    /// How many of the first of `rows` the next load may have, which is at least one.
+    /// Returns how many of the leading `rows` the next load can take, which is at least one.
     pub fn fit(&mut self, rows: &RowSelection) -> Result<usize> {
         let on_demand = self.metadata_on_demand().and_then(FileNode::leaf).map(|leaf| leaf.index);
         let mut fitting = Cow::Borrowed(rows);

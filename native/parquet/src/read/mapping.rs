@@ -13,7 +13,8 @@ pub struct Mapped {
 }
 
 impl Mapped {
-    /// A file's own ids needn't be unique, so its own columns aren't matched `by_id`.
+    /// Finds a column among `siblings`. `by_id` is false when reading a file by its own schema,
+    /// because its ids needn't be unique.
     pub fn new(column: &Column, siblings: &[FileNode], by_id: bool) -> Self {
         Self::onto(column, find(column, siblings, by_id), by_id)
     }
@@ -78,7 +79,7 @@ fn find<'a>(column: &Column, siblings: &'a [FileNode], by_id: bool) -> Option<&'
     column.file_position.map_or_else(by_name, |position| siblings.get(position))
 }
 
-/// INT96 doesn't say what it is, so it is decoded as the table has it.
+/// INT96 doesn't record its unit or zone, so it is decoded as the table's timestamp type.
 fn with_timestamp_unit(node: &FileNode, wanted: &LeafType) -> FileNode {
     let mut node = node.clone();
     if let (Structure::Leaf(leaf), timestamp @ varve_variant::ScalarType::Timestamp { .. }) =

@@ -30,7 +30,7 @@ pub fn misread_leaves(file: &File) -> Result<Vec<String>> {
                     names.push(column.path().string());
                     break;
                 }
-                // Damage is reported to whoever reads that column's rows.
+                // A malformed chunk is reported later, when that column's rows are read.
                 Ok(false)
                 | Err(
                     Error::MalformedOrUnsupported(_)

@@ -1,19 +1,20 @@
 //! Reads only what a request needs of a Parquet file.
 //!
 //! A [`Request`] is checked against a table's columns to make a `plan`, and `mapping` finds those
-//! columns in the `file`. Then, for each row group:
+//! columns in the `file`. Then the [`Reader`] does this for each row group:
 //!
 //! 1. `prune` rules out rows by statistics, bloom filters, dictionaries and page indexes.
 //! 2. `route` finds the fewest leaves that answer each path, or `projection` does for a list or a
 //!    struct, and they form a `leaf_set`.
 //! 3. `group` takes the rows a `window` at a time. It has `decode` read the leaves that the
-//!    `filter` tests, and the other leaves only for the rows that pass. The host's [`Judge`] may
-//!    have the last word on those. `pace` takes fewer rows where their results would be too large.
-//! 4. If the request allows it, `fold` makes one row of those that have the same keys.
+//!    `filter` tests, and the other leaves only for the rows that pass (late materialization). The
+//!    host's [`RowFilter`] may drop more rows before that. `pace` takes fewer rows where their
+//!    results would be too large.
+//! 4. If the request allows partial aggregation, `aggregate` combines rows that have the same keys.
 //!
-//! With a cache, `keep` first finds in it the paths that have no leaf, which are `kept` whole.
-//! For a remote file, `ahead` does the first step for several row groups at once.
-//! [`evaluate`] puts a batch in memory through the same window.
+//! With a `path_cache`, `path_cache_reader` first looks there for the paths that have no leaf of
+//! their own. For a remote file, `ahead` does the first step for several row groups at once.
+//! [`evaluate()`] puts a batch in memory through the same window.
 
 mod aggregate;
 mod ahead;

@@ -1,16 +1,18 @@
 //! Finds how many rows at a time give results that fit a batch.
 //!
-//! Leaves are bounded as they are read, but the size of their results shows only while those are
-//! made. So a step that passes its limit is thrown away, and taken again with fewer rows.
+//! The memory for leaves is bounded as they are read, but the size of their results is known only
+//! while those are built. So a step that exceeds its limit is discarded and retried with fewer
+//! rows.
 
 use super::plan::{Plan, Slot};
 use super::window::Window;
 use crate::Result;
 
-/// For the results of one row, which can't be split.
+/// The limit for the results of a single row, which can't be split.
 const MAX_ROW_BYTES: usize = 2 << 30;
 
-/// The rows that one step of a plan is given at a time, going by what the last ones took.
+/// The number of rows that one step of a plan is given at a time, estimated from the memory that
+/// the last rows took.
 #[derive(Debug, Clone, Copy)]
 pub struct Pace {
     pub rows: usize,
@@ -19,8 +21,8 @@ pub struct Pace {
 impl Pace {
     pub const UNKNOWN: Self = Self { rows: usize::MAX };
 
-    /// Takes a step for as many of a window's first rows as fit. The others go to `put_back`, the
-    /// latest first.
+    /// Runs a step on as many of a window's leading rows as fit. The remaining rows are passed to
+    /// `put_back`, the latest first.
     pub fn run<T>(
         &mut self,
         plan: &Plan,
@@ -31,7 +33,8 @@ impl Pace {
         loop {
             window.split_off(self.rows).map(&mut put_back);
             let rows = window.rows.len();
-            // The limit is twice the aim, so that rows that differ in size are seldom taken again.
+            // The limit is twice the target size, so that rows that differ in size seldom cause a
+            // retry.
             let limit = if rows > 1 { 2 * plan.batch_bytes } else { MAX_ROW_BYTES };
             let (result, bytes) = plan.settings.reservation.within(limit, || step(window));
             self.rows = (rows.saturating_mul(plan.batch_bytes) / bytes.max(1)).max(1);

@@ -17,7 +17,7 @@ use super::route::{Cost, Group, Route};
 use super::rows::Ranges;
 use crate::Result;
 
-/// One open file's way into the cache.
+/// One open file's handle on the path cache.
 pub struct PathCacheReader {
     cache: Arc<PathCache>,
     scope: Arc<Scope>,
@@ -36,7 +36,8 @@ impl PathCacheReader {
         })
     }
 
-    /// `None` for a slot that has a leaf to itself, is no scalar, or can raise an error.
+    /// Returns a slot's cache key, or `None` if the slot isn't cached: it has its own leaf, is not
+    /// a scalar, or can raise an error.
     fn key(&self, slot: &Slot, mapped: Option<&Mapped>, group: Group<'_>) -> Option<PathCacheKey> {
         let Slot::Extract(place, extraction) = slot else { return None };
         let Extraction { path, target, mode } = extraction;
@@ -76,7 +77,8 @@ impl PathCacheReader {
         self.keys(plan, mapped, group).iter().map(|key| self.cache.get(key.as_ref()?)).collect()
     }
 
-    /// A request for a few rows isn't made to read them all.
+    /// Returns the cached slots, after reading the missing ones into the cache. A request with a
+    /// limit doesn't fill the cache, since that would read every row.
     pub fn find_or_read(&self, shared: &mut Shared<'_>) -> Result<Vec<CachedSlot>> {
         let Shared { plan, mapped, group, .. } = *shared;
         let mut cached = self.find(plan, mapped, group);
@@ -102,13 +104,15 @@ impl PathCacheReader {
                 }
             }
             Err(error) if error.is_io() || error.is_internal() => return Err(error),
-            // The row at fault may be one that the request never reads. If not, it fails there.
+            // The bad row may be one that the request never reads. If it does read that row, it
+            // fails then.
             Err(_) => {}
         }
         Ok(cached)
     }
 
-    /// Returns nothing if the columns would take much of the cache, or of a task's memory.
+    /// Reads the slots for all rows. Returns no columns if they would take much of the cache, or of
+    /// a task's memory.
     fn read(&self, shared: &mut Shared<'_>, slots: &[usize]) -> Result<Vec<CachedColumn>> {
         const MAX_BYTES: u64 = 256 << 20;
         let plan = shared.plan.only(slots);

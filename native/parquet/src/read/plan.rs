@@ -52,7 +52,7 @@ impl Place {
     }
 }
 
-/// Something that has a value in each row. Terms that ask for the same one share it.
+/// A value that the plan computes for each row. Terms that ask for the same value share a slot.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Slot {
     Position,
@@ -68,7 +68,7 @@ pub struct Output {
     pub field: Field,
 }
 
-/// A judge, and what it is shown.
+/// The host's row filter, with the columns that it receives and the operand that its bound tests.
 #[derive(Debug)]
 pub struct RowFilterPlan {
     pub filter: Arc<dyn RowFilter>,
@@ -80,15 +80,15 @@ pub struct RowFilterPlan {
 pub struct Plan {
     pub slots: Vec<Slot>,
     pub outputs: Vec<Output>,
-    /// What is made of the outputs, if rows may be folded.
+    /// The partial aggregation of the outputs, if the request allows one.
     pub aggregation: Option<Aggregation>,
     /// A row must pass them all. Each sees only the rows that passed those before it.
     pub conjuncts: Vec<Filter>,
     /// Filters that the host applies itself. They only rule out row groups and pages.
     pub hints: Vec<Filter>,
-    /// It is asked after the last conjunct.
+    /// The host's row filter, which runs as the last conjunct.
     pub row_filter: Option<RowFilterPlan>,
-    /// The slots after these belong to the hints alone.
+    /// The number of slots that are read. Later slots are only used for pruning.
     read_slot_count: usize,
     pub settings: Settings,
     pub limit: usize,
@@ -100,7 +100,8 @@ pub struct Plan {
 
 impl Plan {
     const MAX_BATCH_ROWS: usize = 1 << 24;
-    /// Arrow's offsets are 32 bits, and a rebuilt or printed value is larger than its leaves.
+    /// Batches are limited because Arrow's offsets are 32 bits, and a rebuilt or printed value is
+    /// larger than its leaves.
     const MAX_BATCH_BYTES: usize = 256 << 20;
 
     pub fn new(request: &Request, file: &FileScan, columns: &[Column]) -> Result<Self> {
@@ -188,7 +189,7 @@ impl Plan {
         aggregated
     }
 
-    /// A plan for some of the slots alone, in every row.
+    /// Returns a plan that reads only the given slots, for every row.
     pub fn only(&self, slots: &[usize]) -> Self {
         let output = |(slot, own): (usize, &Slot)| {
             let field = match own {

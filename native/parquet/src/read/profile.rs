@@ -1,4 +1,4 @@
-//! What a reader did, and what it avoided.
+//! Counters of the work that a reader did and skipped.
 
 use serde::Serialize;
 use varve_variant::extract::Counters;

@@ -57,7 +57,7 @@ impl Projection {
     }
 }
 
-/// Two parts of one node, together.
+/// Merges two projections of the same node.
 fn union(a: &FileNode, b: &FileNode) -> FileNode {
     let mut children = a.children().to_vec();
     for child in b.children() {

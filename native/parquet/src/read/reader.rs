@@ -28,7 +28,8 @@ pub struct Reader {
     fields: Fields,
     /// Each slot's column in this file.
     mapped: Vec<Option<Mapped>>,
-    /// The row groups that are still to come: first those that are pruned, and then the others.
+    /// The row groups that are still to be read. Those in `pruned` have been pruned already, and
+    /// come before those in `groups`.
     pruned: VecDeque<Pruned>,
     groups: VecDeque<Upcoming>,
     deleted: Vec<u64>,
@@ -36,11 +37,11 @@ pub struct Reader {
     profile: Profile,
     path_cache: Option<PathCacheReader>,
     aggregator: Option<Aggregator>,
-    /// Folded rows that are still to be returned. No error can come between them.
+    /// Aggregated batches that are still to be returned. No error can come between them.
     aggregated: VecDeque<Batch>,
-    /// The position after the last row that was read. The folder may still hold it.
+    /// The position after the last row that was read. The aggregator may still hold that row.
     read_until: u64,
-    /// The position after the last row that is in `folded`, or was in an earlier batch.
+    /// The position after the last row that is in `aggregated`, or was in an earlier batch.
     finished_until: u64,
     returned_until: Option<u64>,
 }
@@ -140,8 +141,8 @@ impl Reader {
         }
     }
 
-    /// The position in the file from which another reader can take over after an error. There is
-    /// none while only a part of some rows' groups is returned.
+    /// Returns the position in the file from which another reader can take over after an error. It
+    /// is `None` while only some of the batches from a flush of aggregates have been returned.
     pub fn returned_until(&self) -> Option<u64> {
         self.returned_until
     }
@@ -152,7 +153,8 @@ impl Reader {
         without_panics(fetch).map_err(|error| error.at(&self.name))
     }
 
-    /// In remote storage, the row group after the one that is about to be read is planned too.
+    /// Prunes the next row groups. If the storage fetches concurrently, the row group after the
+    /// next is planned too.
     fn prune_ahead(&mut self, limit: usize) -> Result<()> {
         let ahead = Ahead {
             file: &self.file,
@@ -223,7 +225,8 @@ impl Reader {
         Ok(batch)
     }
 
-    /// The next rows of the plan's outputs. `None` at the end, or when folded rows must go first.
+    /// Reads the next rows of the plan's outputs. Returns `None` at the end, or when aggregated
+    /// batches must be returned first.
     fn read_batch(&mut self, most: usize) -> Result<Option<Batch>> {
         while self.aggregated.is_empty() {
             let limit = most.min(self.plan.limit - self.profile.rows_returned as usize);

@@ -20,32 +20,35 @@ use crate::literal::Literal;
 use crate::schema::Column;
 use crate::{Error, Result};
 
-/// Lets the host rule rows out by some narrow columns, before the others are read. A reader may
-/// also return rows that its judge has not seen.
+/// A filter that the host evaluates on a few narrow columns, before the other columns are read
+/// (late materialization). A reader may also return rows that its row filter has not seen.
 pub trait RowFilter: Debug + Send + Sync {
-    /// The rows to keep, or `None` for all. With `again` it has kept them once already.
+    /// Returns the rows to keep, or `None` to keep all. `again` means that the filter has already
+    /// kept these rows once.
     fn keep(&self, fields: &Fields, batch: Batch, again: bool) -> Result<Option<BooleanBuffer>>;
 
-    /// A test of the request's `bounded` term, which every row that it may still keep passes.
+    /// Returns a test of the request's `bounded` term. Every row that the filter might still keep
+    /// passes it, so it can be used for pruning.
     fn bound(&self) -> Result<Option<FilterSpec>>;
 }
 
-/// What differs between the files that one request is answered from.
+/// The settings that differ between the files of one request.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct FileScan {
-    /// What errors call the file.
+    /// The file's name in error messages.
     pub name: String,
     /// The table's columns. Without them, the file's own are used.
     pub columns: Option<Vec<Column>>,
     pub start: Option<u64>,
     pub length: Option<u64>,
     pub storage: Storage,
-    /// A name that no other content ever has. With one, the footer and indexes are kept in `cache`.
+    /// A name that identifies this exact content forever. If it is set, the footer and indexes are
+    /// stored in `cache`.
     pub identity: Option<String>,
     #[serde(skip)]
     pub cache: Option<Arc<FooterCache>>,
-    /// Where a request may keep the paths that it takes from a file with an identity.
+    /// The path cache. It is used only for a file that has an identity.
     #[serde(skip)]
     pub paths: Option<Arc<PathCache>>,
     /// A row must pass this before the request's filter sees it.
@@ -70,11 +73,11 @@ impl FileScan {
 pub struct Request {
     pub select: Option<Vec<TermSpec>>,
     pub filter: Option<FilterSpec>,
-    /// As a file's hints, for every file.
+    /// These work like [`FileScan::hints`], but apply to every file.
     pub hints: Vec<FilterSpec>,
-    /// What a file's judge is shown of the rows that pass the filter.
+    /// The terms that a file's [`RowFilter`] receives, for the rows that pass `filter`.
     pub row_filter: Vec<TermSpec>,
-    /// The term that the judge's bound tests.
+    /// The term that the row filter's bound tests.
     pub bounded: Option<TermSpec>,
     pub limit: Option<i64>,
     pub zone: String,
@@ -83,7 +86,8 @@ pub struct Request {
     pub pruning: bool,
     pub key_order: KeyOrder,
     pub rounds_seconds: bool,
-    /// Whether paths that have no leaf of their own are kept in each file's `paths`.
+    /// Whether paths that have no leaf of their own are stored in the path cache,
+    /// [`FileScan::paths`].
     #[serde(rename = "keepsPaths")]
     pub caches_paths: bool,
     /// Lets a host's tests see what becomes of a panic, since no input is known to cause one.
@@ -128,12 +132,13 @@ impl Request {
 pub enum Form {
     Dictionary,
     Shredded,
-    /// These two are for the term of a test.
+    /// `Lower` and `Upper` convert a string's case, and apply only to the term of a filter's test.
     Lower,
     Upper,
 }
 
-/// What a term makes of its value in place of a cast. See [`Target`] and [`Nesting`].
+/// A conversion that a term applies to its value in place of a cast. See [`Target`] and
+/// [`Nesting`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Derived {
@@ -147,7 +152,8 @@ pub enum Derived {
     Explode,
 }
 
-/// What a term gives for a group of rows. The Java record `Fold` documents it.
+/// The aggregate that a term gives for a group of rows. The Java record `PartialAggregate`
+/// documents it.
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct PartialAggregate {
@@ -184,11 +190,11 @@ pub struct TermSpec {
     pub form: Option<Form>,
     pub name: Option<String>,
     pub derived: Option<Derived>,
-    /// What a nested term takes from each element. Their columns mean nothing.
+    /// The terms that a nested term extracts from each element. Their `column` is ignored.
     pub members: Vec<TermSpec>,
-    /// If any selected term has one, rows may be folded.
+    /// If any selected term has an aggregate, the reader may combine rows that have the same keys.
     pub aggregate: Option<PartialAggregate>,
-    /// It lasts from file to file.
+    /// The paths and types that a `NewSchema` term has seen. They carry over from file to file.
     #[serde(skip)]
     pub seen: Seen,
 }
@@ -206,7 +212,7 @@ impl TermSpec {
         }
     }
 
-    /// What the term takes from its column, if that is a Variant.
+    /// Returns the extraction that the term applies to its column, if that is a Variant.
     pub(super) fn extraction(&self) -> Result<Extraction> {
         self.extraction_with(self.form == Some(Form::Dictionary))
     }
@@ -234,7 +240,8 @@ impl TermSpec {
     }
 
     fn steps(&self) -> Result<Path> {
-        /// Each is a level of recursion here, and of the Arrow type.
+        /// The number of `[*]` steps is limited because each is a level of recursion, here and in
+        /// the Arrow type.
         const MAX_ARRAYS: usize = 16;
         let path = Path::parse_with_elements(self.path.as_deref().unwrap_or("$"))?;
         if path.0.iter().filter(|step| **step == Step::Elements).count() > MAX_ARRAYS {
@@ -246,7 +253,7 @@ impl TermSpec {
         Ok(path)
     }
 
-    /// The path of each array that it takes every element of, the outermost first.
+    /// Returns the path of the array before each `[*]` step, the outermost first.
     pub(super) fn arrays(&self) -> Result<Vec<Path>> {
         let Path(steps) = self.steps()?;
         let ends = (0..steps.len()).filter(|end| steps[*end] == Step::Elements);

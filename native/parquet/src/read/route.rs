@@ -34,9 +34,9 @@ impl<'a> Group<'a> {
 /// Where a path leads in a file's shredding.
 pub struct Route<'a> {
     pub variant: &'a FileNode,
-    /// The nodes from the Variant's group down to the last shredded step's.
+    /// The nodes from the Variant's group down to the group of the last shredded step.
     chain: Vec<&'a FileNode>,
-    /// The steps that are shredded.
+    /// The number of the path's steps that are shredded.
     pub depth: usize,
     pub is_complete: bool,
     /// The last group's `typed_value`, if the path ends there.
@@ -65,7 +65,7 @@ impl<'a> Route<'a> {
         Self::from_group(variant, metadata, path)
     }
 
-    /// A path that starts at any group of a Variant.
+    /// Follows a path that starts at any group within a Variant.
     pub fn from_group(
         variant: &'a FileNode,
         metadata: &'a FileNode,
@@ -133,9 +133,10 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// Whether the leaves have an entry for each row, and say all that the extraction needs.
+    /// Whether the extraction can be answered from leaves alone, each with one entry for each row.
     pub fn is_flat(&self, extraction: &Extraction) -> bool {
-        // A root that has neither part is a Variant null, which only its group can tell.
+        // A root with neither `value` nor `typed_value` is a Variant null. Only its group's levels
+        // tell that from a null row.
         let needs_group = self.depth == 0
             && self.is_complete
             && extraction.takes_value()
@@ -205,7 +206,8 @@ impl<'a> Route<'a> {
     }
 }
 
-/// Most `value` leaves of a well-shredded file are all null, and needn't be read.
+/// Removes the `value` leaves that are all null, as most are in a well-shredded file, so that they
+/// aren't read.
 fn without_unused_values(typed: &FileNode, group: Group<'_>) -> FileNode {
     let member = |member: &FileNode| {
         let inner =
@@ -218,7 +220,8 @@ fn without_unused_values(typed: &FileNode, group: Group<'_>) -> FileNode {
     typed.with_children(typed.children().iter().map(member).collect())
 }
 
-/// Arrow's types would hide that a leaf is unsigned, or is fixed bytes and no UUID.
+/// Rejects leaves of types that shredding doesn't allow. It looks at the Parquet types, because
+/// Arrow's would hide that a leaf is unsigned, or is fixed bytes that are not a UUID.
 fn check_leaves(typed: &FileNode) -> Result<()> {
     let is_allowed = |node: &&FileNode| {
         node.leaf().is_some_and(|leaf| {

@@ -67,7 +67,7 @@ impl RowSelection {
     }
 }
 
-/// Ranges of rows, in order and apart.
+/// Ranges of rows, sorted and with gaps between them.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Ranges(pub Vec<Range<u32>>);
 

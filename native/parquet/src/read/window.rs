@@ -1,4 +1,5 @@
-//! Some rows on their way through a request: what was read for them, and what was made of it.
+//! A window is a set of rows that are processed together, with the leaves read for them and the
+//! values computed from those.
 
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ pub enum Loaded {
     Nothing,
     /// The slot's values themselves.
     Result(ArrayRef),
-    /// A top-level column as the file or the batch has it, if it does.
+    /// A top-level column as the file or the batch stores it, or `None` if it is missing.
     Column(Option<ArrayRef>),
     /// The leaves of the node that `depth` steps lead to.
     Flat {
@@ -51,7 +52,8 @@ impl Loaded {
         }
     }
 
-    /// Whether metadata is worth reading. `expected` saves looking at each value.
+    /// Whether the values may hold objects or arrays, so that the metadata must be read. With
+    /// `expected`, any value that is not null counts, which saves looking at each one.
     pub fn may_hold_containers(&self, expected: bool) -> bool {
         match self {
             Self::Flat { value: Some(value), .. } if expected => value.null_count() < value.len(),
@@ -92,9 +94,9 @@ pub struct Context<'a> {
 #[derive(Debug, Clone)]
 pub struct Window {
     pub rows: RowSelection,
-    /// By leaf set.
+    /// The data that has been read, indexed by leaf set.
     pub loaded: Vec<Option<Loaded>>,
-    /// By slot.
+    /// The values that have been computed, indexed by slot.
     pub values: Vec<Option<ArrayRef>>,
     conjuncts_passed: usize,
 }
@@ -139,7 +141,7 @@ impl Window {
         4 * self.rows.len() + self.arrays().map(|array| own_memory(array)).sum::<usize>()
     }
 
-    /// About the bytes that its values take once they are written out.
+    /// Estimates the size of the window's values with dictionaries expanded.
     pub fn logical_bytes(&mut self) -> usize {
         self.arrays().map(|array| logical_bytes(array)).sum()
     }
@@ -165,7 +167,8 @@ impl Window {
         passes.map_or(Ok(()), |passes| self.narrow(&passes))
     }
 
-    /// Drops the rows that the judge kept, and has since seen better ones than.
+    /// Applies the row filter again, to drop rows that it kept earlier and that better rows have
+    /// since displaced.
     pub fn reapply_row_filter(&mut self, plan: &Plan) -> Result<()> {
         self.apply_row_filter(plan, true)?.map_or(Ok(()), |passes| self.narrow(&passes))
     }
@@ -254,7 +257,8 @@ impl Window {
         Ok(outputs.iter().filter_map(column).collect::<Result<_, _>>()?)
     }
 
-    /// Slots that share a leaf set are computed together, so that they share their seeks.
+    /// Computes the values of some slots. Slots that share a leaf set are computed together, so
+    /// that they search its Variant bytes once.
     fn compute(
         &mut self,
         slots: &[usize],
@@ -282,7 +286,8 @@ impl Window {
                 Slot::Column(place) | Slot::Extract(place, _) | Slot::Shredded(place, _) => {
                     let computed = self.compute_from(loaded, &together, place, context, counters);
                     computed.map_err(|error| match error {
-                        // The row is sound, so it must not be called a bad one.
+                        // Running out of memory is not the row's fault, so it must not be reported
+                        // as a bad row.
                         Error::Variant(varve_variant::Error::Row { row, source })
                             if source.is_exhaustion() =>
                         {
@@ -358,7 +363,8 @@ impl Window {
     }
 }
 
-/// A top-level column, in the table's types, and then the field that is `depth` structs down.
+/// Converts a top-level column to the table's types, and returns the field that is `depth` structs
+/// down.
 fn ordinary(
     column: &Column,
     array: Option<&ArrayRef>,

@@ -67,7 +67,8 @@ impl LeafType {
         }
     }
 
-    /// Gives an array of [`Self::scalar_type`], whose values all fit, the type [`Self::to_arrow`].
+    /// Converts an array of [`Self::scalar_type`] to the type [`Self::to_arrow`]. All its values
+    /// must fit.
     pub fn narrow(&self, array: ArrayRef) -> Result<ArrayRef> {
         Ok(match (self, array.as_primitive_opt::<TimestampMicrosecondType>()) {
             (Self::Scalar(_), _) => array,
@@ -128,7 +129,8 @@ impl LeafType {
         })
     }
 
-    /// Whether values of a type can be converted, as far as their type tells.
+    /// Whether values of the type `from` can be converted to this type. Single values may still not
+    /// fit.
     pub fn takes(&self, from: ScalarType) -> bool {
         use ScalarType as T;
         match (from, self.scalar_type()) {
@@ -141,7 +143,7 @@ impl LeafType {
         }
     }
 
-    /// The same value as [`Self::scalar_type`] has it, if it fits with nothing lost.
+    /// Converts a value to [`Self::scalar_type`], if it fits with nothing lost.
     #[inline]
     pub fn convert<'a>(&self, scalar: Scalar<'a>) -> Option<Scalar<'a>> {
         use ScalarType as T;
@@ -226,7 +228,8 @@ impl LeafType {
         true
     }
 
-    /// The value of PLAIN bytes. `physical` is how the file has it, which may not be how we would.
+    /// Decodes a value from PLAIN bytes. `physical` is the file's physical type, which may differ
+    /// from the one that Varve would write.
     #[inline]
     pub fn unpack<'a>(&self, physical: Physical, bytes: &'a [u8]) -> Option<Scalar<'a>> {
         use ScalarType as T;
@@ -242,7 +245,7 @@ impl LeafType {
                 let time = i128::from(i64::from_le_bytes(*bytes.first_chunk()?))
                     + (i128::from(i32::from_le_bytes(*bytes.last_chunk()?)) - JULIAN_DAY_OF_1970)
                         * NANOS_PER_DAY;
-                // Spark's microseconds wrap around as these do.
+                // Overflow wraps around here, as it does in Spark's conversion to microseconds.
                 let ticks =
                     if nanos { time.try_into().ok()? } else { time.div_euclid(1000) as i64 };
                 Scalar::Timestamp(Timestamp { ticks, nanos, utc })

@@ -1,4 +1,7 @@
 //! Columns as a table declares them, and their Arrow and Parquet forms.
+//!
+//! A [`Column`] is a tree of structs, lists, maps and Variants. `leaf` has the types of its
+//! primitive columns.
 
 mod leaf;
 
@@ -28,7 +31,7 @@ pub enum Kind {
     /// Its children are the key and the value.
     Map,
     Variant,
-    /// Always null, and never stored.
+    /// The column is always null, and is never stored.
     Unknown,
 }
 
@@ -42,13 +45,13 @@ pub struct Column {
     pub nullable: bool,
     #[serde(default)]
     pub children: Vec<Column>,
-    /// Its names in files, where they aren't `name`.
+    /// The column's names in files, if they differ from `name`.
     pub file_names: Option<Vec<String>>,
-    /// Where a file without field ids has it, whatever it is called there.
+    /// The column's position in a file that has no field ids. It takes precedence over names.
     pub file_position: Option<usize>,
-    /// What a read returns, whatever the file has.
+    /// A value that a read returns for every row, whatever the file has.
     pub constant: Option<Literal>,
-    /// What stands in where a file or a batch lacks the column.
+    /// The value to use if a file or a batch lacks the column.
     pub fallback: Option<Literal>,
 }
 

@@ -53,7 +53,8 @@ fn leading_bytes(bytes: &[u8]) -> i64 {
     u32::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded)).into()
 }
 
-/// A bound keeps one byte more than this of a longer value, which shows that it was cut.
+/// Longer bounds are truncated. They keep one byte more than this, which shows that they were
+/// truncated.
 pub const MAX_BOUND_BYTES: usize = 1 << 20;
 
 /// The least and the greatest of some values, in PLAIN bytes. NaN is only counted, and -0 is
@@ -138,10 +139,11 @@ impl Bounds {
         self.extend(order, other.range.iter().flat_map(|(min, max)| [min.as_slice(), max]));
     }
 
-    /// The bounds as a footer may state them, or `None` if it must not. Only values of varying
-    /// length are cut to `limit`.
+    /// Returns the bounds to write in a footer, or `None` if none may be written. Only values of
+    /// varying length are truncated to `limit`.
     pub fn for_footer(&self, leaf_type: &LeafType, limit: usize) -> Option<FooterBounds> {
-        // Some readers skip a NaN row by the bounds of the numbers around it.
+        // A chunk with a NaN gets no bounds, because some readers would use them to skip the NaN
+        // row.
         let (min, max) = self.range.as_ref().filter(|_| self.nans == 0)?;
         let is_text = leaf_type.scalar_type() == ScalarType::String;
         let limit =

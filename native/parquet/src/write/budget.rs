@@ -23,10 +23,10 @@ impl WriteBudget {
     }
 }
 
-/// One writer's part of what is buffered.
+/// One writer's part of the buffered memory.
 ///
-/// A writer's stream belongs to its caller's thread, so no writer can flush another. Each gives
-/// way itself, the next time that it is written to.
+/// A writer's stream belongs to its caller's thread, so no writer can flush another. Each flushes
+/// itself, the next time that it is written to.
 #[derive(Debug)]
 pub struct Share {
     budget: Arc<WriteBudget>,
@@ -44,7 +44,8 @@ impl Share {
         self.bytes = bytes;
     }
 
-    /// Near the limit the writers that hold more than the average flush, and past it all do.
+    /// Whether this writer must flush. Near the limit, the writers that hold more than the average
+    /// do, and past it all do.
     pub fn must_give_way(&self) -> bool {
         let (buffered, limit) =
             (self.budget.buffered.load(Relaxed), self.budget.limit.load(Relaxed));

@@ -9,7 +9,8 @@ use zstd::zstd_safe::{self, CCtx, CParameter, InBuffer, OutBuffer, ResetDirectiv
 
 use crate::{Error, Result};
 
-/// Fewer levels don't pay for code tables of their own.
+/// Levels smaller than this don't get their own zstd block, since separate code tables wouldn't
+/// pay.
 const MIN_LEVEL_BYTES: usize = 256;
 
 thread_local! {
@@ -44,8 +45,9 @@ pub fn decompress(bytes: &[u8], len: usize, compression: Compression) -> Result<
     Ok(body)
 }
 
-/// zstd's lowest level, if it makes this body no larger than `compression` does. In ids and numbers
-/// the higher ones find only matches by chance, which cost bytes and are slow to write and to read.
+/// Returns zstd's lowest level if it makes this body no larger than `compression` does. In ids and
+/// numbers, the higher levels find only chance matches, which cost bytes and are slow to write and
+/// to read.
 pub fn quicker(
     body: &[u8],
     level_ends: [usize; 2],
@@ -64,8 +66,8 @@ fn zstd(body: &[u8], level_ends: [usize; 2], level: ZstdLevel) -> Result<Vec<u8>
     })
 }
 
-/// One ordinary frame, with the levels in blocks of their own. Their bytes are unlike the values',
-/// so separate code tables make a shredded file 2-3% smaller.
+/// Writes one ordinary zstd frame, with the levels in blocks of their own. Their bytes are unlike
+/// those of the values, so separate code tables make a shredded file 2-3% smaller.
 fn zstd_frame(
     context: &mut CCtx<'_>,
     body: &[u8],

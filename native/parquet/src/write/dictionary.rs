@@ -5,9 +5,10 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-/// A key holds a value of up to this many bytes, and its length.
+/// A [`LookupKey`] holds a value of up to this many bytes inline, along with its length.
 const SHORT: usize = 11;
-/// `by_number` may be this sparse, which makes it about as large as the table.
+/// `by_number` may have this many slots for each value, which makes it about as large as the hash
+/// table.
 const NUMBERS_PER_VALUE: usize = 8;
 
 /// A short value itself, or a longer one's hash.
@@ -26,7 +27,8 @@ struct Entry {
 pub struct Dictionary {
     table: HashTable<Entry>,
     hasher: RandomState,
-    /// For a small number, its index plus one, or zero. It misses the cache less than the table does.
+    /// Maps a small integer to its dictionary index plus one, or to zero if it has none. It causes
+    /// fewer CPU cache misses than the hash table.
     by_number: Vec<u32>,
     /// The dictionary page.
     pub plain: Vec<u8>,
@@ -37,7 +39,8 @@ pub struct Dictionary {
 }
 
 impl LookupKey {
-    /// Masks where it can, since a branch on the length would be mispredicted.
+    /// Builds the key of a short value. It loads 16 bytes and masks them where it can, since a
+    /// branch on the length would be mispredicted.
     #[inline(always)]
     fn short(bytes: &[u8], len: usize) -> Self {
         let padded = bytes.first_chunk().copied().unwrap_or_else(|| pad(&bytes[..len]));
@@ -74,7 +77,7 @@ impl Dictionary {
         self.ends.len()
     }
 
-    /// Takes the value that is the first `len` of `bytes`.
+    /// Returns the index of the value that is the first `len` of `bytes`, adding it if it is new.
     #[inline(always)]
     pub fn index_of(&mut self, bytes: &[u8], len: usize) -> u32 {
         let value = &bytes[..len];
@@ -86,7 +89,7 @@ impl Dictionary {
             LookupKey(hasher.finish(), u32::MAX)
         };
         let hash = key.hash(&self.hasher);
-        // A loop and not `find`, whose comparison the compiler doesn't inline.
+        // This is a loop because the compiler doesn't inline the comparison that `find` takes.
         for entry in self.table.iter_hash(hash) {
             if entry.key == key && (len <= SHORT || self.value(entry.index) == value) {
                 return entry.index;
@@ -95,7 +98,7 @@ impl Dictionary {
         self.insert(value, key, hash)
     }
 
-    /// Takes a value of eight bytes.
+    /// Works like [`Self::index_of`], for a value of eight bytes.
     #[inline(always)]
     pub fn index_of_number(&mut self, bytes: [u8; 8]) -> u32 {
         let number = usize::try_from(u64::from_le_bytes(bytes)).unwrap_or(usize::MAX);

@@ -5,7 +5,8 @@ use super::dictionary::Dictionary;
 use super::leaf_settings::LeafSettings;
 use super::rle::{bit_width, write_indexes};
 
-/// A smaller dictionary makes reads faster, whatever it does to the size.
+/// Sizes are compared only for a dictionary with this many entries. A smaller one makes reads
+/// faster, whatever it does to the size.
 const MIN_COMPARED_ENTRIES: usize = 1024;
 /// Compressing both ways takes time, so the values must be few and must not repeat very often.
 const MAX_COMPARED_BYTES: usize = 4 << 20;
@@ -15,13 +16,13 @@ const MAX_COMPARED_REPEATS: usize = 8;
 pub struct Trial<'a> {
     pub dictionary: &'a Dictionary,
     pub indexes: &'a [u32],
-    /// What the values would take without it.
+    /// The size of the values without a dictionary.
     pub plain_bytes: usize,
     pub settings: &'a LeafSettings,
 }
 
 impl Trial<'_> {
-    /// `is_last` says that no later page will use the dictionary.
+    /// Whether the dictionary should be dropped. `is_last` says that no later page will use it.
     pub fn fails(&self, is_last: bool) -> bool {
         let index_bytes = self.indexes.len() * index_width(self.dictionary.len()) / 8;
         if self.dictionary.plain.len() + index_bytes >= self.plain_bytes {
@@ -30,8 +31,9 @@ impl Trial<'_> {
         is_last && self.compresses_worse()
     }
 
-    /// Values drawn from n repeat about values² / 2n times at first, which tells whether all n would
-    /// fit, and pay in the pages to come. Text compresses well enough without.
+    /// Estimates whether all distinct values would fit the dictionary, so that it pays in later
+    /// pages. A sample drawn from n distinct values has about values² / 2n repeats at first, which
+    /// gives n. Text is excluded, because it compresses well enough without a dictionary.
     fn will_fit(&self) -> bool {
         let values = self.indexes.len();
         let repeats = values - self.dictionary.len();
@@ -40,7 +42,8 @@ impl Trial<'_> {
                 <= repeats.saturating_mul(self.settings.dictionary_bytes)
     }
 
-    /// Wide indexes hardly compress, where the values that they stand for may.
+    /// Whether the page is larger with the dictionary after compression. Wide indexes hardly
+    /// compress, while the values that they stand for may.
     fn compresses_worse(&self) -> bool {
         let Self { dictionary, indexes, plain_bytes, settings } = *self;
         if dictionary.len() < MIN_COMPARED_ENTRIES
@@ -57,7 +60,8 @@ impl Trial<'_> {
     }
 }
 
-/// Some readers can't take a width of zero.
+/// Returns the bit width of dictionary indexes. It is at least one, because some readers can't take
+/// a width of zero.
 pub fn index_width(values: usize) -> usize {
     bit_width(values.saturating_sub(1)).max(1)
 }

@@ -18,7 +18,8 @@ use super::rle::{bit_width, write_indexes, write_levels};
 use super::schema::Role;
 use crate::Result;
 
-/// Later values may be of another kind.
+/// The compression level is tried again after this many pages, since later values may be of another
+/// kind.
 const PAGES_PER_TRIAL: usize = 32;
 
 #[derive(Debug, Default)]
@@ -50,21 +51,21 @@ pub struct ChunkEncoder {
     dictionary: Option<Dictionary>,
     /// The bytes that the values in the dictionary's pages would have taken without it.
     bytes_replaced: usize,
-    /// For each dictionary value, the number of the last page whose bounds have seen it.
+    /// For each dictionary value, the last page whose bounds include it.
     last_pages: Vec<u32>,
     pub dictionary_page: Option<Page>,
     pub pages: Vec<Page>,
     plain_pages: usize,
-    /// What the last trial found for pages of plain values.
+    /// A faster compression for plain pages, if the last trial found one.
     quicker: Option<Compression>,
-    /// The first pages, which are sealed and needn't be measured again.
+    /// The sizes of the leading pages that are sealed, which needn't be measured again.
     measured: PageSizes,
     pub bloom_filter: Option<Sbbf>,
     pub page_hashes: Option<PageHashes>,
     pub totals: Totals,
 }
 
-/// This many values, all different, are enough to give a dictionary up.
+/// The dictionary is dropped once it has this many values and none has repeated.
 const DISTINCT_TRIAL: usize = 2048;
 
 impl ChunkEncoder {
@@ -273,7 +274,7 @@ impl ChunkEncoder {
         if open.entries / 2 > settings.page_entries
             || open.plain.capacity() > LARGE_BYTES.max(2 * settings.page_bytes)
         {
-            // A large row's room isn't kept for the next.
+            // Buffers that a large row has grown are freed instead of being reused.
             *open = OpenPage::default();
         }
         (open.entries, open.values, open.rows) = (0, 0, 0);
@@ -320,7 +321,7 @@ impl ChunkEncoder {
             .chain(self.pages.iter_mut().rev().take_while(|page| !page.sealed))
     }
 
-    /// About the bytes that the chunk would take in the file, and the memory that it holds.
+    /// Estimates the bytes that the chunk would take in the file, and the memory that it holds.
     pub fn size(&mut self, default_ratio: f64) -> (usize, usize) {
         let newly_sealed = self.pages[self.measured.pages..].iter().take_while(|page| page.sealed);
         self.measured = newly_sealed.fold(self.measured, PageSizes::with);

@@ -1,4 +1,5 @@
-//! A file whose schema is settled: its open row group, and the totals of those before.
+//! Writes a file whose schema is settled. It holds the open row group, and the totals of the
+//! earlier ones.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -35,7 +36,7 @@ pub struct File {
     pub chunks: Vec<ChunkEncoder>,
     totals: Vec<Totals>,
     output: Output,
-    /// The last call's worker, with the bytes that it was given, which is about what it holds.
+    /// The last call's worker, and the size of its input, which is about the memory that it holds.
     worker: Option<(VariantWorker, usize)>,
     rows: u64,
     pub open_rows: usize,
@@ -46,15 +47,16 @@ enum Task<'a, T> {
     Shred(T),
 }
 
-/// A group of rows between the threads that shred and those that encode.
+/// A group of rows that has left the shredding stage and waits to be encoded.
 enum Waiting {
     /// The row count and the leaves.
     Shredded(usize, Vec<LeafBatch>),
-    /// Its leaves would have taken too much memory together.
+    /// The rows are not shredded yet, because their leaves would have taken too much memory
+    /// together.
     Unshredded(Flat),
 }
 
-/// A guess at what compression leaves, for a leaf that has no sealed page to tell by.
+/// Guesses the ratio of compressed to raw size, for a leaf that has no sealed page to measure.
 pub fn expected_ratio(compression: Compression) -> f64 {
     if compression == Compression::UNCOMPRESSED { 1.0 } else { 0.35 }
 }
@@ -95,7 +97,8 @@ impl File {
         })
     }
 
-    /// Where this file has the leaves of another, whose one column is one of its own.
+    /// Returns the indexes, in this file, of the leaves of `other`. That file must have a single
+    /// column, which is one of this file's.
     pub fn leaves_of(&self, other: &Self) -> Range<usize> {
         let first = other.leaves.first().map(|leaf| leaf.descriptor.path());
         let start =
@@ -103,12 +106,14 @@ impl File {
         start..start + other.leaves.len()
     }
 
-    /// Makes another file's open chunks, of the same leaves, its open row group.
+    /// Takes over another file's open chunks as this file's open row group. They must be for the
+    /// same leaves.
     pub fn adopt(&mut self, chunks: Vec<ChunkEncoder>, rows: usize) {
         (self.chunks, self.open_rows) = (chunks, rows);
     }
 
-    /// Gives up a file that has not ended a row group, and so has sent its sink nothing.
+    /// Abandons the file and returns its sink. The file must not have ended a row group, so that
+    /// the sink has received nothing.
     pub fn take_sink(&mut self) -> Sink {
         self.output.take_sink()
     }
@@ -190,7 +195,8 @@ impl File {
         Ok(())
     }
 
-    /// One thread takes each group to its pages while it is still in the cache.
+    /// Encodes groups of rows on the calling thread, each one completely while it is still in the
+    /// CPU's cache.
     pub fn append_alone(
         &mut self,
         groups: impl Iterator<Item = Result<Flat>>,
@@ -223,7 +229,8 @@ impl File {
         threads.map(unsealed_pages(&mut self.chunks), || (), |(), page| page.seal()).map(drop)
     }
 
-    /// About the bytes that the open row group would take in the file, and the memory it holds.
+    /// Estimates the bytes that the open row group would take in the file, and the memory that it
+    /// holds.
     pub fn open_size(&mut self) -> (usize, usize) {
         let sizes = self
             .chunks
@@ -281,7 +288,8 @@ impl File {
     }
 }
 
-/// The largest first, so that no thread is left with a long one at the end.
+/// Returns the pages that still need compressing, the largest first, so that no thread is left with
+/// a long one at the end.
 fn unsealed_pages(chunks: &mut [ChunkEncoder]) -> Vec<&mut Page> {
     let mut pages: Vec<_> = chunks.iter_mut().flat_map(ChunkEncoder::unsealed_pages).collect();
     pages.sort_by_key(|page| std::cmp::Reverse(page.bytes.len()));

@@ -12,7 +12,7 @@ use crate::literal::describe;
 use crate::schema::Kind;
 use crate::{Error, Result};
 
-/// Some rows, in the order of the file's columns.
+/// Some rows, split into their leaf and Variant columns in the file's order.
 #[derive(Debug)]
 pub struct Flat {
     /// Each row's number in its batch.
@@ -23,7 +23,8 @@ pub struct Flat {
 #[derive(Debug)]
 pub enum FlatColumn {
     Leaf(LeafBatch),
-    /// Its leaves depend on the shredding, which may not be chosen yet.
+    /// A Variant column stays whole here, because its leaves depend on the shredding, which may not
+    /// be chosen yet.
     Variant(VariantRows),
 }
 

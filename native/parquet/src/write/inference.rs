@@ -10,7 +10,7 @@ use super::options::{Options, Shredding, VariantLayout};
 use crate::schema::{Column, Kind, dotted};
 use crate::{Error, Result};
 
-/// Large rows end a sample early.
+/// The sample ends at this size, even if large rows leave it short of its row count.
 const MAX_SURVEYED_BYTES: usize = 4 << 20;
 const LARGE_FILE_ROWS: f64 = 250_000.0;
 
@@ -29,11 +29,11 @@ struct Surveyed {
     limits: Limits,
     layout: VariantLayout,
     survey: Survey,
-    /// What the first rows' survey may still take.
+    /// The rows and bytes that the initial sample may still take.
     rows_left: usize,
     bytes_left: usize,
     has_own_size: bool,
-    /// Its place among the file's columns, if later rows may change its shape.
+    /// The column's index among the file's columns, if later rows may change its shape.
     revisable: Option<usize>,
 }
 
@@ -135,13 +135,13 @@ impl Inference {
         self.columns.iter().any(Surveyed::wants_more)
     }
 
-    /// The most rows that can come before the first ones may be enough.
+    /// Returns how many more rows the initial sample can take before it may be complete.
     pub fn rows_wanted(&self) -> usize {
         let wanting = self.columns.iter().filter(|column| column.wants_more());
         wanting.map(|column| column.rows_left).max().unwrap_or(usize::MAX)
     }
 
-    /// The same in bytes.
+    /// Returns how many more bytes the initial sample can take before it may be complete.
     pub fn bytes_wanted(&self) -> usize {
         let wanting = self.columns.iter().filter(|column| column.wants_more());
         wanting.map(|column| column.bytes_left).max().unwrap_or(usize::MAX)
@@ -185,7 +185,8 @@ impl Inference {
     /// The shapes for a file that has `scale` times the surveyed rows.
     pub fn shapes(&self, scale: f64) -> Vec<ColumnShape> {
         let shape = |column: &Surveyed| {
-            // A sample of the user's size says nothing of the file's.
+            // If the user set the sample's size, a full sample says nothing about the file's size,
+            // so the file is assumed to be large.
             let is_full = column.has_own_size && column.rows_left == 0;
             let large = LARGE_FILE_ROWS / column.survey.rows().max(1) as f64;
             let scale = if is_full { scale.max(large) } else { scale };
@@ -198,7 +199,8 @@ impl Inference {
         self.columns.iter().map(shape).collect()
     }
 
-    /// The columns that such a file should shred otherwise.
+    /// Returns new shapes for the columns where a change pays, in a file that has `scale` times the
+    /// surveyed rows.
     pub fn revisions(&self, current: &[ColumnShape], scale: f64) -> Vec<Revision> {
         let revision = |(variant, (column, current)): (usize, (&Surveyed, &ColumnShape))| {
             let position = column.revisable?;
@@ -210,7 +212,8 @@ impl Inference {
     }
 }
 
-/// A new shape for a column, which has these places among the file's columns and its Variants.
+/// A new shape for a column. `position` is its index among the file's columns, and `variant` its
+/// index among the Variant columns.
 pub struct Revision {
     pub position: usize,
     pub variant: usize,

@@ -13,11 +13,11 @@ use crate::{Error, Result};
 const FALLBACK_STATISTICS_BYTES: usize = 8;
 const FALLBACK_DICTIONARY_GROWTH: usize = 4;
 const MAX_METADATA_DICTIONARY_BYTES: usize = 64 << 20;
-/// For the levels in the open pages of all leaves, which have two bytes for each element.
+/// The memory for the levels in the open pages of all leaves. Each element takes two bytes.
 const OPEN_LEVEL_BYTES: usize = 32 << 20;
 const MIN_PAGE_ENTRIES: usize = 1024;
 
-/// What doesn't change from one row group to the next.
+/// A leaf's settings, which are the same in every row group.
 #[derive(Debug)]
 pub struct LeafSettings {
     pub leaf: Leaf,
@@ -31,11 +31,11 @@ pub struct LeafSettings {
     pub page_rows: usize,
     pub page_entries: usize,
     pub compression: Compression,
-    /// Zero for no dictionary.
+    /// The dictionary's size limit, or zero for no dictionary.
     pub dictionary_bytes: usize,
     /// Beyond this size, a dictionary must halve the bytes.
     pub free_dictionary_bytes: usize,
-    /// The size to start from, and the rate of false positives to shrink to.
+    /// The bloom filter's initial size, and the rate of false positives to shrink it to.
     pub bloom_filter: Option<(usize, f64)>,
 }
 

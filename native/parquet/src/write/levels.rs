@@ -21,7 +21,7 @@ pub struct Levels {
     definitions: Vec<u8>,
     repetitions: Option<Arc<[u8]>>,
     repetition: u8,
-    /// Each slot's entry.
+    /// For each slot, the index of its entry in the levels.
     entries: Vec<u32>,
 }
 
@@ -50,7 +50,7 @@ impl Levels {
         definitions
     }
 
-    /// Enters an optional node that only `slots`, in order, have.
+    /// Descends into an optional node that is present only in `slots`, which must be sorted.
     pub fn optional(&self, slots: &[u32]) -> Self {
         let entries = slots.iter().map(|slot| self.entries[*slot as usize]).collect();
         Self {
@@ -61,7 +61,8 @@ impl Levels {
         }
     }
 
-    /// Makes the optional node that was last entered null in some of its `slots`, in order.
+    /// Makes the optional node that was last entered null in the given `slots`, which must be
+    /// sorted.
     pub fn undefine(&mut self, slots: &[usize]) {
         slots.iter().for_each(|slot| self.definitions[self.entries[*slot] as usize] -= 1);
         remove_all(&mut self.entries, slots);

@@ -3,10 +3,11 @@
 //! Rows go from their input straight to levels and packed values, with no shredded Arrow arrays
 //! between, and from there into pages.
 //!
-//! `flatten` takes a batch apart. The first rows wait in a `sample`, from which `inference`
-//! chooses the shredding and so the `schema`. From then on `variants` shreds rows, an `encoder` for
-//! each leaf makes its pages, and `file` hands each full row group to the `output`. Until the first
-//! is full, a `watch` on later rows may have a column shredded anew by `reshred`.
+//! `flatten` takes a batch apart. The first rows wait in a `sample`, from which `inference` chooses
+//! the shredding and so the `schema`. From then on `variants` shreds rows, an `encoder` for each
+//! leaf makes its pages, and `file` hands each full row group to the `output`. Until the first row
+//! group is full, `watch` keeps sampling later rows, and `reshred` shreds a column again if they
+//! call for another shape.
 
 mod bounds;
 mod budget;
@@ -57,9 +58,11 @@ use crate::{Error, Result};
 /// A thread shreds this many rows at a time, which keeps its buffers in its cache.
 const GROUP_ROWS: usize = 1000;
 const GROUP_BYTES: usize = 256 << 10;
-/// The input that is in flight between the stages.
+/// Rows are processed in waves of up to this many input bytes, which bounds the memory between the
+/// stages.
 const WAVE_BYTES: usize = 8 << 20;
-/// As many as there are at once: in a leaf, in the open page and in that page's body.
+/// A wave's bytes exist this many times at once: in a leaf, in the open page and in that page's
+/// body.
 const WAVE_COPIES: usize = 3;
 /// A row group may hold this much memory beyond its own size, in dictionaries and open pages.
 const SPARE_MEMORY: usize = 24 << 20;
@@ -78,7 +81,7 @@ pub struct Writer {
     share: budget::Share,
     state: State,
     watch: Option<Watch>,
-    /// About what the sample or the open row group will take in the file.
+    /// The estimated size in the file of the sample or the open row group.
     open_bytes: usize,
 }
 
@@ -148,7 +151,8 @@ impl Writer {
         Ok(())
     }
 
-    /// Splits off rows in groups, each small enough for a page and all for the row group.
+    /// Takes the next wave of rows, and returns its groups and its bytes. Each group fits a page,
+    /// and the whole wave fits the row group.
     fn next_wave(
         &self,
         bound: &[Bound<'_>],
@@ -161,7 +165,8 @@ impl Writer {
         };
         let limit = self.sizes.row_group_bytes;
         let wave_bytes = limit.saturating_sub(open_bytes).max(limit / 8).clamp(1, WAVE_BYTES);
-        // A wave ends where the sample or a stage may, so that those don't depend on the batches.
+        // A wave stops wherever the sample or a stage of the watch may end, so that those don't
+        // depend on how rows are batched.
         let (most, wave_bytes) = match (&self.state, &self.watch) {
             (State::Sampling(Sample { inference, .. }, _), _) => {
                 (inference.rows_wanted(), wave_bytes.min(inference.bytes_wanted()))
@@ -223,7 +228,8 @@ impl Writer {
                 self.open_bytes = expected;
                 return Ok(());
             }
-            // A writer that must give way is one of many, whose files are small.
+            // A writer that the budget forces to flush is one of many, so its file is assumed to be
+            // small.
             let is_large = sample.is_complete() || fills_row_group;
             self.end_sample(if is_large { watch::LARGE_SCALE } else { 2.0 })?;
         }
@@ -263,7 +269,7 @@ impl Writer {
         Ok(())
     }
 
-    /// About the file's length, with what is buffered.
+    /// Estimates the file's length, including what is buffered.
     pub fn estimated_length(&self) -> u64 {
         let written = match &self.state {
             State::Writing(file) => file.bytes_written(),
@@ -285,7 +291,8 @@ impl Writer {
     }
 }
 
-/// A wave ends at its first large row. If that is over the limit, more memory would not help.
+/// Returns an error if the wave's last row is over the size limit for a Variant, since more memory
+/// would not help then. A wave ends at its first large row.
 fn too_large(bound: &[Bound<'_>], groups: &[Vec<usize>]) -> Option<Error> {
     let row = *groups.last()?.last()?;
     let column = bound

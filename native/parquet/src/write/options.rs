@@ -29,10 +29,10 @@ pub struct Options {
     pub duplicate_keys: DuplicateKeys,
     pub trust_variants: bool,
     pub deferred_json: bool,
-    /// The caller supplies it where `deferred_json` is set.
+    /// The caller supplies the parser if `deferred_json` is set.
     #[serde(skip)]
     pub host_parser: Option<Arc<dyn HostParser>>,
-    /// Shared with other writers.
+    /// The memory budget is shared with other writers.
     #[serde(skip)]
     pub budget: Arc<WriteBudget>,
     pub compression: String,
@@ -90,7 +90,7 @@ impl Default for Options {
     }
 }
 
-/// How a host lays a Variant out.
+/// How a table format expects a Variant column to be laid out in Parquet.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct VariantLayout {

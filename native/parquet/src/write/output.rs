@@ -32,7 +32,8 @@ pub type Sink = Box<dyn Write + Send>;
 struct Staging {
     sink: Sink,
     buffer: Vec<u8>,
-    /// Set while the footer is written, and for good once the file is given up.
+    /// While this is set, nothing is sent to the sink. It is set while the footer is written, and
+    /// permanently once the file is abandoned.
     holding: bool,
 }
 
@@ -167,9 +168,10 @@ impl Drop for Output {
     }
 }
 
-/// The crate declares a total order for floats, with no switch. parquet-java up to 1.17 doesn't
-/// know that order and drops their bounds. Ours follow the older rules, so this rewrites the
-/// footer's last field, its list of column orders, to say so. It can go once there is a switch.
+/// Rewrites the footer's last field, its list of column orders, to declare the type-defined order.
+/// The `parquet` crate always declares a total order for floats. parquet-java up to 1.17 doesn't
+/// know that order and drops their bounds, and our bounds follow the older rules anyway. This can
+/// go once the crate has an option for it.
 fn declare_type_defined_order(file_end: &mut [u8], leaves: usize) {
     const TYPE_DEFINED: u8 = 0x1c;
     // The footer's stop byte, its length and the magic number.

@@ -7,20 +7,21 @@ use super::compress::{compress, decompress};
 use super::rle::{write_indexes, write_varint};
 use crate::{Error, Result};
 
-/// A finished page. It is sealed later, so that any free thread can compress it.
+/// A finished page. Sealing compresses it and adds its header, and happens later so that any free
+/// thread can do it.
 #[derive(Debug)]
 pub struct Page {
     /// The body, or once sealed, the header and the compressed body.
     pub bytes: Vec<u8>,
     pub sealed: bool,
-    /// Zero until it is sealed.
+    /// The header's length is zero until the page is sealed.
     pub header_len: usize,
     pub compression: Compression,
     /// Where the repetition and the definition levels end in the body.
     pub level_ends: [usize; 2],
-    /// With the header, once sealed.
+    /// Once the page is sealed, this length includes the header.
     pub uncompressed_len: usize,
-    /// `None` for the dictionary.
+    /// The encoding of a data page, or `None` for the dictionary page.
     pub encoding: Option<Encoding>,
     pub entries: usize,
     pub rows: usize,
@@ -63,7 +64,8 @@ impl Page {
         Ok(())
     }
 
-    /// Turns a PLAIN page that has only nulls into a page of no dictionary indexes, and seals it.
+    /// Turns a PLAIN page that has only nulls into a dictionary-encoded page with no indexes, and
+    /// seals it.
     pub fn refer_to_dictionary(&mut self) -> Result<()> {
         if self.sealed {
             let len = self.uncompressed_len - self.header_len;
@@ -76,7 +78,8 @@ impl Page {
         self.seal()
     }
 
-    /// Thrift's compact form of a version 1 header. The crate's writer can't add a checksum.
+    /// Encodes a version 1 page header in Thrift's compact protocol. The `parquet` crate's writer
+    /// can't add a checksum.
     fn header(&self, body: &[u8]) -> Vec<u8> {
         // A field starts with how far its id is from the last one's, and then its type.
         const NEXT_I32: u8 = 0x15;

@@ -11,9 +11,10 @@ use crate::schema::LeafType;
 
 /// Strings that all differ, and all have one of these lengths, are taken for ids.
 const ID_BYTES: RangeInclusive<usize> = 12..=80;
-/// A smaller chunk is as quickly read whole.
+/// A chunk with fewer values gets no filter, because reading all of it is just as quick.
 const MIN_VALUES: usize = 50_000;
-/// Unless a filter was asked for, its chunk must be this many times as large. Random ids are.
+/// Unless a filter was asked for, the chunk must be this many times as large as its filter. Chunks
+/// of random ids are.
 const MIN_CHUNK_RATIO: usize = 6;
 
 /// The hashes of each ended page of a chunk that may still get a filter.
@@ -32,7 +33,7 @@ impl PageHashes {
         suits.then(Self::default)
     }
 
-    /// `None` once the chunk is to have no filter.
+    /// Adds a page's hashes. Returns `None` if the page shows that the chunk should have no filter.
     pub fn with_page<'a>(
         mut self,
         values: impl Iterator<Item = &'a [u8]>,

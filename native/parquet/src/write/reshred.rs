@@ -39,7 +39,8 @@ impl Source for Scratch {
     }
 }
 
-/// The column's pages become a file of their own, which is read back. The other columns keep theirs.
+/// Shreds one column again. Its pages are written as a file in memory, which is read back and
+/// shredded with the new shape. The other columns keep their pages.
 pub fn reshred(
     file: &mut File,
     Revision { position, variant, shape }: Revision,

@@ -5,7 +5,8 @@ use super::inference::Inference;
 use super::options::{Options, row_loader};
 use crate::Result;
 
-/// A Variant column that is mostly null, beside others that are not, ends a sample early.
+/// The sample ends when it holds this much. That happens if a Variant column is mostly null and the
+/// other columns are not.
 const MAX_HELD_BYTES: usize = 16 << 20;
 
 /// The sample is the file's first rows, however they are split into batches and threads.
@@ -28,7 +29,8 @@ impl Sample {
         self.held_bytes >= MAX_HELD_BYTES || !self.inference.wants_more()
     }
 
-    /// Surveys rows and holds them. Unless they complete the sample, they are copied.
+    /// Surveys rows and holds them. They are copied unless they complete the sample, because the
+    /// caller may reuse its batch.
     pub fn add(&mut self, mut flats: Vec<Flat>, bytes: usize, options: &Options) -> Result<()> {
         let mut loader = row_loader(options);
         flats.iter_mut().try_for_each(|flat| self.inference.add_first(flat, &mut loader))?;

@@ -18,7 +18,7 @@ pub struct Summary {
     pub split_offsets: Vec<u64>,
     pub shredding: BTreeMap<String, String>,
     pub stats: Vec<Stats>,
-    /// About the options that had no effect.
+    /// Messages about the options that had no effect.
     pub warnings: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Turns the Variant pieces of flat rows into leaves.
+//! Shreds the Variant columns of flattened rows into leaves.
 
 use std::sync::Arc;
 
@@ -15,8 +15,8 @@ use super::options::{Options, VariantLayout, row_loader};
 use crate::{Error, Result};
 
 impl VariantRows {
-    /// Runs `step` on each index, and places its error. `rows` has the flat rows' numbers. A slot
-    /// whose value turns out to be null is removed.
+    /// Runs `step` on each index, and adds the column and the row to its error. `rows` has each
+    /// flattened row's number in its batch. A slot whose value turns out to be null is removed.
     #[inline]
     pub fn try_for_each(
         &mut self,
@@ -64,7 +64,7 @@ pub struct VariantWorker {
     columns: Vec<(String, RowLoader, Columns)>,
 }
 
-/// Takes the leaves in the order in which `schema` declares them.
+/// A callback that receives the leaves in the order in which `schema` declares them.
 type Emit<'a> = &'a mut dyn FnMut(LeafBatch) -> Result<()>;
 
 impl VariantWorker {

@@ -1,4 +1,4 @@
-//! Tells which of a user's wishes had no effect on a file.
+//! Warns about the options that had no effect on a file.
 
 use super::inference::ColumnShape;
 use super::leaf_settings::bloom_filter_paths;

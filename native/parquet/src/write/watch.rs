@@ -1,8 +1,9 @@
 //! Keeps surveying a file's rows after its first ones, while its shredding can still be changed.
 //!
-//! The rows go in stages, each three times as long as all before it. About as many rows of each are
-//! surveyed, and the shapes are reviewed at its end. So a change costs at most a third more than
-//! the rows so far, and which rows count doesn't depend on batches or threads.
+//! The rows are divided into stages, each three times as long as all the rows before it. About the
+//! same number of rows is sampled from each stage, and the shapes are reviewed at its end. So all
+//! the changes together shred at most a third more rows than have been written, and the choice of
+//! sampled rows doesn't depend on batches or threads.
 
 use std::hash::BuildHasher;
 
@@ -15,22 +16,23 @@ use super::options::{Options, row_loader};
 use crate::bind::Bound;
 
 const GROWTH: usize = 4;
-/// After this many stages, which is 64 times the first rows, a change would cost too much.
+/// The watch ends after this many stages, at 64 times the first rows, because a later change would
+/// cost too much.
 const STAGES: u32 = 3;
-/// A file whose first rows filled the sample is taken to have this many times as many.
+/// A file whose first rows filled the sample is assumed to have this many times the sample's rows.
 pub const LARGE_SCALE: f64 = GROWTH.pow(STAGES) as f64;
 
 pub struct Watch {
     inference: Inference,
     first_rows: usize,
-    /// The stages that are over.
+    /// The number of completed stages.
     stage: u32,
-    /// The rows that were seen, or passed over.
+    /// The number of rows so far, whether sampled or not.
     rows: usize,
 }
 
 impl Watch {
-    /// `None` if no shape can change.
+    /// Starts a watch after the initial sample. Returns `None` if no shape can change.
     pub fn after(inference: Inference, first_rows: usize) -> Option<Self> {
         let watches = inference.is_revisable() && first_rows > 0;
         watches.then_some(Self { inference, first_rows, stage: 0, rows: first_rows })
@@ -45,10 +47,10 @@ impl Watch {
         self.stage == STAGES
     }
 
-    /// Takes note of the next rows, which are all in this stage.
+    /// Samples the next rows, which must all be in the current stage.
     pub fn add(&mut self, bound: &[Bound<'_>], groups: &[Vec<usize>], options: &Options) {
         let weight = GROWTH.pow(self.stage + 1);
-        // By a hash, since every n-th row would miss shapes that take turns.
+        // Rows are picked by a hash, since taking every n-th row would miss shapes that alternate.
         let mut is_picked = || {
             self.rows += 1;
             FixedState::default().hash_one(self.rows).is_multiple_of(weight as u64)
@@ -65,7 +67,7 @@ impl Watch {
         self.inference.revisions(current, GROWTH.pow(STAGES - self.stage).max(GROWTH) as f64)
     }
 
-    /// The same, for a file that has all its rows.
+    /// Returns the columns to shred again, for a file that has all its rows.
     pub fn last_review(self, current: &[ColumnShape]) -> Vec<Revision> {
         self.inference.revisions(current, 1.0)
     }

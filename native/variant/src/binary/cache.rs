@@ -20,7 +20,8 @@ impl<'a> MetadataCache<'a> {
         Self { slots: vec![(&[], 0); slots], numbers: vec![0; slots * width], width }
     }
 
-    /// The numbers kept for a metadata, and how often it was met before. At zero they are stale.
+    /// Returns the numbers cached for a metadata, and how often that metadata was seen before. If
+    /// the count is zero, the numbers are left over from another metadata.
     #[inline(always)]
     pub fn entry(&mut self, metadata: &'a [u8]) -> (&mut [u32], u32) {
         let slot = sampled_hash(metadata) & (self.slots.len() - 1);

@@ -82,12 +82,12 @@ fn put_unsigned(out: &mut Vec<u8>, number: usize, width: usize) {
     out.truncate(end);
 }
 
-/// The shape of what comes before the values of an object or an array.
+/// Describes the header of an object or an array: the count, ids and offsets before its values.
 #[derive(Debug, Clone, Copy)]
 pub struct Header {
     count: usize,
     data_len: usize,
-    /// Zero for an array.
+    /// The width of a field id in bytes, or zero for an array.
     id_width: usize,
 }
 

@@ -7,7 +7,7 @@ use crate::Malformed;
 /// it for UTF-16 order.
 #[derive(Debug, Clone, Copy)]
 pub struct Metadata<'a> {
-    /// From the first offset to the end.
+    /// The metadata's bytes, from its first offset to its end.
     offsets: &'a [u8],
     names: &'a [u8],
     len: usize,
@@ -50,7 +50,8 @@ impl<'a> Metadata<'a> {
         self.name_onward(id).map(|(bytes, len)| &bytes[..len])
     }
 
-    /// A name with whatever follows it, which lets it be read at a fixed size, and its length.
+    /// Returns a slice that starts with a name, and the name's length. The slice runs on past the
+    /// name, so that callers can load a fixed number of bytes.
     #[inline(always)]
     pub fn name_onward(&self, id: usize) -> Result<(&'a [u8], usize), Malformed> {
         if id >= self.len {
@@ -84,7 +85,8 @@ impl<'a> Metadata<'a> {
     }
 }
 
-/// Most names differ in their length or first byte, which saves a call.
+/// Compares the length and the first byte before the rest. Most names differ there, which saves a
+/// call to `memcmp`.
 #[inline(always)]
 pub fn is_same_name(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.first() == b.first() && a == b

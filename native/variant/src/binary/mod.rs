@@ -1,5 +1,9 @@
-//! The Variant binary encoding. The views check bounds as they go and validate nothing up
-//! front; [`validate`] checks a whole value.
+//! Reads and writes the Variant binary encoding.
+//!
+//! [`Metadata`] and [`Value`] are views that check bounds as they go and validate nothing up front.
+//! [`peek`] has shortcuts for common scalars, and `cache` remembers key ids for a metadata that
+//! many rows share. [`walk()`] visits every part of a value, which [`validate()`] uses to check all
+//! of it. [`encode`] writes scalars, headers and metadata.
 
 mod cache;
 pub mod encode;

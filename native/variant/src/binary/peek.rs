@@ -13,7 +13,8 @@ pub fn integer(bytes: &[u8]) -> Option<i64> {
     (size < 4).then(|| i64::from_le_bytes(payload) << spare_bits >> spare_bits)
 }
 
-/// Whether a scalar, given by exactly its bytes, is surely valid and fit for every host.
+/// Whether a quick check proves that a scalar is valid and that every host can read it. The slice
+/// must hold exactly the scalar's bytes.
 #[inline(always)]
 pub fn is_plain(scalar: &[u8]) -> bool {
     match scalar.split_first() {

@@ -11,10 +11,10 @@ use crate::{Error, Malformed, Result, Scalar};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum KeyOrder {
-    /// What the specification asks for.
+    /// The specification asks for this order.
     #[default]
     Utf8,
-    /// What Java's strings give, and so what Spark and Iceberg write and search.
+    /// Java's strings sort in this order, so Spark and Iceberg write and search objects in it.
     Utf16,
 }
 
@@ -61,8 +61,8 @@ pub fn validate(metadata: &[u8], value: &[u8]) -> Result<Facts> {
 
 struct Validator<'a> {
     metadata: Metadata<'a>,
-    /// Each key's place in UTF-8 and in UTF-16 order, where keys are too long to compare again
-    /// in every object.
+    /// Each key's rank in UTF-8 and in UTF-16 order. Ranks are computed only if some keys are too
+    /// long to compare again in every object.
     ranks: Option<[Vec<usize>; 2]>,
     facts: Facts,
 }

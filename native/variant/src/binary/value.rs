@@ -110,7 +110,7 @@ pub fn encoded(bytes: &[u8]) -> Result<&[u8], Malformed> {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Array<'a> {
-    /// From the first offset to the end of the slice.
+    /// The array's bytes, from its first offset to the end of the input slice.
     offsets: &'a [u8],
     data: &'a [u8],
     len: usize,
@@ -173,7 +173,7 @@ impl<'a> Array<'a> {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Object<'a> {
-    /// From the first id to the end of the slice.
+    /// The object's bytes, from its first field id to the end of the input slice.
     ids: &'a [u8],
     id_width: usize,
     pub values: Array<'a>,
@@ -222,7 +222,9 @@ impl<'a> Object<'a> {
         unsigned(self.ids, index, self.id_width).unwrap_or(usize::MAX)
     }
 
-    /// A slice that starts with a field of the object that `bytes` starts with, if it is one.
+    /// Finds a field by id in the object that `bytes` starts with, and returns a slice that starts
+    /// with the field's value. Returns `None` if the field is missing or the value is not an
+    /// object.
     #[inline(always)]
     pub fn field_by_id(bytes: &'a [u8], id: usize) -> Result<Option<&'a [u8]>, Malformed> {
         // Most objects have a few fields with one-byte ids, and need no branch for each.

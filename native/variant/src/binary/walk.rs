@@ -8,11 +8,11 @@ use crate::{Error, Malformed, Result};
 
 /// Receives the parts of a value, depth first.
 pub trait Visitor<'a> {
-    /// Takes exactly the scalar's encoding, of which only the type and the length are checked.
+    /// Receives exactly the bytes of a scalar. Only their type and length have been checked.
     fn scalar(&mut self, bytes: &'a [u8]) -> Result<()>;
     fn open_object(&mut self, object: &Object<'a>) -> Result<()>;
     fn open_array(&mut self, array: &Array<'a>) -> Result<()>;
-    /// Comes before each field and element. Only a field has an id.
+    /// This is called before each field and element. Only a field has an id.
     fn member(&mut self, index: usize, id: Option<usize>) -> Result<()>;
     fn close(&mut self, is_object: bool) -> Result<()>;
 }
@@ -21,7 +21,7 @@ pub trait Visitor<'a> {
 struct Open<'a> {
     container: Object<'a>,
     next: usize,
-    /// The bytes of its values that no member has taken yet.
+    /// The number of bytes in the container's data that no member has accounted for yet.
     unread: usize,
 }
 
@@ -56,7 +56,8 @@ pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<usize
     }
 }
 
-/// Visits a scalar, or opens a container and returns it. Either is taken from its parent's `unread`.
+/// Visits a scalar, or opens a container and returns it. The value's size is subtracted from
+/// `unread`, which is its parent's count.
 #[inline(always)]
 fn enter<'a>(
     bytes: &'a [u8],

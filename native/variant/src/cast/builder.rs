@@ -12,7 +12,7 @@ use crate::{Result, Scalar, ScalarType};
 #[derive(Debug)]
 pub struct ScalarBuilder {
     scalar_type: ScalarType,
-    /// Zero for strings and binary.
+    /// The width of a value in bytes, or zero for strings and binary.
     width: usize,
     fixed: MutableBuffer,
     bytes: BytesBuilder,

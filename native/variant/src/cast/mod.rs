@@ -1,5 +1,8 @@
-//! Casts, as Spark's `variant_get` defines them. Spark has no time, nanosecond or UUID types;
-//! those follow the rules of their nearest kin.
+//! Casts, as Spark's `variant_get` defines them. Spark has no time, nanosecond or UUID types, so
+//! those follow the rules of the most similar type.
+//!
+//! [`cast`] passes a scalar to `numeric` or `temporal`, depending on the target type, and a
+//! [`ScalarBuilder`] collects the results in an Arrow array.
 
 mod builder;
 mod numeric;
@@ -72,8 +75,9 @@ fn convert<'a>(
     }
 }
 
-/// Whether `a <= b` implies `cast(a) <= cast(b)` wherever both casts succeed, and the values
-/// between two that succeed succeed too. Only then do a leaf's bounds bound its cast.
+/// Whether the cast is monotonic: `a <= b` implies `cast(a) <= cast(b)` when both casts succeed,
+/// and then the cast also succeeds for every value between them. Only then can a leaf's minimum and
+/// maximum be cast to get bounds for the result.
 pub fn keeps_order(from: ScalarType, to: ScalarType) -> bool {
     let is_float = |scalar_type| matches!(scalar_type, ScalarType::Float | ScalarType::Double);
     match (from, to) {
@@ -87,7 +91,7 @@ pub fn keeps_order(from: ScalarType, to: ScalarType) -> bool {
     }
 }
 
-/// Whether no value of one type fails its cast to the other.
+/// Whether the cast succeeds for every value of the type `from`.
 pub fn never_fails(from: ScalarType, to: ScalarType) -> bool {
     let is_number =
         from.is_exact_number() || matches!(from, ScalarType::Float | ScalarType::Double);

@@ -13,7 +13,8 @@ pub fn to_boolean(scalar: Scalar<'_>) -> Option<bool> {
     }
 }
 
-/// Fractions are dropped, and an instant counts its seconds.
+/// Casts to an integer. A fraction is dropped, and a timestamp with a zone gives its seconds since
+/// 1970.
 pub fn to_integer(scalar: Scalar<'_>, bits: u32) -> Option<i64> {
     match scalar {
         Scalar::Int { value, .. } => Some(value),

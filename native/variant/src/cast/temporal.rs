@@ -26,7 +26,8 @@ pub fn to_time(scalar: Scalar<'_>) -> Option<i64> {
     }
 }
 
-/// A number is the seconds since 1970, and can only be an instant.
+/// Casts to a timestamp. A number is taken as seconds since 1970, and can only become a timestamp
+/// with a zone.
 pub fn to_timestamp(
     scalar: Scalar<'_>,
     nanos: bool,

@@ -30,7 +30,7 @@ impl BytesBuilder {
         Self { data: Vec::with_capacity(bytes), offsets }
     }
 
-    /// Makes a value of what was added to `data` since the last one.
+    /// Ends the current value, which is everything added to `data` since the previous value.
     #[inline]
     pub fn end_value(&mut self) {
         self.offsets.push(self.data.len() as i32);
@@ -57,7 +57,8 @@ impl BytesBuilder {
             self.data.reserve(total);
             return parts.for_each(|part| self.push(&bytes[part]));
         }
-        // Short values are copied at a fixed size, each over the spare end of the one before.
+        // Short values are copied with a fixed-size copy. Each overwrites the excess bytes that the
+        // previous copy left.
         let first = self.offsets.len();
         self.offsets.resize(first + count, 0);
         self.data.resize(end + total + SHORT, 0);
@@ -73,7 +74,7 @@ impl BytesBuilder {
         self.data.truncate(end);
     }
 
-    /// Finishes with the values in the slots that `nulls` has as valid.
+    /// Finishes the array, placing the values in order in the slots that `nulls` marks as valid.
     pub fn spread(mut self, nulls: Option<NullBuffer>) -> Result<BinaryArray> {
         if let Some(nulls) = &nulls {
             let (mut spread, mut values) = (vec![0; nulls.len() + 1], 0);
@@ -98,8 +99,9 @@ impl BytesBuilder {
     }
 }
 
-/// A string array, or the same bytes as binary if they aren't UTF-8. Spark stores any bytes in a
-/// string column, and the two have one layout, so the host gets back what it stored.
+/// Converts binary values to a string array, or leaves them as binary if they aren't UTF-8. Spark
+/// stores any bytes in a string column, and the two types have the same layout, so the host gets
+/// back what it stored.
 #[allow(unsafe_code)]
 pub fn as_text(bytes: BinaryArray) -> ArrayRef {
     // Arrow's own check is several times slower on text that is not ASCII.
@@ -131,7 +133,8 @@ impl Default for VariantBuilder {
 }
 
 impl VariantBuilder {
-    /// Its bytes are charged to `reservation`, from the expected ones on.
+    /// Creates a builder that charges its memory to `reservation`, starting with the expected
+    /// sizes.
     pub fn with_capacity(
         reservation: &Reservation,
         rows: usize,
@@ -152,7 +155,7 @@ impl VariantBuilder {
         }
     }
 
-    /// Adds the row that `write` appends to the metadata and the value, or nothing if it fails.
+    /// Adds a row, whose metadata and value `write` appends. If `write` fails, nothing is added.
     #[inline]
     pub fn push_with(
         &mut self,

@@ -21,7 +21,8 @@ enum ByteStorage {
 #[derive(Debug, Clone)]
 pub struct ByteColumn {
     storage: ByteStorage,
-    /// With the highest valid key, since a null row's may be any number.
+    /// The dictionary keys, and the highest valid key. Keys are clamped to it, because a null row's
+    /// key may be any number.
     keys: Option<(ScalarBuffer<i32>, usize)>,
     nulls: Option<NullBuffer>,
 }
@@ -80,7 +81,7 @@ impl ByteColumn {
         }
     }
 
-    /// Whether any of the first `rows`, each a Variant's value, is an object or an array.
+    /// Whether any of the first `rows` rows holds an encoded Variant object or array.
     pub fn has_containers(&self, rows: usize) -> bool {
         let is_container = |row| self.value(row).first().is_some_and(|header| header & 2 != 0);
         match &self.nulls {
@@ -99,7 +100,7 @@ impl ByteColumn {
         self.is_valid(row).then(|| self.value(row))
     }
 
-    /// Visits the rows that are not null, of the first `rows`.
+    /// Visits each of the first `rows` rows that is not null.
     #[inline(always)]
     pub fn try_for_each_valid<'a>(
         &'a self,

@@ -86,7 +86,8 @@ impl ListColumn {
         }
     }
 
-    /// Exactly the elements of the rows of `lists` that are not null, and each row's among them.
+    /// Returns new offsets, and an array with only the elements of the rows of `lists` that are not
+    /// null.
     pub fn flatten(&self, lists: &ArrayRef) -> Result<(OffsetBuffer<i32>, ArrayRef)> {
         let nulls = lists.nulls();
         let is_valid = |row: usize| nulls.is_none_or(|nulls| nulls.is_valid(row));
@@ -111,7 +112,7 @@ impl ListColumn {
     }
 }
 
-/// The row of each element.
+/// Returns, for each element of a list array, the row that it belongs to.
 pub fn rows_of_elements(offsets: &[i32]) -> Vec<u32> {
     let mut rows = Vec::with_capacity(offsets.last().map_or(0, |last| *last as usize));
     for (row, end) in offsets.iter().skip(1).enumerate() {

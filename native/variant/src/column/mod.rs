@@ -2,6 +2,9 @@
 //!
 //! A view such as [`ByteColumn`] hides which of Arrow's many layouts a column came in. Nothing here
 //! looks inside a Variant's bytes.
+//!
+//! `bytes`, `lists` and `scalars` have the views. `builder` makes binary and Variant arrays, and
+//! `strings` converts between plain and dictionary-encoded strings.
 
 mod builder;
 mod bytes;
@@ -30,7 +33,8 @@ const EXTENSION_NAME: &str = "ARROW:extension:name";
 const VARIANT_EXTENSION: &str = "arrow.parquet.variant";
 const UUID_EXTENSION: &str = "arrow.uuid";
 
-/// `value`, then `metadata`: Spark and Paimon read the two by position.
+/// The fields of an unshredded Variant. `value` comes before `metadata`, because Spark and Paimon
+/// read the two by position.
 pub fn variant_fields() -> Fields {
     [VALUE, METADATA].iter().map(|name| Field::new(*name, DataType::Binary, false)).collect()
 }
@@ -77,7 +81,8 @@ pub(crate) fn as_variant_struct(array: &ArrayRef) -> Result<&StructArray> {
     })
 }
 
-/// A child that is null wherever its group is, which Arrow doesn't promise.
+/// Returns a child of a struct, made null wherever the struct is null. Arrow doesn't guarantee that
+/// by itself.
 pub fn child_of(group: &StructArray, name: &str) -> Result<Option<ArrayRef>> {
     let Some(child) = group.column_by_name(name) else {
         return Ok(None);

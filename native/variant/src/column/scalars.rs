@@ -140,7 +140,8 @@ fn widen(array: &ArrayRef, scalar_type: ScalarType) -> Result<ArrayRef> {
         (DataType::RunEndEncoded(_, values), _) => {
             return widen(&cast_with_options(array, values.data_type(), &exactly)?, scalar_type);
         }
-        // Flink's usual type, for which Arrow's unoptimized cast would be too slow.
+        // Flink usually sends milliseconds, and Arrow's cast, which is built without optimization,
+        // would be too slow.
         (DataType::Timestamp(TimeUnit::Millisecond, _), target) => {
             let millis = array.as_primitive::<TimestampMillisecondType>();
             let micros = millis

@@ -1,4 +1,4 @@
-//! Gives strings the layout that was asked for.
+//! Converts string arrays between their plain and dictionary-encoded layouts.
 
 use std::sync::Arc;
 
@@ -21,7 +21,8 @@ pub fn text_offsets(array: &ArrayRef) -> Option<&[i32]> {
         .or_else(|| array.as_binary_opt::<i32>().map(|bytes| bytes.value_offsets()))
 }
 
-/// Strings as a dictionary or plain, as is `wanted`. Any other array stays as it is.
+/// Converts strings to the layout that `wanted` names, plain or dictionary-encoded. Any other array
+/// is returned unchanged.
 pub fn present(array: &ArrayRef, wanted: &DataType) -> Result<ArrayRef> {
     let is_plain = |array: &ArrayRef| text_offsets(array).is_some();
     let dictionary =
@@ -29,7 +30,8 @@ pub fn present(array: &ArrayRef, wanted: &DataType) -> Result<ArrayRef> {
     Ok(match (wanted, dictionary) {
         (DataType::Utf8, Some(dictionary)) => unpack(dictionary)?,
         (DataType::Utf8, None) if !is_plain(array) => copy(array)?,
-        // Finding equal strings would cost more than it saves.
+        // Each row gets its own dictionary entry, because finding duplicates would cost more than
+        // it saves.
         (DataType::Dictionary(..), None) => {
             let values = present(array, &DataType::Utf8)?;
             Arc::new(DictionaryArray::try_new(
@@ -41,8 +43,8 @@ pub fn present(array: &ArrayRef, wanted: &DataType) -> Result<ArrayRef> {
     })
 }
 
-/// The same, with a copy of the strings charged once it is made. One is no larger than the input,
-/// which is bounded, but many terms can ask for one.
+/// Works like [`present`], and charges any copy of the strings to `reservation` after it is made.
+/// One copy is no larger than the input, which is bounded, but many terms can each ask for one.
 pub fn present_within(
     array: &ArrayRef,
     wanted: &DataType,
@@ -63,7 +65,8 @@ fn unpack(dictionary: &DictionaryArray<Int32Type>) -> Result<ArrayRef> {
     let (offsets, keys) = (values.value_offsets(), dictionary.keys());
     let nulls = dictionary.logical_nulls();
     let part = |key: &i32| offsets[*key as usize] as usize..offsets[*key as usize + 1] as usize;
-    // With room after the last value, each of a small dictionary's is copied at a fixed size.
+    // A small dictionary is padded at its end, so that even its last value can use a fixed-size
+    // copy.
     let padded =
         (values.value_data().len() <= keys.len()).then(|| [values.value_data(), &[0; 32]].concat());
     let bytes = padded.as_deref().unwrap_or(values.value_data());

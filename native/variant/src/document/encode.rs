@@ -109,8 +109,9 @@ impl Encoder {
     }
 }
 
-/// Writes the header of an object with a few fields, sorted by counting, which has no branch to
-/// mispredict. Returns `None`, with nothing written, if it is larger or two keys start alike.
+/// Writes the header of an object with a few fields. They are sorted by counting the smaller keys,
+/// which has no branch to mispredict. Returns `None`, with nothing written, if the object is too
+/// large or two keys have the same first eight bytes.
 #[inline(always)]
 fn small_object_header<'a>(
     document: &Document,

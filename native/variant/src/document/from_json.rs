@@ -40,7 +40,7 @@ fn too_long(what: &str, limit: usize) -> Error {
     Error::value(format!("a {what} is longer than the limit of {limit} bytes"))
 }
 
-/// The first byte from `at` that is not white space, or zero at the end. `at` is left on it.
+/// Advances `at` past white space and returns the byte there, or zero at the end of the text.
 #[inline(always)]
 fn peek(text: &[u8], at: &mut usize) -> u8 {
     loop {
@@ -52,7 +52,7 @@ fn peek(text: &[u8], at: &mut usize) -> u8 {
     }
 }
 
-/// Where the next quote, backslash or control character is.
+/// Returns the position of the next quote, backslash or control character.
 #[inline(always)]
 fn end_of_plain_text(text: &[u8], mut at: usize) -> usize {
     const ONES: u64 = u64::MAX / 255;
@@ -71,7 +71,7 @@ fn end_of_plain_text(text: &[u8], mut at: usize) -> usize {
     at + text[at..].iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
 }
 
-/// The bytes that the string at `quote` decodes to, if it is valid.
+/// Returns the decoded length of the string that starts at `quote`, assuming that it is valid.
 fn unescaped_len(text: &[u8], quote: usize) -> usize {
     let (mut at, mut len) = (quote + 1, 0);
     loop {
@@ -91,7 +91,7 @@ fn unescaped_len(text: &[u8], quote: usize) -> usize {
     }
 }
 
-/// What people write that JSON doesn't allow.
+/// Recognizes common mistakes, such as NaN or comments, and returns a message that explains them.
 fn mistake_at(rest: &[u8]) -> Option<&'static str> {
     let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word.as_bytes()));
     Some(match () {
@@ -196,7 +196,7 @@ impl Document {
         self.end_scalar(start).map(|()| end + 1)
     }
 
-    /// Takes a key and its colon.
+    /// Parses a key and its colon, and returns the position after them.
     #[inline(always)]
     fn json_key(&mut self, text: &[u8], mut at: usize) -> Result<usize> {
         if peek(text, &mut at) != b'"' {

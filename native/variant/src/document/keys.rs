@@ -1,4 +1,4 @@
-//! The keys that documents have met, each with a number, and a row's metadata made of them.
+//! Interns object keys across rows, and builds each row's metadata from the keys that it uses.
 
 use std::hash::BuildHasher;
 
@@ -9,7 +9,7 @@ use crate::Malformed;
 use crate::binary::utf8;
 use crate::copy::append_first;
 
-/// A key's number in a [`Keys`] table. It lasts at least as long as the row.
+/// A key's number in a [`KeyTable`]. It stays valid at least until the end of the row.
 pub type KeyId = u32;
 
 #[derive(Debug, Clone, Copy)]
@@ -21,10 +21,12 @@ struct InternedKey {
     /// The last row that used the key, and its id in that row's metadata.
     row: u64,
     field_id: u32,
-    /// The last object that was found to hold the key, and the node it was in.
+    /// The last object that had this key, and the node that had it there. They are used to detect
+    /// duplicate keys.
     object: u64,
     node: u32,
-    /// The keys that last came after this one, the latest first. JSON needs no escape for them.
+    /// The two keys that most recently followed this one, the latest first. They predict the next
+    /// key, and need no escapes in JSON.
     followers: [KeyId; 2],
 }
 
@@ -35,11 +37,11 @@ pub struct KeyTable {
     table: HashTable<KeyId>,
     hasher: RandomState,
     keys: Vec<InternedKey>,
-    /// Always ends with `SLACK` spare bytes.
+    /// The names of all keys, back to back, followed by `SLACK` spare bytes for fixed-size loads.
     names: Vec<u8>,
     pinned: usize,
     row: u64,
-    /// The last key that was added, to this row or, at its start, the one before.
+    /// The key that was added last. At the start of a row, it is the previous row's last key.
     last: KeyId,
     row_names: Vec<u8>,
     row_ends: Vec<u32>,
@@ -65,11 +67,12 @@ fn prefix(name: &[u8]) -> u64 {
 }
 
 impl KeyTable {
-    /// Objects used as maps would otherwise grow the table without end.
+    /// The table is cleared beyond these limits, because objects that are used as maps would grow
+    /// it without end.
     const MAX_KEYS: usize = 1 << 15;
     const MAX_NAME_BYTES: usize = 1 << 20;
 
-    /// Interns a key for good. Pinned keys are numbered from zero, so pin them before any row.
+    /// Interns a key permanently. Pinned keys are numbered from zero, so pin them before any row.
     pub fn pin(&mut self, name: &[u8]) -> KeyId {
         let id = self.intern(name);
         self.pinned = self.keys.len();
@@ -101,7 +104,8 @@ impl KeyTable {
         id
     }
 
-    /// As [`Self::add_to_row`], for a name that may not be UTF-8, and is the first `len` of `bytes`.
+    /// Works like [`Self::add_to_row`], for a name that is the first `len` of `bytes` and may not
+    /// be UTF-8.
     #[inline(always)]
     pub fn add_unchecked_to_row(&mut self, bytes: &[u8], len: usize) -> Result<KeyId, Malformed> {
         let followers = self.keys.get(self.last as usize).map_or([NONE; 2], |key| key.followers);
@@ -124,8 +128,8 @@ impl KeyTable {
         Ok(id)
     }
 
-    /// If JSON text goes on with an expected key and its closing quote, adds that key to the row,
-    /// and returns it with its length.
+    /// If the JSON text starts with a predicted key and its closing quote, adds that key to the
+    /// row, and returns it with its length.
     #[inline(always)]
     pub fn add_expected_to_row(&mut self, text: &[u8]) -> Option<(KeyId, usize)> {
         let [first, second] = self.keys.get(self.last as usize)?.followers;
@@ -158,7 +162,7 @@ impl KeyTable {
         self.last
     }
 
-    /// `next` must be a key that JSON can spell with no escape.
+    /// Predicts that `next` will follow `before` again. `next` must need no escapes in JSON.
     pub fn expect_after(&mut self, before: KeyId, next: KeyId) {
         if let Some(key) = self.keys.get_mut(before as usize) {
             key.followers = [next, key.followers[0]];

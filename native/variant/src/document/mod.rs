@@ -1,4 +1,8 @@
-//! One row, parsed: the form that every input is loaded into and every output is made from.
+//! Holds one parsed row. Every input is loaded into this form, and every output is made from it.
+//!
+//! `from_json` and `from_binary` fill a [`Document`], with `number` to choose the types of JSON
+//! numbers and `keys` to intern object keys. An [`Encoder`] writes the document, or a part of it,
+//! as Variant bytes.
 
 mod encode;
 mod from_binary;
@@ -43,7 +47,7 @@ pub struct Node {
     start: u32,
     /// The length of the node's encoding.
     size: u32,
-    /// The node that follows this one and all that it holds.
+    /// The index of the first node after this one and all its descendants.
     next: u32,
 }
 
@@ -90,7 +94,7 @@ impl Document {
         self.has_time_or_nanos = false;
     }
 
-    /// Checks the limits that only a whole row can be held against.
+    /// Checks the size limits that apply to the row as a whole.
     pub fn finish_row(&self) -> Result<()> {
         let (names, ends) = self.keys.row_dictionary();
         if self.scalars.len().max(names.len() + 4 * ends.len() + 9) > MAX_VALUE_BYTES {
@@ -99,7 +103,7 @@ impl Document {
         Ok(())
     }
 
-    /// Names the next value.
+    /// Sets the key of the next value.
     #[inline(always)]
     pub fn key(&mut self, name: &[u8]) {
         self.next_key = self.keys.add_to_row(name);
@@ -116,13 +120,15 @@ impl Document {
         self.end_scalar(start)
     }
 
-    /// Refuses a scalar before it is copied.
+    /// Fails if a scalar of `len` bytes would make the value too large, before the scalar is
+    /// copied.
     #[inline(always)]
     fn check_fits(&self, len: usize) -> Result<()> {
         if self.scalars.len() + len > MAX_VALUE_BYTES { Err(Error::TooLarge) } else { Ok(()) }
     }
 
-    /// Nodes can take ten times the bytes of their JSON, which no check before the row foresees.
+    /// Adds a node, and fails if there is no memory for it. Nodes can take ten times the bytes of
+    /// their JSON, which the check before the row can't foresee.
     #[inline(always)]
     fn add_node(&mut self, node: Node) -> Result<()> {
         if self.nodes.len() == self.nodes.capacity() {
@@ -141,7 +147,7 @@ impl Document {
         check_room(self.nodes.capacity() * size_of::<Node>())
     }
 
-    /// Gives back what a large row took.
+    /// Frees the buffers if a large row has grown them.
     pub fn shrink(&mut self) {
         if self.scalars.capacity() + self.nodes.capacity() * size_of::<Node>() > LARGE_BYTES {
             (self.scalars, self.nodes) = (Vec::new(), Vec::new());
@@ -261,7 +267,8 @@ impl Document {
         &self.scalars[node.start as usize..][..node.size as usize]
     }
 
-    /// The encoding of a scalar node and whatever follows it, which lets it be read at a fixed size.
+    /// Returns a slice that starts with a scalar node's encoding. It runs on past the scalar, so
+    /// that callers can load a fixed number of bytes.
     #[inline(always)]
     pub fn scalar_onward(&self, node: &Node) -> &[u8] {
         &self.scalars[node.start as usize..]

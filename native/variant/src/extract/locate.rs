@@ -26,7 +26,7 @@ pub fn extract(
     extract_from(root, metadata.as_ref(), extractions, settings, counters)
 }
 
-/// Runs extractions on a Variant's group, or on that of some elements.
+/// Runs extractions on a Variant's top-level group, or on the group of a shredded array's elements.
 pub(super) fn extract_from(
     root: &StructArray,
     metadata: Option<&ByteColumn>,
@@ -102,7 +102,7 @@ pub(super) fn extract_from(
     Ok(results.into_iter().flatten().collect())
 }
 
-/// The values of the node that `steps` lead to.
+/// Rebuilds Variant bytes for the shredded node that `steps` lead to.
 fn rebuild(
     node: &StructArray,
     metadata: Option<&ByteColumn>,
@@ -155,7 +155,8 @@ fn needs_rebuild(node: &StructArray, extraction: &Extraction) -> bool {
         || (holds_containers && extraction.reads_containers())
 }
 
-/// Takes the steps that are shredded, and returns the node they lead to and their number.
+/// Follows the path as far as it is shredded, and returns the node reached and the number of steps
+/// taken.
 ///
 /// An object or an array is never in `value` when `typed_value` has its shape, so the `value`
 /// columns on the way don't matter.

@@ -3,7 +3,8 @@
 //! `locate` follows a path through the shredded groups. `seek` follows the rest of it through
 //! Variant bytes. `sources` joins what the two found in each row, and `output` and `scalars` cast
 //! that into the result, or `texts` prints it. A [`Nested`] target takes further paths from each
-//! element or field of what it finds, and `novel` keeps the rows that tell of a new path or type.
+//! element or field of what it finds, and `new_schema` returns only the rows that add a path or a
+//! type to the schema.
 
 mod locate;
 mod nested;
@@ -39,8 +40,8 @@ pub enum Target {
     Json,
     /// The text of Spark's `schema_of_variant`.
     Schema,
-    /// The Variant, only in rows that have a path or a type that none before them had. Those have
-    /// the same merged schema as all the rows.
+    /// The Variant, but only in rows that have a path or a type that no earlier row had. Merging
+    /// the schemas of those rows gives the same result as merging those of all rows.
     NewSchema(Seen),
     Nested(Arc<Nested>),
 }
@@ -72,12 +73,13 @@ impl fmt::Display for Target {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// Null.
+    /// A failed cast gives null.
     #[default]
     Try,
-    /// An error.
+    /// A failed cast is an error.
     Strict,
-    /// The value, in a Variant column that is null wherever the cast works.
+    /// The result is a Variant column that holds the values whose cast fails, and is null
+    /// elsewhere.
     Failures,
     /// Nothing is cast. The result is true where the path exists, and else null.
     Present,
@@ -94,7 +96,7 @@ impl Extraction {
     pub const WHOLE: Self =
         Self { path: Path(Vec::new()), target: Target::Variant, mode: Mode::Try };
 
-    /// A path's steps through every element each give a list.
+    /// Rewrites each `[*]` step of the path as a nested extraction that returns a list.
     pub fn of_lists(self, dictionaries: bool) -> Result<Self> {
         let Some(at) = self.path.0.iter().position(|step| *step == Step::Elements) else {
             return Ok(self);
@@ -106,7 +108,8 @@ impl Extraction {
         Ok(Self { path, target: Target::Nested(nested.into()), mode: Mode::Try })
     }
 
-    /// What it takes from the first element of its innermost list. The same leaves hold every element.
+    /// Returns the extraction for the first element of the innermost list. It reads the same leaves
+    /// as this one, since they hold every element.
     pub fn of_first_element(&self) -> Self {
         match self.nested().filter(|nested| nested.nesting == Nesting::List) {
             Some(list) => {
@@ -122,7 +125,7 @@ impl Extraction {
         if let Target::Nested(nested) = &self.target { Some(nested) } else { None }
     }
 
-    /// Whether it only asks if the value that it starts at is there.
+    /// Whether the extraction has an empty path and only tests that its input is present.
     pub fn is_own_presence(&self) -> bool {
         self.mode == Mode::Present && self.path.0.is_empty()
     }
@@ -142,13 +145,13 @@ impl Extraction {
         }
     }
 
-    /// Whether an object or an array at the path gives more than null.
+    /// Whether an object or an array at the path can give a result other than null.
     pub fn reads_containers(&self) -> bool {
         self.mode != Mode::Try
             || !matches!(self.target, Target::Scalar(scalar_type) if scalar_type != ScalarType::String)
     }
 
-    /// About the memory that each row's result takes even if it is null, while it is made.
+    /// Estimates the memory that each row's result takes while it is built, even if it is null.
     pub fn bytes_per_row(&self) -> usize {
         match (&self.target, self.nested()) {
             (Target::Scalar(ScalarType::Decimal { .. } | ScalarType::Uuid), _) => 16,
@@ -159,7 +162,8 @@ impl Extraction {
         }
     }
 
-    /// Forgets the paths and types of rows whose results were thrown away, and so of all rows.
+    /// Clears the paths and types that a `NewSchema` target has seen. Call it when results are
+    /// discarded, so that their rows count as new when they are read again.
     pub fn forget_seen(&self) {
         match &self.target {
             Target::NewSchema(seen) => *seen.lock() = Default::default(),
@@ -170,7 +174,7 @@ impl Extraction {
         }
     }
 
-    /// The result's field. Strings can come as a dictionary of that type instead.
+    /// Returns the result's field. A string result may instead be a dictionary of strings.
     pub fn field(&self, name: &str) -> Field {
         match self.scalar_result() {
             Some(scalar_type) => scalar_field(name, scalar_type),
@@ -187,7 +191,8 @@ impl Extraction {
 pub struct Settings {
     pub locale: Locale,
     pub key_order: KeyOrder,
-    /// Whether a Variant gets metadata of its own. A row's would be copied for each of its elements.
+    /// Whether each Variant result gets a metadata with only its own keys. Otherwise a row's whole
+    /// metadata would be copied for each of its elements.
     pub trims_metadata: bool,
     /// What the results' memory is charged to.
     pub reservation: Reservation,
@@ -208,7 +213,7 @@ pub struct Counters {
 #[derive(Debug, Clone)]
 pub struct Parts {
     pub rows: usize,
-    /// A leaf of scalars.
+    /// The `typed_value` column, if it holds scalars.
     pub typed: Option<ArrayRef>,
     pub value: Option<ArrayRef>,
     pub metadata: Option<ArrayRef>,
@@ -230,7 +235,7 @@ impl Parts {
     }
 }
 
-/// A `value` column, unless it is all null.
+/// Returns a view of a `value` column, or `None` if it is absent or all null.
 fn view_of(values: Option<&ArrayRef>) -> Result<Option<ByteColumn>> {
     values
         .filter(|values| values.logical_null_count() < values.len())
@@ -238,7 +243,8 @@ fn view_of(values: Option<&ArrayRef>) -> Result<Option<ByteColumn>> {
         .transpose()
 }
 
-/// [`Parts`] without the values, which needn't be in an array.
+/// Like [`Parts`], but without the `value` column. The values are passed separately, because they
+/// needn't be in an Arrow array.
 struct Node<'a> {
     rows: usize,
     typed: Option<&'a ArrayRef>,

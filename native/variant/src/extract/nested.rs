@@ -19,18 +19,19 @@ use crate::column::{
 };
 use crate::{Error, Result, Scalar};
 
-/// What is made of a container. Any other value gives null, or is a failure.
+/// The Arrow structure that an object or an array is converted to. Any other value gives null, or
+/// counts as a failed cast.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Nesting {
-    /// An array as the list of its one member.
+    /// An array becomes a list. The one member is extracted from each element.
     List,
-    /// An object as a map to its one member.
+    /// An object becomes a map. The one member is extracted from each field's value.
     Map,
-    /// An object as the struct of the members, whose paths start at the object.
+    /// An object becomes a struct of the members, whose paths start at the object.
     Struct,
-    /// An array as a list of structs: `pos`, `key` and the members.
+    /// An array becomes a list of structs, with `pos`, `key` and the members.
     Elements,
-    /// The same, of an array or an object, as Spark's `variant_explode`.
+    /// Like `Elements`, but it accepts objects too, as Spark's `variant_explode` does.
     Explode,
 }
 
@@ -44,7 +45,10 @@ impl Nesting {
     }
 }
 
-/// Its failures are the values that are no such container, or in which some member is not null.
+/// A target that runs further extractions, its members, inside an object or an array.
+///
+/// In [`Mode::Failures`], a value fails if it is not the expected kind of container, or if the
+/// result of any member is not null.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Nested {
     pub nesting: Nesting,
@@ -53,11 +57,11 @@ pub struct Nested {
     dictionaries: bool,
 }
 
-/// The members of a batch's containers.
+/// The members' columns for the containers of one batch.
 struct Gathered {
     /// The rows that have a container.
     nulls: Option<NullBuffer>,
-    /// Each row's slots in the columns. A struct has one for each row.
+    /// Each row's range of slots in `columns`. A struct has exactly one slot for each row.
     offsets: OffsetBuffer<i32>,
     keys: Option<ArrayRef>,
     columns: Vec<ArrayRef>,
@@ -117,7 +121,7 @@ impl Nested {
         self.members.iter().map(|(_, member)| member).collect()
     }
 
-    /// The result from Variant bytes.
+    /// Builds the result from unshredded Variant bytes.
     pub(super) fn seek_in(
         &self,
         sources: &Sources<'_>,
@@ -137,7 +141,7 @@ impl Nested {
     }
 
     fn gather(&self, sources: &Sources<'_>, settings: &Settings) -> Result<Gathered> {
-        /// What was found, its row and its position.
+        /// The memory for one element: its `Found` entry, its row and its position.
         const ITEM_BYTES: usize = size_of::<Found<'_>>() + 8;
         let is_struct = self.nesting == Nesting::Struct;
         let mut growth = settings.reservation.growth();
@@ -184,12 +188,14 @@ impl Nested {
         })
     }
 
-    /// Whether a `typed_value` of this type has leaves for the members, or else must be rebuilt.
+    /// Whether the members can be read from the leaves under a shredded object or array. If not, it
+    /// must be rebuilt.
     pub fn descends_into(&self, is_object: bool) -> bool {
         if is_object { self.nesting == Nesting::Struct } else { self.nesting.takes_arrays() }
     }
 
-    /// The result from the leaves under a shredded node, or `None` if these rows must be rebuilt.
+    /// Builds the result from the leaves under a shredded node. Returns `None` if these rows must
+    /// be rebuilt.
     pub(super) fn take_from(
         &self,
         node: &StructArray,
@@ -273,7 +279,7 @@ impl Nested {
     }
 }
 
-/// An error in an element, as one in the element's row.
+/// Changes an error's row number from an element's index to the row that holds the element.
 fn in_its_row(error: Error, offsets: &[i32]) -> Error {
     match error {
         Error::Row { row, source } => {
@@ -283,7 +289,7 @@ fn in_its_row(error: Error, offsets: &[i32]) -> Error {
     }
 }
 
-/// The key of each item that is an object's field.
+/// Collects the key of each item that is a field of an object.
 #[derive(Default)]
 struct FieldNames<'a> {
     names: BytesBuilder,

@@ -16,7 +16,7 @@ use crate::column::{
 use crate::text::{caseless, decimal_digits};
 use crate::{Result, Scalar, ScalarType};
 
-/// The paths and types so far. Its clones share them.
+/// The paths and types that have been seen so far. Clones share the same state.
 #[derive(Debug, Clone, Default)]
 pub struct Seen(Arc<Mutex<Paths>>);
 
@@ -35,7 +35,7 @@ impl Seen {
 }
 
 const ROOT: usize = 0;
-/// Stands for every path that there was no room for.
+/// This index stands for every path that is not tracked because the memory limit was reached.
 const UNTRACKED: usize = 1;
 const MAX_BYTES: usize = 32 << 20;
 
@@ -45,10 +45,10 @@ const ARRAY: u32 = 2;
 #[derive(Debug)]
 pub(super) struct Paths {
     paths: Vec<SeenPath>,
-    /// The field of each object that first had a name, whatever its case.
+    /// Maps an object and a case-folded name to the first field that had that name.
     spellings: HashMap<(usize, String), usize, RandomState>,
     bytes: usize,
-    /// How many paths were found to have a twin.
+    /// The number of paths whose name differs only in case from a sibling's.
     twins: usize,
 }
 
@@ -58,8 +58,8 @@ struct SeenPath {
     decimal_digits: (u8, u8),
     fields: HashMap<Box<[u8]>, usize, RandomState>,
     elements: Option<usize>,
-    /// Spark may take a name for one that differs in case, by what it has merged so far. So it
-    /// must see every row that has either.
+    /// Whether every row with this path counts as new. Spark may merge names that differ only in
+    /// case, depending on what it has merged so far, so it must see every row that has either name.
     always_new: bool,
 }
 
@@ -138,7 +138,7 @@ impl Paths {
         self.add_kind(path, 8 << kind)
     }
 
-    /// Adds a whole value, and tells whether it is novel.
+    /// Records a whole value, and returns whether it has a new path or type.
     pub fn add_cell(&mut self, cell: Cell<'_>, names: Option<&[u8]>) -> Result<bool> {
         match cell {
             Cell::Scalar(scalar) => Ok(self.add_scalar(ROOT, scalar)),
@@ -154,7 +154,8 @@ impl Paths {
         Ok(adder.is_new)
     }
 
-    /// Adds shredded values without rebuilding them, and tells which are novel.
+    /// Records shredded values without rebuilding them, and returns which rows have a new path or
+    /// type.
     pub fn add_shredded(
         &mut self,
         group: &StructArray,
@@ -163,14 +164,15 @@ impl Paths {
         let twins = self.twins;
         let mut marks = Marks { metadata, new_rows: vec![false; group.len()] };
         self.add_group(ROOT, group, &(0..group.len() as u32).collect::<Vec<_>>(), &mut marks)?;
-        // The columns before the twin's were searched as if it had none.
+        // Two names were found to differ only in case. The earlier columns were searched without
+        // knowing that, so every row is returned.
         if self.twins > twins {
             marks.new_rows.fill(true);
         }
         Ok(marks.new_rows)
     }
 
-    /// `rows` has the row of each of the group's slots.
+    /// `rows` gives, for each slot of the group, the row that it belongs to.
     fn add_group(
         &mut self,
         path: usize,
@@ -196,7 +198,8 @@ impl Paths {
         let slots = (0..typed.len())
             .filter(|slot| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(*slot)));
         let mut mark = |slot: usize| marks.new_rows[rows[slot] as usize] = true;
-        // Every slot of a column has one type, so the first that isn't novel ends the search.
+        // Every slot of a column has the same type, so the first slot that isn't new ends the
+        // search.
         if let Some(object) = typed.as_struct_opt() {
             slots.take_while(|_| self.add_kind(path, OBJECT)).for_each(mark);
             for field in object.fields() {

@@ -62,7 +62,8 @@ impl Sources<'_> {
         }
     }
 
-    /// Whether every cast surely works, which is much quicker to tell than which ones don't.
+    /// Whether every cast is certain to succeed. That is much quicker to check than finding the
+    /// casts that fail.
     fn cannot_fail(
         &self,
         typed_type: Option<ScalarType>,
@@ -94,7 +95,7 @@ impl Sources<'_> {
         Arc::new(BooleanArray::new(BooleanBuffer::new_set(self.rows), Some(present.collect())))
     }
 
-    /// A whole value keeps its row's metadata, even if it is a scalar.
+    /// Copies whole values. Each keeps its row's metadata, even if it is a scalar.
     fn whole_values(&self, settings: &Settings) -> Result<ArrayRef> {
         let names = |row| self.names(row).unwrap_or(EMPTY_METADATA);
         let mut builder = VariantBuilder::with_capacity(
@@ -146,7 +147,8 @@ impl Sources<'_> {
     }
 }
 
-/// Copies values. A file may have either key order, so a row in which they can differ is sorted again.
+/// Copies Variant values. A file may use either key order, so a row whose keys could sort
+/// differently in the two is sorted again.
 pub(super) struct Copier {
     document: Document,
     encoder: Encoder,

@@ -19,10 +19,10 @@ use crate::memory::Growth;
 use crate::text::{abbreviate, write_json};
 use crate::{Error, Result, Scalar, ScalarType};
 
-/// The place of a row whose result is null.
+/// The entry in `places` for a row whose result is null.
 const NOWHERE: i32 = -1;
-/// Up to this many different strings share their places. A filter then tests each one once, and
-/// Spark needs no new object for each row.
+/// Up to this many distinct strings are deduplicated into a dictionary. A filter then tests each
+/// one once, and Spark needs no new object for each row.
 const MAX_LABELS: usize = 256;
 
 struct Caster<'a> {
@@ -33,10 +33,12 @@ struct Caster<'a> {
     scratch: Vec<u8>,
     results: ScalarBuilder,
     growth: Growth,
-    /// Each row's place among the values: those of a leaf that was cast whole, and then `results`.
+    /// Each row's index into the result values. Those are the typed leaf's values, if it was cast
+    /// as a whole, followed by `results`.
     places: Vec<i32>,
     next_place: i32,
-    /// The places of the short strings so far, unless they are too many.
+    /// The index of each short string seen so far. It is no longer used once it has `MAX_LABELS`
+    /// entries.
     labels: HashMap<&'a [u8], i32, RandomState>,
 }
 
@@ -63,7 +65,7 @@ impl Sources<'_> {
         let mut found = self.found.iter().copied().filter(is_untyped).peekable();
         match (&typed, &widened) {
             (Some(typed), Some(_)) => caster.keep_in_place(typed),
-            // In the order of the rows, so that an error names the first that fails.
+            // Values are cast in row order, so that an error names the first row that fails.
             (Some(typed), None) => {
                 for row in typed.valid_rows() {
                     while let Some((earlier, bytes)) = found.next_if(|(next, _)| *next < row) {
@@ -79,8 +81,8 @@ impl Sources<'_> {
     }
 }
 
-/// Integers as a type that is at least as wide. The usual pairs are ours, since Arrow's casts are built
-/// without optimization.
+/// Converts integers to a type that is at least as wide. The usual conversions are written out
+/// here, because Arrow's casts are built without optimization.
 fn widen(integers: &ArrayRef, target: ScalarType) -> Result<ArrayRef> {
     fn to<F: ArrowPrimitiveType, T: ArrowPrimitiveType<Native: From<F::Native>>>(
         integers: &ArrayRef,
@@ -130,7 +132,8 @@ impl<'a> Caster<'a> {
         self.next_place += 1;
     }
 
-    /// The commonest values need neither a full decoding nor a cast.
+    /// Casts an encoded value. The commonest values take a shortcut that skips both the full
+    /// decoding and the cast.
     #[inline(always)]
     fn add_encoded(&mut self, row: usize, bytes: &'a [u8]) -> Result<()> {
         match self.target {
@@ -182,7 +185,7 @@ impl<'a> Caster<'a> {
         }
     }
 
-    /// Leaves a value's JSON in `scratch`.
+    /// Prints a value as JSON into `scratch`.
     fn print(&mut self, cell: Cell<'_>, row: usize) -> Result<()> {
         let (out, locale) = (&mut self.scratch, &self.settings.locale);
         out.clear();

@@ -7,14 +7,16 @@ use crate::column::ByteColumn;
 use crate::path::Step;
 use crate::{Error, Malformed, Result};
 
-/// Any other number in the cache is the key's only field id.
+/// These two values in the cache mean that the metadata lacks the key, or that the key must be
+/// found by name. Any other value is the key's only field id.
 const ABSENT: u32 = u32::MAX;
 const BY_NAME: u32 = u32::MAX - 1;
 
-/// Finding the ids costs as much as a few searches by name.
+/// Field ids are resolved only for a metadata that was seen this often, because resolving them
+/// costs as much as a few searches by name.
 const SIGHTINGS_TO_RESOLVE: u32 = 3;
 
-/// Variant bytes for some rows, in order.
+/// A source of encoded Variant values, which visits its rows in order.
 pub trait Values<'a> {
     fn visit(self, rows: usize, visit: impl FnMut(usize, &'a [u8]) -> Result<()>) -> Result<()>;
 }
@@ -62,7 +64,7 @@ impl<'p> Seeker<'p> {
         seeker
     }
 
-    /// For each path, the rows that have it.
+    /// Returns, for each path, the rows that have it and their values.
     pub fn seek<'a>(
         &self,
         values: impl Values<'a>,
@@ -82,7 +84,7 @@ impl<'p> Seeker<'p> {
                 return Err(Error::from(Malformed::Truncated).at_row(row));
             }
             if !self.steps.is_empty() {
-                // Where all values are scalars, no metadata was read.
+                // The reader skips the metadata column if all values are scalars.
                 let names = metadata
                     .map_or(Some(EMPTY_METADATA), |metadata| metadata.get(row))
                     .ok_or(Malformed::NullPart);
@@ -155,7 +157,8 @@ impl<'p> Seeker<'p> {
     }
 }
 
-/// `hint` is where the field was in the last object that had it, and usually is again.
+/// Finds an object's field by name. `hint` is the field's position in the last object that had it,
+/// which is usually right again.
 fn field_by_name<'a>(
     parent: &'a [u8],
     names: &[u8],

@@ -1,4 +1,4 @@
-//! What a path has in each row: a typed leaf's value, or Variant bytes that a seek found.
+//! Combines the two places where a path's value can be in each row: a typed leaf, or Variant bytes.
 
 use arrow::array::ArrayRef;
 
@@ -14,7 +14,8 @@ pub type Found<'a> = (usize, &'a [u8]);
 pub struct Sources<'a> {
     pub rows: usize,
     pub typed: Option<&'a ArrayRef>,
-    /// In the order of the rows. The typed leaf comes first where a row is in both.
+    /// The values found in Variant bytes, in row order. If a row is in the typed leaf too, the leaf
+    /// wins.
     pub found: &'a [Found<'a>],
     pub metadata: Option<&'a ByteColumn>,
 }
@@ -34,7 +35,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// Whether it can't be cast to a type other than a string.
+    /// Whether casting the value to `target` fails. `target` must not be the string type.
     pub fn fails(self, target: ScalarType, locale: &Locale, scratch: &mut Vec<u8>) -> bool {
         match self {
             Self::Scalar(Scalar::Null) => false,
@@ -45,13 +46,13 @@ impl<'a> Cell<'a> {
 }
 
 impl Sources<'_> {
-    /// For every row, what a seek found in it.
+    /// Yields, for every row, the value that was found in its Variant bytes, if any.
     pub fn found_by_row(&self) -> impl Iterator<Item = Option<Found<'_>>> {
         let mut found = self.found.iter().copied().peekable();
         (0..self.rows).map(move |row| found.next_if(|(next, _)| *next == row))
     }
 
-    /// For every row, its value if it has the path.
+    /// Yields, for every row, the value at the path, if the row has it.
     pub fn cells<'a>(
         &'a self,
         typed: Option<&'a ScalarColumn>,

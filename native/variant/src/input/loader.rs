@@ -18,7 +18,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum InputKind {
-    /// It is Variant already.
+    /// The column already holds Variants.
     Binary,
     /// Each string is parsed.
     Json,
@@ -39,7 +39,7 @@ pub struct Input {
     values: Values,
     nulls: Option<NullBuffer>,
     len: usize,
-    /// Whether [`RowLoader::detach`] made its rows.
+    /// Whether the rows were made by [`RowLoader::detach`].
     is_detached: bool,
 }
 
@@ -53,7 +53,7 @@ impl Input {
         Ok(Self { values, nulls: array.logical_nulls(), len: array.len(), is_detached: false })
     }
 
-    /// The rows that [`RowLoader::detach`] has copied.
+    /// Wraps rows that [`RowLoader::detach`] has copied.
     pub fn detached(array: &ArrayRef) -> Result<Self> {
         let values = Values::Binary(VariantColumn::new(array)?);
         Ok(Self { values, nulls: None, len: array.len(), is_detached: true })
@@ -72,7 +72,7 @@ impl Input {
         self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
     }
 
-    /// About the bytes that a row takes.
+    /// Estimates the bytes that a row takes.
     #[inline]
     pub fn size(&self, row: usize) -> usize {
         match &self.values {
@@ -102,7 +102,8 @@ pub enum Parsed {
     Refused,
 }
 
-/// No Variant has this metadata. The Java class `DeferredJson` puts it beside a long string of JSON.
+/// This metadata marks a value as unparsed JSON text, in a long string. No valid Variant has it.
+/// The Java class `DeferredJson` writes it.
 const DEFERRED_JSON: &[u8] = &[1];
 const LONG_STRING_HEADER_BYTES: usize = 5;
 
@@ -112,7 +113,8 @@ pub struct RowLoader {
     pub document: Document,
     /// Whether Variant bytes that need no change are copied without validation.
     pub trusts_bytes: bool,
-    /// With one, a row of Variant bytes may be deferred JSON. It gets the texts that we reject.
+    /// If this is set, a row of Variant bytes may hold deferred JSON. The parser is given the texts
+    /// that our own parser rejects.
     pub host_parser: Option<Arc<dyn HostParser>>,
     encoder: Encoder,
     order: KeyOrder,
@@ -173,8 +175,9 @@ impl RowLoader {
         Ok(())
     }
 
-    /// Checks a row and copies it, for [`Input::detached`]. JSON stays text, since its Variant would
-    /// be loaded with the keys in another order, and then differ from an equal row that comes later.
+    /// Checks a row and copies it, for [`Input::detached`]. JSON is copied as text. If it were
+    /// encoded, it would later be loaded with its keys in another order, and so differ from an
+    /// equal row that was parsed directly.
     pub fn detach(
         &mut self,
         input: &Input,

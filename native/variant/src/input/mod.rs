@@ -2,6 +2,9 @@
 //!
 //! An [`Input`] is a column of JSON, of typed values or of Variants. A [`RowLoader`] loads its rows
 //! one at a time into a document, which is then encoded here or shredded by a writer.
+//!
+//! `loader` has both types. It reads typed Arrow columns through `typed`, and Variant columns
+//! through `variant`.
 
 mod loader;
 mod typed;

@@ -99,7 +99,7 @@ impl TypedColumn {
         document.close()
     }
 
-    /// About the bytes that a row takes.
+    /// Estimates the bytes that a row takes.
     pub fn size(&self, row: usize) -> usize {
         match &self.nesting {
             Nesting::Null => 1,

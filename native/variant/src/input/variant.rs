@@ -17,7 +17,7 @@ pub struct VariantColumn {
 }
 
 impl VariantColumn {
-    /// A shredded column is rebuilt first.
+    /// Wraps a Variant column. A shredded column is rebuilt first.
     pub fn new(array: &ArrayRef) -> Result<Self> {
         let parts = as_variant_struct(array)?;
         match (

@@ -6,32 +6,37 @@ use super::survey::{Dominant, Seen};
 const LEAF_BYTES: f64 = 320.0;
 /// The footer repeats the name of each ancestor.
 const LEAF_BYTES_PER_LEVEL: f64 = 20.0;
-/// Levels are packed and compressed, which stays above their entropy.
+/// The bytes on disk for each bit of entropy in the levels. Packing and compression don't quite
+/// reach the entropy.
 const BYTES_PER_LEVEL_BIT: f64 = 1.5 / 8.0;
-/// About what a field's id and offset take in an object, once compressed.
+/// The approximate compressed size of a field's id and offset in an object, which shredding saves.
 const SAVED_BYTES_PER_VALUE: f64 = 1.0;
 
-/// A path in this share of rows is worth its levels, whatever they take.
+/// A path that is in this share of rows is always worth the size of its levels.
 const COMMON_SHARE: f64 = 0.1;
 
-/// The levels of a leaf at some path, over the surveyed rows. Every leaf below repeats them.
+/// Estimates the definition and repetition levels of a leaf at some path, over the surveyed rows.
+/// Every leaf below the path repeats them.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Levels {
-    /// One for each row, and one for each further element of the arrays above.
+    /// The number of level entries: one for each row, and one for each further element of the
+    /// arrays above.
     entries: f64,
-    /// Their entropy, which is what they take if the rows come in any order.
+    /// The entropy of the levels, which is their size if the rows come in random order.
     bits: f64,
-    /// The part of that which the last step added. A `value` leaf that is all null lacks it.
+    /// The part of `bits` that the path's last step adds. A `value` leaf that is all null doesn't
+    /// pay it.
     own_bits: f64,
     pub depth: usize,
 }
 
-/// What it takes to give one path its columns.
+/// The cost of giving one path its own columns.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Cost {
-    /// Less those that it saves, but never below zero.
+    /// The bytes that the columns add, minus those that they save, but never below zero.
     pub bytes: f64,
-    /// The entries of its leaves, for each row. A reader of whole values goes through them all.
+    /// The level entries that the path's leaves add for each row. A reader of whole values goes
+    /// through them all.
     pub entries: f64,
 }
 
@@ -40,7 +45,8 @@ impl Levels {
         Self { entries: root.count as f64, ..Self::default() }
     }
 
-    /// Those of `child`, a field or the element of `parent`, which has these.
+    /// Given the levels of `parent`, returns those of `child`, which is one of its fields or its
+    /// element.
     pub fn below(self, parent: &Seen, child: &Seen) -> Self {
         let (count, depth) = (child.count as f64, self.depth + 1);
         if parent.dominant() == Some(Dominant::Array) {
@@ -70,7 +76,7 @@ impl Levels {
     }
 }
 
-/// The bits that it takes to say which `some` of `all` things have a property.
+/// Returns the bits needed to encode which `some` items, out of `all`, have a property.
 fn entropy(some: f64, all: f64) -> f64 {
     let bits = |part: f64| if part > 0.0 { part * (all / part).log2() } else { 0.0 };
     bits(some) + bits(all - some)

@@ -12,7 +12,7 @@ use super::survey::{Dominant, Seen, Survey};
 pub struct Limits {
     pub max_width: usize,
     pub max_depth: usize,
-    /// The share of its parent's objects that a key must be in.
+    /// A key is shredded only if at least this share of its parent's objects have it.
     pub min_frequency: f64,
 }
 
@@ -24,30 +24,33 @@ impl Default for Limits {
 
 /// An object with no more keys than this is never taken for a map.
 const RECORD_KEYS: usize = 32;
-/// Longer keys are data, and each footer would repeat them for every column.
+/// Longer keys are probably data and are not shredded, since each footer would repeat them for
+/// every column.
 const MAX_KEY_BYTES: usize = 256;
 
-/// A key in this share of its objects is usual there.
+/// A key that is in at least this share of its parent's objects counts as usual.
 const USUAL_SHARE: f64 = 0.05;
-/// Any other must be seen in this many rows, and be expected this often in the file.
+/// A key that is not usual must be seen in `RARE_SIGHTINGS` sampled rows, and be expected
+/// `RARE_VALUES` times in the file.
 const RARE_SIGHTINGS: usize = 4;
 const RARE_VALUES: f64 = 200.0;
-/// The bytes that a file may spend on columns that only save reading: so many, and a share of its
-/// values before compression. The share grows with those, until it is full at a large file's size.
+/// A file may spend `FREE_BYTES`, plus a share of its uncompressed values, on columns that only
+/// speed up reads. The share grows with the file, and reaches `FULL_SHARE` at `LARGE_FILE_BYTES`.
 const FREE_BYTES: f64 = 12_000.0;
 const FULL_SHARE: f64 = 0.012;
 const LARGE_FILE_BYTES: f64 = 80e6;
-/// The entries that a row may have in all leaves: so many, and one for each so many of its bytes.
+/// A row may have `FREE_ENTRIES` level entries over all leaves, plus one for every
+/// `BYTES_PER_ENTRY` of its size.
 const FREE_ENTRIES: f64 = 160.0;
 const BYTES_PER_ENTRY: f64 = 32.0;
-/// Rows are shredded anew only to gain this share of what can be read from columns, or to stop
-/// spending this many times the bytes that the file may.
+/// Rows are shredded again only if the current shape misses `NOTABLE_GAIN` of the values that could
+/// be read from columns, or spends `NOTABLE_WASTE` times the file's budget.
 const NOTABLE_GAIN: f64 = 0.1;
 const NOTABLE_WASTE: f64 = 1.5;
 
 impl Survey {
-    /// The shape that suits a file with `scale` times the surveyed rows. The paths that most rows
-    /// have come first, until the file has spent what it may.
+    /// Chooses the shape for a file with `scale` times the surveyed rows. The paths that most rows
+    /// have are taken first, until the file's budget is spent.
     pub fn infer(&self, limits: &Limits, scale: f64) -> Shape {
         let (root, rows) = (&self.paths[0], self.rows().max(1) as f64);
         let mut bytes_left = self.free_bytes(scale);
@@ -96,7 +99,8 @@ impl Survey {
                 || spent > NOTABLE_WASTE * self.free_bytes(scale))
     }
 
-    /// The rows of each path that a shape gives the right type, and the bytes that it spends.
+    /// Scores a shape. Returns the rows that it can serve from typed columns, summed over its
+    /// paths, and the bytes that it costs.
     fn weigh(&self, index: usize, shape: &Shape, levels: Levels, scale: f64) -> (f64, f64) {
         let seen = &self.paths[index];
         let children: Vec<(Option<usize>, &Shape)> = match shape {

@@ -1,7 +1,8 @@
 //! Shredding: choosing a [`Shape`], splitting rows by it, and putting them together again.
 //!
-//! A [`Survey`] of sample rows and the user's [`Pins`] decide the shape, by each path's `cost`. A [`Shredder`] splits rows
-//! into [`Packed`] leaves, and [`rebuild`] reverses that with a [`ValueWriter`].
+//! A [`Survey`] counts the paths in sample rows. `infer` chooses a shape from it, using the
+//! estimates in `cost`, and the user's [`Pins`] are added to that. A [`Shredder`] splits rows into
+//! [`Packed`] leaves, and [`rebuild()`] reverses that with a [`ValueWriter`].
 
 mod cost;
 mod infer;

@@ -13,7 +13,8 @@ pub struct Packed {
     pub count: usize,
 }
 
-/// The bytes that each packed value takes, or `None` where each has its length before it.
+/// Returns the width of a packed value in bytes, or `None` if each value is prefixed with its
+/// length.
 pub fn packed_width(scalar_type: ScalarType) -> Option<usize> {
     use ScalarType as T;
     match scalar_type {
@@ -65,7 +66,7 @@ impl Packed {
         result
     }
 
-    /// As [`Self::try_push`], for the Variant value that `bytes` starts with.
+    /// Works like [`Self::try_push`], for the encoded Variant value that `bytes` starts with.
     #[inline(always)]
     pub fn try_push_encoded(&mut self, scalar_type: ScalarType, bytes: &[u8]) -> bool {
         match (scalar_type, bytes) {
@@ -133,7 +134,7 @@ impl Packed {
         }
     }
 
-    /// Moves the values out, and keeps the room for the next.
+    /// Moves the values out, and leaves a buffer with room for the next rows.
     pub fn drain(&mut self) -> Self {
         // Groups of rows differ in size, and growing again would copy.
         let len = self.data.len();
@@ -145,13 +146,14 @@ impl Packed {
         }
     }
 
-    /// Each value without its length. `width` is as [`packed_width`] gives it.
+    /// Yields each value without its length prefix. `width` must come from [`packed_width`].
     #[inline(always)]
     pub fn iter(&self, width: Option<usize>) -> impl Iterator<Item = &[u8]> {
         self.iter_onward(width).map(|(bytes, len)| &bytes[..len])
     }
 
-    /// Each value with whatever follows it, which lets it be read at a fixed size, and its length.
+    /// Yields a slice that starts with each value, and the value's length. The slice runs on past
+    /// the value, so that callers can load a fixed number of bytes.
     #[inline(always)]
     pub fn iter_onward(&self, width: Option<usize>) -> impl Iterator<Item = (&[u8], usize)> {
         let mut rest = self.data.as_slice();

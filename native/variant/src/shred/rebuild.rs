@@ -50,8 +50,9 @@ pub fn rebuild(column: &StructArray) -> Result<StructArray> {
     Ok(StructArray::try_new(variant_fields(), parts, column.nulls().cloned())?)
 }
 
-/// Rebuilds the values of any node of a shredded column. Where it has neither part, a `required`
-/// node is a Variant null, and any other is missing, which gives null. Scalars need no metadata.
+/// Rebuilds the values of any node of a shredded column. If both `value` and `typed_value` are
+/// null, a `required` node is a Variant null, and any other node is missing and gives null. Scalars
+/// need no metadata.
 pub fn rebuild_values(
     group: &StructArray,
     metadata: Option<&ByteColumn>,
@@ -91,7 +92,7 @@ pub fn rebuild_values(
     builder.finish(nulls.finish())
 }
 
-/// The number of each shredded key.
+/// Maps each shredded key to its index in the list of field ids.
 type ShreddedKeys = HashMap<Box<[u8]>, usize, foldhash::fast::RandomState>;
 
 const ABSENT: u32 = u32::MAX;
@@ -107,7 +108,7 @@ fn resolve(keys: &ShreddedKeys, metadata: &Metadata<'_>, ids: &mut [u32]) -> Res
 }
 
 struct Member {
-    /// The rows that have a value or a typed value. `None` is all.
+    /// The rows that have a value or a typed value. `None` means every row.
     present: Option<NullBuffer>,
     value: Option<ByteColumn>,
     typed_rows: Option<NullBuffer>,
@@ -117,7 +118,7 @@ struct Member {
 enum Typed {
     None,
     Scalar(ScalarColumn),
-    /// In the order of their names, each with its key's number.
+    /// The fields are sorted by name, and each has its index from [`ShreddedKeys`].
     Object(Vec<(usize, Member)>),
     Array(ListColumn, Box<Member>),
 }

@@ -11,11 +11,11 @@ use crate::{Error, Result, ScalarType};
 /// What a value is shredded as. Every node has a `value` column for what doesn't fit.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Shape {
-    /// Only a `value` column. At the root, that is no shredding.
+    /// The node has only a `value` column. At the root, that means no shredding.
     #[default]
     Untyped,
     Scalar(ScalarType),
-    /// Never empty.
+    /// An object has at least one field.
     Object(BTreeMap<String, Shape>),
     Array(Box<Shape>),
 }
@@ -92,13 +92,14 @@ impl Shape {
         if fields.is_empty() { Self::Untyped } else { Self::Object(fields) }
     }
 
-    /// An array of untyped elements would gain nothing.
+    /// Returns an array shape, or `Untyped` if the elements are untyped, since shredding those
+    /// would gain nothing.
     pub(super) fn array(element: Self) -> Self {
         if element == Self::Untyped { Self::Untyped } else { Self::Array(Box::new(element)) }
     }
 }
 
-/// The text that [`Pins`] parses.
+/// Prints the shape as the text that [`Pins`] parses.
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if *self == Self::Untyped {
@@ -118,7 +119,7 @@ impl fmt::Display for Shape {
     }
 }
 
-/// What a user asks for: `region string, items[].qty bigint, *`.
+/// The paths that a user asks to shred, such as `region string, items[].qty bigint, *`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Pins {
     pub shape: Option<Shape>,

@@ -43,7 +43,7 @@ pub struct Shredder {
 #[derive(Debug, Default)]
 struct Residuals {
     encoder: Encoder,
-    /// The fields that are left over, of every object that is being shredded.
+    /// A stack of the fields that the shape doesn't shred, for all objects that are currently open.
     fields: Vec<usize>,
 }
 
@@ -77,7 +77,8 @@ impl Shredder {
 }
 
 impl Shredded {
-    /// The entries of all its leaves together, where it has so many itself.
+    /// Returns the total number of level entries in this node's leaves, given that the node itself
+    /// has `entries`.
     pub fn leaf_entries(&self, entries: usize) -> usize {
         entries
             + match &self.typed {

@@ -14,31 +14,32 @@ use crate::{Decimal, Scalar, ScalarType};
 /// What was seen at one path of the sample. A row counts as often as its weight says.
 #[derive(Debug, Default)]
 pub(super) struct Seen {
-    /// With Variant nulls.
+    /// The number of values, including Variant nulls.
     pub count: usize,
-    /// The rows that have it, in however many elements.
+    /// The number of rows that have the path. A row counts once, however many of its elements have
+    /// it.
     pub rows: usize,
-    /// The same, without their weights.
+    /// Like `rows`, but each sampled row counts as one, whatever its weight.
     pub sightings: usize,
     last_row: usize,
     /// The bytes of its values as Variants.
     pub bytes: usize,
-    /// The hashes of its scalars, if the survey tells them apart.
+    /// The hashes of its scalars, if the survey counts distinct values.
     hashes: HashSet<u64, FixedState>,
     pub nulls: usize,
     pub objects: usize,
     pub arrays: usize,
-    /// Every exact number counts as `Int64`.
+    /// The number of scalars of each type. Every exact number counts as `Int64`.
     pub scalars: Vec<(ScalarType, usize)>,
     integers: usize,
     decimals: usize,
-    /// The most digits of a decimal, before its point and after.
+    /// The largest number of digits that a decimal had before its point, and after it.
     whole_digits: u8,
     scale: u8,
-    /// Indexes into `Survey::paths`.
+    /// The children of this path, as indexes into `Survey::paths`.
     pub fields: HashMap<Box<[u8]>, usize, foldhash::fast::RandomState>,
     pub elements: Option<usize>,
-    /// The fields of all the objects, tracked or not.
+    /// The total number of fields in its objects, including those that are not tracked.
     pub field_count: usize,
 }
 
@@ -49,7 +50,7 @@ pub struct Survey {
     counts_distinct: bool,
 }
 
-/// The Java record `Kernels.PathCount` documents it.
+/// Statistics about one path. The Java record `Kernels.PathCount` documents the fields.
 #[derive(Debug, serde::Serialize)]
 pub struct PathCount {
     pub path: String,
@@ -79,12 +80,13 @@ impl Survey {
     const MAX_PATHS: usize = 1 << 16;
     const MAX_KEYS_PER_OBJECT: usize = 1 << 11;
 
-    /// One that also counts each path's different values, in memory that follows their number.
+    /// Creates a survey that also counts each path's distinct values. Its memory grows with their
+    /// number.
     pub fn counting_distinct() -> Self {
         Self { counts_distinct: true, ..Self::default() }
     }
 
-    /// The rows that it stands for.
+    /// The number of rows that the sample represents.
     pub fn rows(&self) -> usize {
         self.paths[0].rows
     }
@@ -150,7 +152,7 @@ impl Survey {
         Some(next)
     }
 
-    /// The paths that hold scalars, those in the most rows first.
+    /// Returns the paths that hold scalars, starting with those that the most rows have.
     pub fn scalar_paths(&self) -> Vec<PathCount> {
         let mut found = Vec::new();
         let mut pending = vec![(0, Path::default())];
@@ -219,8 +221,8 @@ impl Seen {
         count as f64 / self.count.max(1) as f64
     }
 
-    /// The type of a column for a class of values. Integers and decimals can't share one, so it is
-    /// for those that are more, with room for larger ones.
+    /// Returns the column type for a class of values. Integers and decimals can't share a column,
+    /// so it suits whichever are more common, with room for larger values.
     fn column_type(&self, class: ScalarType) -> ScalarType {
         if class == ScalarType::Int64 && self.decimals > self.integers {
             return self.decimal_type();

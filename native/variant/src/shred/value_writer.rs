@@ -15,7 +15,7 @@ struct Member {
 /// Buffers that are reused from row to row.
 #[derive(Debug, Default)]
 pub struct WriterScratch {
-    /// Of every container that is open.
+    /// A stack of the members of every open container.
     members: Vec<Member>,
     header: Vec<u8>,
 }
@@ -36,7 +36,8 @@ pub struct ValueWriter<'a> {
 }
 
 impl<'a> ValueWriter<'a> {
-    /// So many are each put in their place among the shredded fields, and more are sorted.
+    /// Up to this many residual fields are inserted one by one among the shredded fields. With
+    /// more, all the fields are sorted.
     const FEW_FIELDS: usize = 8;
 
     #[inline(always)]
@@ -65,7 +66,7 @@ impl<'a> ValueWriter<'a> {
         Container { start: self.out.len(), first_member: self.members.len() }
     }
 
-    /// Where the next value would be in a container.
+    /// Returns the offset that the next value will have in a container.
     #[inline(always)]
     pub fn offset_in(&self, container: Container) -> u32 {
         (self.out.len() - container.start) as u32

@@ -3,7 +3,8 @@
 pub const SECONDS_PER_DAY: i64 = 86_400;
 pub const NANOS_PER_SECOND: i128 = 1_000_000_000;
 const DAYS_PER_400_YEARS: i64 = 146_097;
-/// From 1 March of year 0, where the leap day is last in the year, to 1970.
+/// The days from 1 March of year 0 to 1970. Years start in March here, so that the leap day comes
+/// last.
 const DAYS_TO_EPOCH: i64 = 719_468;
 
 /// The days since 1970, if the date exists.

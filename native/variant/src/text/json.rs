@@ -8,7 +8,8 @@ use super::print::{self, append};
 use crate::binary::{Array, Metadata, Object, Value, Visitor, utf8, walk};
 use crate::{Error, Result, Scalar};
 
-/// Long keys in many objects can make a small value print without end.
+/// The text is limited because long keys that many objects share can make a small value print at an
+/// enormous length.
 const MAX_TEXT_BYTES: usize = i32::MAX as usize;
 
 /// Appends a value as Spark's `to_json` prints it.
@@ -33,10 +34,11 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// Grows the text where that can fail, so that no later push has to.
+    /// Reserves room with an allocation that can fail, so that no later push has to allocate.
     #[inline(always)]
     fn make_room(&mut self, bytes: usize) -> Result<()> {
-        /// For the next scalar that is no string, and the brackets after it.
+        /// This leaves room for the next scalar that is not a string, and for the brackets after
+        /// it.
         const SPARE_BYTES: usize = 128;
         let bytes = bytes + SPARE_BYTES;
         if bytes <= self.out.capacity() - self.out.len() { Ok(()) } else { self.grow(bytes) }

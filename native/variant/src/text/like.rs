@@ -5,11 +5,11 @@ use memchr::memmem::Finder;
 /// A pattern in which `%` is any text, `_` is one character, and a backslash escapes.
 #[derive(Debug)]
 pub struct Like {
-    /// What lies between the percent signs.
+    /// The parts of the pattern between its percent signs.
     runs: Vec<Run>,
 }
 
-/// Literal texts with one character of any kind between each two.
+/// A part of a pattern with no `%`: literal texts, with one `_` between each two.
 #[derive(Debug)]
 struct Run {
     texts: Vec<Vec<u8>>,
@@ -93,7 +93,8 @@ pub enum Case {
 }
 
 impl Case {
-    /// Leaves in `out` the text with each character mapped by itself, so no sigma is a final one.
+    /// Writes the converted text to `out`. Each character is mapped without its context, so a final
+    /// sigma gets no special form.
     pub fn convert(self, mut text: &[u8], out: &mut Vec<u8>) {
         out.clear();
         loop {

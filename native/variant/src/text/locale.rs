@@ -1,4 +1,4 @@
-//! What the text of a value depends on, besides the value.
+//! The time zone and the host settings that printing and parsing depend on.
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -9,16 +9,17 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::Zone;
 use crate::{Error, Result, Scalar};
 
-/// The runtime whose answers must be matched.
+/// The runtime, usually a JVM, whose time zones and float printing the results must match.
 pub trait Host: Debug + Send + Sync {
-    /// A region's rules. An engine follows its JVM's database, which the system's may contradict.
+    /// Returns the rules of a named time zone. An engine uses its JVM's database, which may differ
+    /// from the system's.
     fn region(&self, name: &str) -> Option<Zone>;
 
-    /// Prints a float or a double, or gives `None` for the shortest digits. Before Java 19 a JVM
-    /// doesn't always print those.
+    /// Prints a float or a double. Returning `None` selects the shortest digits, which a JVM before
+    /// Java 19 doesn't always print.
     fn print_float(&self, scalar: Scalar<'_>) -> Option<String>;
 
-    /// A time with no date is cast to that time of today.
+    /// Returns the current time. A string with a time and no date is cast to that time of today.
     fn now(&self) -> SystemTime {
         SystemTime::now()
     }
@@ -28,7 +29,7 @@ pub trait Host: Debug + Send + Sync {
 #[derive(Debug, Clone, Default)]
 pub struct Locale {
     pub zone: Zone,
-    /// Whether an instant becomes a decimal by way of a double, as in Spark 4.0.
+    /// Whether a timestamp is cast to a decimal through a double, as in Spark 4.0.
     pub rounds_seconds: bool,
     host: Option<Arc<dyn Host>>,
     clock_readings: Arc<AtomicUsize>,
@@ -41,7 +42,8 @@ impl Locale {
         Ok(Self { zone: utc.find_zone(zone).ok_or_else(unknown)?, ..utc })
     }
 
-    /// How often it and its clones have read the clock. A result that did must not be cached.
+    /// Returns how often this locale and its clones have read the clock. A result that depends on
+    /// the clock must not be cached.
     pub fn clock_readings(&self) -> usize {
         self.clock_readings.load(Relaxed)
     }

@@ -1,6 +1,8 @@
 //! Values as text, and text as values, in the forms that Spark uses.
 //!
-//! What depends on the session or on the JVM comes in a [`Locale`].
+//! [`mod@print`], `json` and `schema` print scalars, whole values and types. [`parse_number`] and
+//! [`parse_datetime`] parse strings for casts, and `like` matches them. Dates and times use
+//! `calendar` and `zone`. Whatever depends on the session or on the JVM is passed in a [`Locale`].
 
 mod calendar;
 mod json;

@@ -28,7 +28,7 @@ impl<'a> Scanner<'a> {
             .then(|| digits.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')))
     }
 
-    /// `[+-]yyyy[-m[-d]]`. Whatever follows must be after the day.
+    /// Parses `[+-]yyyy[-m[-d]]`. More text may follow only if the day is present.
     fn date(&mut self, year_digits: usize) -> Option<i64> {
         let sign = if self.0.starts_with(b"-") { -1 } else { 1 };
         self.eat(b"+-");
@@ -39,7 +39,8 @@ impl<'a> Scanner<'a> {
         days_of(year, part()?, part()?)
     }
 
-    /// `h[:m[:s[.fraction]]]`, in nanoseconds. Whatever follows must be after the seconds.
+    /// Parses `h[:m[:s[.fraction]]]` to nanoseconds. More text may follow only if the seconds are
+    /// present.
     fn time(&mut self) -> Option<i128> {
         let hour = self.number(1, 2).filter(|hour| *hour < 24)?;
         let mut part = || {
@@ -60,17 +61,19 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The days since 1970. Anything after a space or a `T` is ignored.
+/// Parses a date to days since 1970. Anything after a space or a `T` is ignored.
 pub fn date(text: &[u8]) -> Option<i32> {
     let mut scanner = Scanner(trim(text));
     let days = scanner.date(7)?;
     (scanner.0.is_empty() || scanner.eat(b" T")).then(|| days.try_into().ok())?
 }
 
-/// The first and the last day that a text between two ISO dates or timestamps can spell.
+/// Given string bounds that are ISO dates or timestamps, returns the first and the last day that
+/// any string between them can be cast to.
 ///
-/// A cast takes months and days of one digit, so `2024-01-2` lies between `2024-01-19` and
-/// `2024-01-20`. A part of `low` is a bound only where `high` starts that part with the same digit.
+/// A cast accepts months and days of one digit, and `2024-01-2` sorts between `2024-01-19` and
+/// `2024-01-20`. So the month or day of `low` is a bound only if that of `high` starts with the
+/// same digit.
 pub fn days_between(low: &[u8], high: &[u8]) -> Option<(i32, i32)> {
     let iso = |text: &[u8]| {
         let fits = |(at, byte): (usize, &u8)| {
@@ -88,13 +91,14 @@ pub fn days_between(low: &[u8], high: &[u8]) -> Option<(i32, i32)> {
     date(&first).zip(date(&last))
 }
 
-/// The nanoseconds since midnight.
+/// Parses a time to nanoseconds since midnight.
 pub fn time(text: &[u8]) -> Option<i128> {
     let mut scanner = Scanner(trim(text));
     scanner.time().filter(|_| scanner.0.is_empty() && text.contains(&b':'))
 }
 
-/// The nanoseconds since 1970: of an instant if `utc`, else of the clock's reading.
+/// Parses a timestamp to nanoseconds since 1970. The result is an instant if `utc` is set, and
+/// otherwise a local time.
 pub fn timestamp(text: &[u8], utc: bool, locale: &Locale) -> Option<i128> {
     let mut scanner = Scanner(trim(text));
     let only_time = (text.starts_with(b"T") && scanner.eat(b"T"))

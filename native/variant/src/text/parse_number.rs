@@ -30,7 +30,8 @@ fn split_sign(text: &str) -> (bool, &str) {
     (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
 }
 
-/// `digits` and `min_exponent` are the type's, and `from_double` takes a value that it can hold.
+/// Parses a float or a double. `digits` and `min_exponent` describe `T`, and `from_double` is only
+/// given values that `T` can hold.
 pub fn float<T: FromStr>(
     text: &[u8],
     digits: u32,
@@ -54,7 +55,7 @@ pub fn float<T: FromStr>(
     }
 }
 
-/// Rounds once, to a type with so many binary digits, and halves to even.
+/// Parses a hexadecimal float. It is rounded once, to `digits` bits, with ties to even.
 fn hexadecimal(text: &str, digits: u32, min_exponent: i32) -> Option<f64> {
     let (mantissa, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -72,7 +73,7 @@ fn hexadecimal(text: &str, digits: u32, min_exponent: i32) -> Option<f64> {
         if value < 1 << 100 {
             value = value << 4 | digit;
         } else {
-            // Digits this far down only tell a half from just over one.
+            // Digits this far down only matter for telling an exact tie from a value just above it.
             (value, exponent) = (value | u128::from(digit != 0), exponent + 4);
         }
     }
@@ -85,7 +86,7 @@ fn hexadecimal(text: &str, digits: u32, min_exponent: i32) -> Option<f64> {
     Some(rounded as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
 }
 
-/// The unscaled value at `scale`, with halves rounded away from zero.
+/// Parses a decimal to its unscaled value at `scale`, with halves rounded away from zero.
 pub fn decimal(text: &[u8], scale: u8) -> Option<i128> {
     let text = with_ascii_digits(java_trim(text)?);
     let (negative, unsigned) = split_sign(&text);
@@ -128,7 +129,7 @@ fn with_ascii_digits(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.chars().map(ascii).collect::<String>().into() }
 }
 
-/// The number with all its digits, if 38 hold them.
+/// Parses a number without rounding. Returns `None` if it needs more than 38 digits.
 pub fn exact(text: &[u8]) -> Option<Decimal> {
     let text = java_trim(text)?;
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));

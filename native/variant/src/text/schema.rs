@@ -13,7 +13,7 @@ enum Type<'a> {
     /// The digits before and after the point.
     Decimal(u8, u8),
     Array(Box<Type<'a>>),
-    /// In the order of Java's strings.
+    /// The fields are sorted in UTF-16 order, like Java's strings.
     Object(Vec<(&'a [u8], Type<'a>)>),
 }
 
@@ -21,7 +21,7 @@ const BIGINT: Type<'_> = Type::Named("BIGINT");
 const DOUBLE: Type<'_> = Type::Named("DOUBLE");
 const BIGINT_DIGITS: u8 = 20;
 
-/// Of two types in one of these lists, the later holds both.
+/// Within each of these lists, two types merge to the later one.
 const WIDENINGS: [[&str; 3]; 2] =
     [["BIGINT", "FLOAT", "DOUBLE"], ["DATE", "TIMESTAMP_NTZ", "TIMESTAMP"]];
 
@@ -44,7 +44,8 @@ pub fn write_schema(out: &mut Vec<u8>, metadata: &[u8], value: &[u8]) -> Result<
 
 struct Inference<'a> {
     metadata: Metadata<'a>,
-    /// The containers that are being visited, in an array that takes the whole value.
+    /// A stack of the open containers. At the bottom is an extra array, whose element type receives
+    /// the type of the whole value.
     open: Vec<Type<'a>>,
 }
 
@@ -96,12 +97,12 @@ impl<'a> Visitor<'a> for Inference<'a> {
     }
 }
 
-/// As Java's `equalsIgnoreCase`.
+/// Compares names as Java's `equalsIgnoreCase` does.
 fn is_alike(a: &[u8], b: &[u8]) -> bool {
     a.eq_ignore_ascii_case(b) || (!(a.is_ascii() && b.is_ascii()) && caseless(a) == caseless(b))
 }
 
-/// What is the same for all names that differ only in case.
+/// Returns a case-folded form, which is equal for all names that differ only in case.
 pub fn caseless(name: &[u8]) -> String {
     let fold = |c: char| {
         let mut upper = c.to_uppercase();
@@ -139,7 +140,8 @@ impl<'a> Type<'a> {
         })
     }
 
-    /// Whether Spark's general rule for types joins the two. Only that rule ignores the case of names.
+    /// Whether Spark's general type coercion finds a common type for the two. Only that rule
+    /// ignores the case of names.
     fn is_close_to(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Void, _) | (_, Self::Void) => true,

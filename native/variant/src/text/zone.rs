@@ -17,7 +17,7 @@ pub struct Zone {
 #[derive(Debug)]
 struct Change {
     instant: i64,
-    /// The first reading of the clocks that has only the new offset.
+    /// The first local time that is unambiguously after the change.
     local: i64,
     offset: i32,
 }
@@ -36,8 +36,8 @@ impl Zone {
         }
     }
 
-    /// Takes a region's first offset, and then each change's instant and new offset, in seconds.
-    /// The changes must go on for two cycles of 400 years from 1970.
+    /// Builds a zone from its first offset, followed by each change's instant and new offset, all
+    /// in seconds. The changes must cover two cycles of 400 years from 1970.
     pub fn of_offsets(numbers: &[i64]) -> Option<Self> {
         // Each change lies between the offset before it and the one after.
         let changes = numbers.array_windows().step_by(2).map(|&[before, instant, after]| Change {
@@ -57,7 +57,8 @@ impl Zone {
         instant + i128::from(self.offset_at(instant)) * NANOS_PER_SECOND
     }
 
-    /// A time that the clocks skip or repeat takes the offset from before the change.
+    /// Converts a local time to an instant. A time that the clocks skip or repeat uses the offset
+    /// from before the change.
     pub fn to_instant(&self, local: i128) -> i128 {
         local - i128::from(self.offset_by(local, |change| change.local)) * NANOS_PER_SECOND
     }

@@ -1,4 +1,4 @@
-//! What becomes of each selected term when rows are folded.
+//! Describes the columns of a partial aggregation, and prepares their inputs.
 
 use std::sync::Arc;
 
@@ -17,16 +17,19 @@ const SUM_DIGITS: u8 = 10;
 #[derive(Debug)]
 pub struct AggregateColumn {
     pub kind: AggregateKind,
-    /// For a key: from this value on, those within a step of each other count as the same.
+    /// For a grouping key, this is `(from, step)`: values of at least `from` are the same key if
+    /// they have the same quotient by `step`.
     pub bucket: Option<(i64, i64)>,
     pub field: Field,
-    /// Its place among the plan's outputs, and among the fields of that list's elements.
+    /// The input's index among the plan's outputs. If that output is a list of structs, `member` is
+    /// the index of the field to use.
     output: Option<usize>,
     member: Option<usize>,
 }
 
 impl AggregateColumn {
-    /// `output` has the term's place and field, unless only rows are counted.
+    /// `output` has the term's index among the plan's outputs, and its field. It is `None` for a
+    /// count of rows.
     pub fn new(
         spec: &PartialAggregate,
         name: &str,
@@ -97,17 +100,19 @@ impl Aggregation {
         })
     }
 
-    /// The place among the plan's outputs of each column's term.
+    /// Yields each column with the index of its input among the plan's outputs.
     pub fn outputs(&self) -> impl Iterator<Item = (&AggregateColumn, Option<usize>)> {
         self.columns.iter().map(|column| (column, column.output))
     }
 
-    /// The place among the plan's outputs of the list whose elements are the rows.
+    /// Returns the index of the output whose list elements are aggregated in place of rows, if
+    /// there is one.
     fn list(&self) -> Option<usize> {
         self.columns.iter().find_map(|column| column.member.and(column.output))
     }
 
-    /// What [`Self::inputs`] takes to repeat the other outputs for each element of the list.
+    /// Estimates the memory that [`Self::inputs`] needs to repeat the other outputs for each
+    /// element of the list.
     pub fn repeated_bytes(&self, outputs: &[ArrayRef]) -> usize {
         fn repeated(values: &ArrayRef, lists: &ListColumn) -> usize {
             if let Some(parts) = values.as_struct_opt() {
@@ -127,7 +132,8 @@ impl Aggregation {
         of_rows.filter_map(|column| Some(repeated(&outputs[column.output?], &lists))).sum()
     }
 
-    /// Each column's values. Where some are members of a list, each element is a row.
+    /// Returns each column's input values. If some columns are members of a list, each element of
+    /// the list becomes a row.
     pub fn inputs(&self, batch: Batch) -> Result<Batch> {
         let list = self.list().map(|output| &batch.columns[output]);
         let flat =

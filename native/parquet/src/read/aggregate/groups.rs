@@ -1,4 +1,4 @@
-//! Numbers the different combinations of keys, from 0 and with no gaps.
+//! Assigns consecutive group numbers, from 0, to the distinct combinations of grouping keys.
 
 use arrow::array::{Array, ArrayRef, AsArray, DictionaryArray};
 use arrow::buffer::NullBuffer;
@@ -12,13 +12,14 @@ use super::totals::{Numbers, for_each_valid};
 use crate::Result;
 
 const UNKNOWN: u32 = u32::MAX;
-/// About what an entry of a map takes.
+/// The approximate memory of one entry in a hash map.
 const ENTRY_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct Groups {
     keys: Vec<GroupingKey>,
-    /// For each key after the first: the groups by the keys before it, and by its own.
+    /// For each key after the first, this maps the group by the earlier keys, paired with this
+    /// key's number, to a new group.
     pairs: Vec<Words>,
     count: usize,
 }
@@ -34,8 +35,8 @@ impl Groups {
         keys.chain(self.pairs.iter().map(|pairs| ENTRY_BYTES * pairs.count as usize)).sum()
     }
 
-    /// Each row's group. Values are the same only if their bytes are, so the engine still has to
-    /// bring together 0.0 and -0.0.
+    /// Returns each row's group number. Values are equal only if their bytes are, so the engine
+    /// still has to merge 0.0 and -0.0.
     pub fn number<'a>(
         &mut self,
         keys: impl Iterator<Item = (&'a AggregateColumn, &'a ArrayRef)>,
@@ -63,7 +64,8 @@ impl Groups {
     }
 }
 
-/// Numbers 64-bit values. Small ones need no hash.
+/// Assigns consecutive numbers to distinct 64-bit values. Small values are looked up in an array,
+/// without hashing.
 #[derive(Default)]
 struct Words {
     small: Vec<u32>,
@@ -101,7 +103,8 @@ impl Words {
         *number
     }
 
-    /// The low bits of both come first, so that two small numbers make a small word.
+    /// Numbers a pair. The low bits of both halves are packed first, so that two small numbers
+    /// still use the array.
     #[inline(always)]
     fn of_pair(&mut self, a: u32, b: u32) -> u32 {
         const HALF: u32 = Words::SMALL_BITS / 2;
@@ -110,14 +113,14 @@ impl Words {
     }
 }
 
-/// Numbers one column's values.
+/// Assigns consecutive numbers to the distinct values of one grouping column.
 #[derive(Default)]
 struct GroupingKey {
     words: Words,
     texts: HashMap<Vec<u8>, u32, RandomState>,
     text_bytes: usize,
     null: Option<u32>,
-    /// The last dictionary, and the numbers of those of its entries that rows have had.
+    /// The last batch's dictionary, and the number of each of its entries that some row has used.
     dictionary: Option<ArrayRef>,
     entries: Vec<u32>,
 }
@@ -157,7 +160,8 @@ impl GroupingKey {
         Ok(numbers)
     }
 
-    /// Nearly always every entry is known, so rows are first numbered with no branch.
+    /// Numbers dictionary-encoded values. Nearly always every entry already has a number, so the
+    /// first pass has no branch, and a second pass handles new entries.
     fn number_entries(
         &mut self,
         values: &DictionaryArray<Int32Type>,
@@ -192,7 +196,8 @@ impl GroupingKey {
         Ok(numbers)
     }
 
-    /// A chunk's batches share its dictionary's memory, which can't be reused while it is held here.
+    /// Resets the entries' numbers if the dictionary has changed. Dictionaries are compared by
+    /// address: a chunk's batches share one, and its memory can't be reused while it is held here.
     fn use_dictionary(&mut self, entries: &ArrayRef) {
         let place = |entries| text_offsets(entries).map(std::ptr::from_ref);
         if place(entries).is_none() || self.dictionary.as_ref().and_then(place) != place(entries) {

@@ -1,10 +1,12 @@
-//! Folds rows that have the same keys into one, for an engine that then aggregates them.
+//! Partial aggregation: combines rows that have the same keys, for an engine that computes the
+//! final aggregates.
 //!
-//! Nothing has to be folded: a row that is passed on is a group of one. So a batch is passed on
-//! where only the engine can handle it, and all the rest are once folding has not paid.
+//! Combining is optional, because a row that is passed through is a group of one. So a batch is
+//! passed through if only the engine can handle it, and all later batches are once aggregation
+//! turns out to save too few rows.
 //!
-//! `columns` says what becomes of each selected term, `groups` numbers the rows' keys, and `totals`
-//! adds up each group's values.
+//! `columns` describes each selected term's aggregate, `groups` numbers the rows' keys, and
+//! `totals` accumulates each group's values. The [`Aggregator`] drives the three.
 
 mod columns;
 mod groups;
@@ -23,20 +25,21 @@ use super::arrays::plain_bytes;
 use super::request::AggregateKind;
 use crate::Result;
 
-/// The groups are returned when they are this many, or hold this much.
+/// The groups are flushed when they reach this count or this size.
 const MAX_GROUPS: usize = 1 << 18;
 const MAX_BYTES: usize = 24 << 20;
-/// Folding is given up where a group has had fewer rows than this by then.
+/// Aggregation is abandoned if, at such a flush, the average group has fewer rows than this.
 const ROWS_THAT_PAY: usize = 2;
 
 pub struct Aggregator {
     groups: Groups,
-    /// By column: its totals, or else its value in each group's first row.
+    /// For each column, either its running totals or its value in each group's first row.
     totals: Vec<Option<Totals>>,
     firsts: Vec<Vec<ArrayRef>>,
     first_bytes: usize,
     rows: usize,
-    /// No sum so far can be further from zero. Where one might overflow, the order of rows matters.
+    /// An upper bound on the absolute value of any sum so far. Once a sum might overflow, the order
+    /// of rows matters, so they are passed through.
     magnitude: u128,
     gave_up: bool,
 }
@@ -54,7 +57,8 @@ impl Aggregator {
         }
     }
 
-    /// Takes a batch of the plan's outputs. Returns nothing, or batches for it and all before it.
+    /// Adds a batch of the plan's outputs. Returns `None` if it is held, or else the results for it
+    /// and for all the batches held before it.
     pub fn add(&mut self, aggregation: &Aggregation, batch: Batch) -> Result<Option<Vec<Batch>>> {
         let Batch { columns: inputs, rows } = aggregation.inputs(batch)?;
         let columns = || aggregation.columns.iter().zip(&inputs);
@@ -127,7 +131,7 @@ impl Aggregator {
 }
 
 impl Aggregation {
-    /// A batch of the plan's outputs, with each row as a group.
+    /// Converts a batch of the plan's outputs to aggregates, with each row as its own group.
     pub fn single_rows(&self, batch: Batch) -> Result<Batch> {
         self.inputs(batch).and_then(|inputs| self.each_alone(&inputs.columns, inputs.rows))
     }

@@ -1,4 +1,4 @@
-//! Each group's count, sum, least or greatest value of one column.
+//! Accumulates each group's count, sum, minimum or maximum of one column.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -60,7 +60,7 @@ impl Numbers {
         })
     }
 
-    /// As a column of this kind takes them.
+    /// Converts the values for an aggregate of this kind. A float sum takes integers as floats.
     fn for_kind(values: &ArrayRef, kind: AggregateKind) -> Option<Self> {
         Some(match (Self::new(values)?, kind) {
             (Self::Integers(integers), AggregateKind::FloatSum) => {
@@ -79,7 +79,7 @@ pub fn for_each_valid(nulls: Option<&NullBuffer>, rows: usize, visit: impl FnMut
     }
 }
 
-/// No sum of some of these integers is further from zero.
+/// Returns an upper bound on the absolute value of the sum of any subset of these integers.
 pub fn magnitude(values: &ArrayRef) -> u128 {
     let bits = match Numbers::new(values) {
         Some(Numbers::Integers(integers)) => {
@@ -90,7 +90,7 @@ pub fn magnitude(values: &ArrayRef) -> u128 {
     u128::from(bits) * values.len() as u128
 }
 
-/// A column where each row is a group.
+/// Returns the column's aggregates when each row is its own group.
 pub fn of_single_rows(column: &AggregateColumn, values: &ArrayRef) -> Result<ArrayRef> {
     let (rows, nulls) = (values.len(), values.logical_nulls());
     Ok(match (column.kind, nulls) {
@@ -119,7 +119,8 @@ fn unfit(values: &dyn Array) -> Error {
     Error::Argument(format!("values of type {} can't be aggregated", values.data_type()))
 }
 
-/// Only one of the lists is used, by the column's type. A group with no value has `None`.
+/// The running aggregates of one column, by group. Only the vector for the column's type is used. A
+/// group with no value has `None`.
 pub struct Totals {
     kind: AggregateKind,
     counts: Vec<i64>,
@@ -131,7 +132,7 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// `None` for a column that has the value of a group's first row.
+    /// Returns `None` for a column that only takes the value of each group's first row.
     pub fn of(column: &AggregateColumn) -> Option<Self> {
         let kind = column.kind;
         (!matches!(kind, AggregateKind::Key | AggregateKind::First | AggregateKind::Apart)).then(
@@ -156,7 +157,7 @@ impl Totals {
             + self.text_bytes
     }
 
-    /// `ids` has each row's group, of `groups`.
+    /// `ids` has each row's group number, and `groups` is the number of groups.
     pub fn add(&mut self, values: &ArrayRef, ids: &[u32], groups: usize) -> Result<()> {
         let nulls = (self.kind != AggregateKind::Rows).then(|| values.logical_nulls()).flatten();
         let rows = GroupedRows { nulls: nulls.as_ref(), ids, groups };
@@ -226,7 +227,8 @@ impl Totals {
     }
 }
 
-/// An array of a type that is stored as integers, which are in that type's own unit.
+/// Builds an array of a type that is stored as integers. The values must be in that type's own
+/// unit.
 pub fn of_integers(data_type: &DataType, values: Vec<Option<i64>>) -> Result<ArrayRef> {
     let wide = Int64Array::from(values);
     let stored = match data_type.primitive_width() {
@@ -242,7 +244,7 @@ pub fn of_integers(data_type: &DataType, values: Vec<Option<i64>>) -> Result<Arr
     Ok(make_array(stored.into_builder().data_type(data_type.clone()).build()?))
 }
 
-/// As Spark does: NaN is above all else, and the two zeros are equal.
+/// Orders floats as Spark does: NaN is above all else, and the two zeros are equal.
 fn compare(a: f64, b: f64) -> Ordering {
     a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
 }
@@ -263,7 +265,7 @@ impl GroupedRows<'_> {
         });
     }
 
-    /// Of equal values the first is kept.
+    /// Keeps each group's best value. Among equal values, the first is kept.
     fn keep_best<T: Copy>(
         self,
         totals: &mut Vec<Option<T>>,

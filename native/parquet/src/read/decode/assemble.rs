@@ -18,8 +18,8 @@ use crate::read::file::{FileNode, Structure};
 struct Levels {
     definitions: Vec<u8>,
     repetitions: Vec<u8>,
-    /// The last node's repetition and `has_slot`, and the definitions of its slots. The structs
-    /// between two lists all have the same.
+    /// Caches the definition levels of the last node's slots, keyed by its repetition level and
+    /// `has_slot`. All the structs between two lists have the same slots.
     slots: RefCell<((u8, u8), Vec<u8>)>,
 }
 

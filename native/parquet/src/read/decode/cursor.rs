@@ -1,4 +1,4 @@
-//! Reads chosen rows of one column chunk, in order, within an allowance of memory.
+//! Reads chosen rows of one column chunk, in order, within memory limits.
 
 use std::collections::VecDeque;
 
@@ -19,19 +19,19 @@ use crate::{Error, Result};
 
 /// Some rows of a leaf: its levels, and an array with an entry for each of its slots.
 pub struct LeafData {
-    /// Empty where the leaf has no such levels.
+    /// The levels are empty if the leaf has none of that kind.
     pub definitions: Vec<u8>,
     pub repetitions: Vec<u8>,
     pub array: ArrayRef,
 }
 
-/// A leaf's part of what a reader may hold.
+/// One leaf's share of a reader's memory.
 #[derive(Debug, Clone, Copy)]
 pub struct MemoryLimits {
     pub slice_entries: usize,
-    /// For the slices of one read, beyond the first.
+    /// The limit for the slices that one read holds, not counting the first.
     pub bytes: usize,
-    /// For the values that the dictionary keys of one read stand for.
+    /// The limit for the values of one read once their dictionary keys are expanded.
     pub expanded_bytes: usize,
 }
 
@@ -65,13 +65,14 @@ impl Cursor {
         }
     }
 
-    /// The pages read and skipped.
+    /// Returns the numbers of pages read and skipped.
     pub fn pages(&self) -> (u64, u64) {
         let read = self.slices.pages_read;
         (read, self.page_count.unwrap_or(self.slices.pages_passed) - read)
     }
 
-    /// How many of the first of `rows` can be read within the allowance, which may be none.
+    /// Returns how many of the leading `rows` can be read within the memory limits, which may be
+    /// zero.
     pub fn fit(&mut self, rows: &RowSelection) -> Result<usize> {
         self.count_fitting(rows).map_err(|error| self.placed(error))
     }
@@ -188,7 +189,7 @@ impl Cursor {
     }
 }
 
-/// One entry at a time, for a row that has too many to gather.
+/// These methods read one entry at a time, for a row that has too many entries to gather in arrays.
 impl Cursor {
     pub fn go_to(&mut self, row: u32) -> Result<()> {
         let mut slice = self.slice_with(row)?;

@@ -16,7 +16,7 @@ pub fn count(levels: &[u8], level: u8) -> usize {
         .sum()
 }
 
-/// The levels of the entries that are wanted, gathered with no branch.
+/// Returns the levels for which `wanted` is true. The loop has no branch.
 #[inline(always)]
 pub fn select(levels: &[u8], wanted: impl Iterator<Item = bool>) -> Vec<u8> {
     let (mut kept, mut count) = (vec![0; levels.len()], 0);
@@ -28,13 +28,14 @@ pub fn select(levels: &[u8], wanted: impl Iterator<Item = bool>) -> Vec<u8> {
     kept
 }
 
-/// Valid where the level is at least `least`, or `None` if that is everywhere.
+/// Returns a null buffer that is valid where the level is at least `least`, or `None` if all are
+/// valid.
 pub fn at_least(levels: &[u8], least: u8) -> Option<NullBuffer> {
     (levels.iter().fold(u8::MAX, |lowest, level| lowest.min(*level)) < least)
         .then(|| NullBuffer::new(bits(levels, least)))
 }
 
-/// Set where the byte is at least `least`.
+/// Returns a bitmap that is set where the byte is at least `least`.
 pub fn bits(bytes: &[u8], least: u8) -> BooleanBuffer {
     let word = |chunk: &[u8; 64]| {
         let flags = chunk.map(|byte| u8::from(byte >= least));

@@ -1,7 +1,9 @@
 //! Decodes chosen rows of leaves into Arrow arrays.
 //!
-//! A chunk's pages are unpacked into slices of bounded length. A [`Cursor`] gathers rows from
-//! them, and [`assemble`] puts structs and lists around the leaves.
+//! `page` unpacks a data page, and `slices` turns a chunk's pages into a stream in which each
+//! `slice` has a bounded length. A [`Cursor`] gathers rows from them into `values`, and
+//! [`assemble()`] uses the `levels` to put structs and lists around the leaves. `stream` rebuilds a
+//! row that is too large for arrays.
 //!
 //! The `parquet` crate unpacks the runs. Its Arrow reader isn't used, because it needs all its rows
 //! chosen before it starts, and it rebuilds the nulls of every group above a leaf even when only
@@ -25,7 +27,7 @@ pub use stream::rebuild_row;
 use super::file::{Chunk, FileLeaf};
 use crate::Result;
 
-/// About what an entry takes in levels and in its array, even if it is null.
+/// The approximate memory of one entry in the levels and in its array, even if it is null.
 pub const BYTES_PER_ENTRY: usize = 12;
 
 /// The chunk's dictionary as an array, if it starts with one.

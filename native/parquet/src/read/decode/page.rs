@@ -17,14 +17,16 @@ use crate::panics::decoding;
 use crate::read::file::{DataPage, split, split_sized};
 use crate::{Error, Result};
 
-/// A row is gathered whole, and each of its entries takes memory.
+/// A page's entries are limited because a row is gathered whole, and each of its entries takes
+/// memory.
 const MAX_PAGE_ENTRIES: usize = 1 << 27;
 
 /// PLAIN values, with a byte for each boolean.
 #[derive(Debug, Default)]
 pub struct Plain {
     pub bytes: Bytes,
-    /// For values of varying length: where each one's length is, and the end of the last.
+    /// For values of varying length, the offset of each one's length prefix, and then the end of
+    /// the last value.
     pub starts: Vec<u32>,
 }
 
@@ -73,7 +75,7 @@ pub enum PageValues {
 #[derive(Debug)]
 pub struct Entries {
     pub len: usize,
-    /// Empty where the column has no such levels.
+    /// The levels are empty if the column has none of that kind.
     pub definitions: Vec<u8>,
     pub repetitions: Vec<u8>,
     pub value_count: usize,
@@ -84,7 +86,7 @@ enum ValueDecoder {
     Plain(Bytes),
     Keys(RleDecoder),
     Booleans(RleDecoder),
-    /// Gives so many more values as PLAIN.
+    /// A function that returns the given number of further values, as PLAIN bytes.
     Other(Box<dyn FnMut(usize) -> Result<Bytes> + Send>),
 }
 
@@ -93,9 +95,10 @@ pub struct PageDecoder {
     width: Option<usize>,
     page: DataPage,
     pub entries_left: usize,
-    /// Of the repetition and the definition levels, each with its maximum.
+    /// The decoders of the repetition and the definition levels, each with its maximum level.
     levels: [(RleDecoder, u8); 2],
-    /// Made for the first value, since a page of nulls may have no bytes to make it from.
+    /// The decoder is created when the first value is needed, since a page of nulls may have no
+    /// bytes to create it from.
     values: Option<ValueDecoder>,
 }
 
@@ -139,8 +142,8 @@ impl PageDecoder {
         Ok(Entries { len, definitions, repetitions, value_count, values })
     }
 
-    /// Checks that the header's count took all of the page, as it does in Varve's own files. The
-    /// checksum leaves the header out.
+    /// Checks that the entry count in the header used up the whole page, as it does in Varve's own
+    /// files. The checksum doesn't cover the header.
     pub fn check_nothing_is_left(&mut self) -> Result<()> {
         let has_more = |(decoder, max): &mut (RleDecoder, u8)| {
             // The last group of eight is padded with zeros.

@@ -18,9 +18,11 @@ pub struct Slice {
     pub ends_row: bool,
     /// The definition level of an entry that has a value.
     max_level: u8,
-    /// Each entry's value index, and the count of all. It is built only when rows are picked.
+    /// Each entry's value index, and then the number of values. It is built only when single rows
+    /// are picked.
     value_starts: Vec<u32>,
-    /// An entry and its value index, which the next range goes on from.
+    /// The entry at which the last range ended, and its value index. The next range is counted from
+    /// there.
     pub resume: (usize, usize),
 }
 
@@ -44,13 +46,13 @@ impl Slice {
         Self { entries, rows, row_starts, ends_row, max_level, value_starts, resume }
     }
 
-    /// A row's first entry.
+    /// Returns the index of a row's first entry.
     pub fn entry(&self, row: u32) -> usize {
         let row = (row - self.rows.start) as usize;
         self.row_starts.get(row).map_or(row, |entry| *entry as usize)
     }
 
-    /// About the memory that it holds and that its entries take in an array.
+    /// Estimates the memory that the slice holds, plus what its entries will take in an array.
     pub fn memory(&self) -> usize {
         let values = match &self.entries.values {
             PageValues::Plain(plain) => plain.bytes.len(),
@@ -123,7 +125,8 @@ impl Slice {
         out.values.add(&self.entries.values, Pick::List(&entries), dictionary, out.leaf);
     }
 
-    /// Rows' lengths can't be predicted, so the short ones are all written with the same steps.
+    /// Returns the entry indexes of some rows of a repeated leaf. Row lengths are unpredictable, so
+    /// every short row writes a fixed number of indexes, which avoids a branch.
     fn repeated_entries(&self, rows: &[u32]) -> Vec<u32> {
         const SHORT: usize = 8;
         let of_row = |row: &u32| self.entry(*row)..self.entry(row + 1);

@@ -16,7 +16,8 @@ pub struct Slices {
     leaf: FileLeaf,
     column: ColumnDescPtr,
     pages: Pages,
-    /// For a file of Varve's, whose page headers are checked against all else, the encodings used.
+    /// The encodings that the footer lists for the chunk. They are set only for Varve's own files,
+    /// whose page headers get extra checks.
     own_encodings: Option<EncodingMask>,
     max_entries: usize,
     chunk_rows: u32,

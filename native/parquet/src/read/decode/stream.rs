@@ -1,7 +1,8 @@
 //! Rebuilds one row of a shredded Variant straight from its leaves' entries.
 //!
-//! Arrays have a slot in every leaf for every element, so a long array of wide objects can take a
-//! thousand times the bytes of its value. This takes only those of the value.
+//! Arrow arrays have a slot in every leaf for every element, so a long array of wide objects can
+//! take a thousand times the bytes of its value. This module needs memory only for the value
+//! itself.
 
 use varve_variant::Malformed;
 use varve_variant::binary::{Metadata, NULL_VALUE};
@@ -28,12 +29,13 @@ struct Typed<'a> {
 
 enum Content<'a> {
     Scalar(&'a FileLeaf),
-    /// In the order of their names, each with its id in the row's metadata.
+    /// The fields are sorted by name, and each has its id in the row's metadata.
     Object(Vec<(Option<u32>, Group<'a>)>),
     Array(&'a FileNode, Box<Group<'a>>),
 }
 
-/// The value of `row`. `cursors` has one for each leaf of `root`, with the leaf's index.
+/// Rebuilds the Variant value of `row`. `cursors` has a cursor for each leaf of `root`, paired with
+/// the leaf's index.
 pub fn rebuild_row(
     root: &FileNode,
     metadata: &[u8],
@@ -90,7 +92,8 @@ impl<'a> Group<'a> {
         })
     }
 
-    /// Takes one slot from each leaf, and returns whether that was a value.
+    /// Consumes one slot from each leaf and writes its value. Returns false if the slot had no
+    /// value.
     fn write(&self, cursors: &mut [(usize, Cursor)], writer: &mut ValueWriter<'_>) -> Result<bool> {
         let value = self.value.map(|leaf| cursors[leaf].1.take_entry()).transpose()?.flatten();
         if let Some(typed) = &self.typed {

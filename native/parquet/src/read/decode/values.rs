@@ -50,7 +50,8 @@ impl Dictionary {
         Ok(dictionary)
     }
 
-    /// With its offset, for a dictionary of values that vary in length.
+    /// Returns the bytes that a value of varying length takes in an Arrow array, including its
+    /// offset.
     pub fn value_len(&self, key: u32) -> usize {
         size_of::<i32>() + self.plain.range(key as usize).len()
     }
@@ -69,7 +70,8 @@ fn is_text(leaf: &FileLeaf) -> bool {
 /// The values that are not null, of the rows that were read.
 pub enum Values {
     Fixed(MutableBuffer),
-    /// Strings and binary, for as long as they all come from the dictionary.
+    /// Dictionary keys for strings and binary, used as long as every value comes from the
+    /// dictionary.
     Keys(Vec<i32>),
     Text(BytesBuilder),
     /// Binary values stay in their pages.
@@ -189,7 +191,8 @@ impl Values {
         }
     }
 
-    /// An array of `slots`, with a value in each that `nulls` has as valid.
+    /// Builds an array with `slots` rows, placing the values in order in those that `nulls` marks
+    /// as valid.
     pub fn finish(
         self,
         leaf: &FileLeaf,
@@ -224,7 +227,8 @@ impl Values {
     }
 }
 
-/// Arrow's check visits every value again, which took a twentieth of an unshredded read.
+/// Builds the array without Arrow's validation in release builds. It visits every value again,
+/// which took a twentieth of an unshredded read.
 #[allow(unsafe_code)]
 fn binary_views(
     views: Vec<u128>,
@@ -238,7 +242,7 @@ fn binary_views(
     Ok(unsafe { BinaryViewArray::new_unchecked(views.into(), buffers.into(), nulls) })
 }
 
-/// Arrow's own is not inlined.
+/// Builds a view as Arrow's `make_view` does. That function is not inlined.
 #[inline(always)]
 fn view(value: &[u8], buffer: u32, offset: u32) -> u128 {
     match value.first_chunk().filter(|_| value.len() > 12) {
@@ -342,7 +346,7 @@ fn finish_fixed(
     ))
 }
 
-/// Value by value, for the types that Arrow doesn't lay out as Parquet does.
+/// Converts values one by one, for the types whose Arrow layout differs from Parquet's.
 fn convert<'a>(
     leaf: &FileLeaf,
     leaf_type: &LeafType,

@@ -1,4 +1,4 @@
-//! Keeps the decoded footers and page indexes of files that never change.
+//! Caches the decoded footers and page indexes of files that never change.
 
 use std::any::Any;
 use std::fmt;
@@ -9,10 +9,10 @@ use quick_cache::sync::Cache;
 
 use crate::Result;
 
-/// A file's identity, and where in the file the decoded thing lies.
+/// A file's identity, and the offset that identifies a footer or an index within it.
 type FooterCacheKey = (Arc<str>, u64);
 
-/// The decoded thing, and about the memory that it takes.
+/// A decoded footer or index, and its approximate size in memory.
 type Entry = (Arc<dyn Any + Send + Sync>, u64);
 
 #[derive(Clone)]
@@ -49,7 +49,7 @@ impl fmt::Debug for FooterCache {
     }
 }
 
-/// One open file's way into the cache. The default keeps nothing.
+/// One open file's handle on the cache. The default value caches nothing.
 #[derive(Debug, Default)]
 pub struct Cached {
     place: Option<(Arc<FooterCache>, Arc<str>)>,
@@ -67,7 +67,7 @@ impl Cached {
             .is_some_and(|(cache, file)| cache.0.contains_key(&(file.clone(), offset)))
     }
 
-    /// What lies at an offset. `decode` gives it, with its size, unless it is known.
+    /// Returns the entry for an offset. On a miss, `decode` produces it, along with its size.
     pub fn get<T: Any + Send + Sync>(
         &self,
         offset: u64,

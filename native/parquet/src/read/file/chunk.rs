@@ -49,7 +49,7 @@ impl Chunk<'_> {
             && maximum.is_none_or(<[u8]>::is_empty)
     }
 
-    /// Whether a `value` leaf holds nothing but nulls of either kind.
+    /// Whether a `value` leaf holds only Parquet nulls and Variant nulls.
     pub fn has_only_variant_nulls(&self) -> bool {
         self.is_all_null()
             || self.metadata.statistics().is_some_and(|statistics| {
@@ -116,7 +116,7 @@ impl Chunk<'_> {
     }
 
     pub fn column_index(&self) -> Result<Option<Arc<ColumnIndexMetaData>>> {
-        /// Decoded, it takes about this many times its bytes in the file.
+        /// A decoded column index takes about this many times its size in the file.
         const EXPANSION: usize = 4;
         let decode = |range: Range<u64>| {
             self.cached.get(range.start, || {
@@ -130,7 +130,8 @@ impl Chunk<'_> {
         unless_malformed(|| self.metadata.column_index_range().map(decode).transpose())
     }
 
-    /// Where its offset index is, and with `bounds` its column index, unless they are cached.
+    /// Returns the byte ranges of the offset index and, if `bounds` is set, of the column index. An
+    /// index that is cached is left out.
     pub fn unread_indexes(&self, bounds: bool) -> Vec<ByteRange> {
         let ranges = [
             self.metadata.offset_index_range(),
@@ -177,7 +178,7 @@ impl Chunk<'_> {
     }
 }
 
-/// Older footers lack a filter's length, which is its header's and what that says.
+/// Reads a bloom filter's total length from its header, because older footers don't record it.
 fn bloom_filter_len(start: &[u8]) -> Option<u64> {
     let bits = u64::try_from(Thrift(start).find_field(1)?.signed()?).ok()?;
     let mut rest = Thrift(start);

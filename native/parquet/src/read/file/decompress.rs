@@ -12,11 +12,11 @@ use crate::panics::decoding;
 use crate::{Error, Result};
 
 thread_local! {
-    /// One for each leaf would take 100 KiB each.
+    /// The context is shared by the thread, because one for each leaf would take 100 KiB each.
     static ZSTD: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
 }
 
-/// `len` is what the page's header says that the result has.
+/// Decompresses a page's body. `len` is the uncompressed size from the page's header.
 pub fn decompress(compression: Compression, body: Bytes, len: usize) -> Result<Bytes> {
     if compression == Compression::UNCOMPRESSED || (body.is_empty() && len == 0) {
         return Ok(body);

@@ -4,7 +4,7 @@
 use super::thrift::Thrift;
 use crate::{Error, Result};
 
-/// A shredded level is two or three groups.
+/// The limit leaves room for deep shredding, where each level takes two or three groups.
 const MAX_GROUP_DEPTH: usize = 250;
 const SCHEMA_FIELD: i64 = 2;
 const CHILD_COUNT_FIELD: i64 = 5;

@@ -19,12 +19,12 @@ pub struct Footer {
     pub metadata: ParquetMetaData,
     pub columns: Vec<FileNode>,
     pub writer: Writer,
-    /// By row group and leaf.
+    /// The page filters, keyed by the indexes of the row group and the leaf.
     pub page_filters: HashMap<(usize, usize), Place>,
 }
 
 impl Footer {
-    /// Returns about the memory that it takes, too.
+    /// Reads the footer, and also returns its approximate size in memory.
     pub(super) fn read(store: &Store) -> Result<(Self, usize)> {
         let length = store.length;
         if length < TAIL_BYTES + 4 {

@@ -10,7 +10,8 @@ const COLUMNS: i64 = 1;
 const COLUMN_METADATA: i64 = 3;
 const BLOOM_FILTER_LENGTH: i64 = 15;
 
-/// The footer with each such field moved to an id that no reader knows, if it can be walked.
+/// Returns a copy of the footer in which each such field has an id that no reader knows. Returns
+/// `None` if the footer can't be parsed.
 pub fn hide(footer: &[u8]) -> Option<Vec<u8>> {
     let mut hidden = footer.to_vec();
     each_struct(&Thrift(footer), ROW_GROUPS, &mut |group| {
@@ -21,7 +22,8 @@ pub fn hide(footer: &[u8]) -> Option<Vec<u8>> {
             while let (at, kind @ 1..) = (footer.len() - metadata.0.len(), metadata.field(&mut id)?)
             {
                 if id == BLOOM_FILTER_LENGTH && kind != Thrift::I32 {
-                    // The header's high half is the step from the id before.
+                    // The high four bits of a field's header are the difference from the previous
+                    // field's id.
                     hidden[at] |= 0xf0;
                 }
                 metadata.skip(kind, 0)?;

@@ -1,8 +1,10 @@
-//! A Parquet file's bytes, footer and indexes.
+//! Reads a Parquet file's bytes, footer and indexes.
 //!
-//! The `store` holds the bytes, which it fetches in `requests`. The `footer` may come from a
-//! `cache`. Its `tree` is the schema, and a `chunk` is one leaf in one row group.
-//! `pages` finds a chunk's pages, checks them and decompresses them.
+//! The `store` holds the bytes, and `requests` decides how they are fetched. The `footer` may come
+//! from a `cache`. `tree` is its schema, `writer` identifies the library that wrote it, and a
+//! `chunk` is one leaf in one row group. `pages` finds a chunk's pages and checks them, with
+//! `page_header` and `decompress`. `depth` and `foreign_field` inspect the footer's `thrift` bytes
+//! before the `parquet` crate decodes them.
 
 mod cache;
 mod chunk;

@@ -71,7 +71,7 @@ impl Numbers {
 }
 
 impl PageHeader {
-    /// `None` if the bytes end too soon, or are no header.
+    /// Returns `None` if the bytes end too soon or are not a page header.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let mut thrift = Thrift(bytes);
         let mut details = None;

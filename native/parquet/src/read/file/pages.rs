@@ -14,7 +14,8 @@ use super::{Chunk, Storage, Store};
 use crate::error::malformed_page;
 use crate::{Error, Result};
 
-/// A page may claim this much whatever the footer says, since some writers get their totals wrong.
+/// A page may claim this uncompressed size even if its chunk's total is smaller, since some writers
+/// get their totals wrong.
 const TRUSTED_PAGE_BYTES: usize = 16 << 20;
 
 /// A data page, decompressed.
@@ -30,7 +31,7 @@ pub struct DataPage {
 struct Found {
     header: PageHeader,
     start: u64,
-    /// As much of the page, from its header on, as is fetched.
+    /// The bytes of the page that have been fetched so far, starting with its header.
     bytes: Bytes,
 }
 
@@ -44,7 +45,8 @@ pub struct Pages {
     /// Where the dictionary is, if the chunk has one.
     before_data: Range<u64>,
     dictionary: Option<Found>,
-    /// Without an index, the next header's place and the entries from there on.
+    /// Without an offset index, these are the position of the next header and the number of entries
+    /// that remain.
     position: u64,
     entries_left: u64,
     upcoming: Option<Found>,
@@ -72,7 +74,8 @@ impl Pages {
         }
     }
 
-    /// The rows of the next data page, if there is one and that can be told without decoding it.
+    /// Returns the row count of the next data page, if there is one and the count is known without
+    /// decoding it.
     pub fn upcoming_rows(&mut self) -> Result<Option<u32>> {
         if let Some(index) = &self.index {
             return Ok(index.front().map(|(_, rows)| *rows));
@@ -82,7 +85,7 @@ impl Pages {
         Ok(flat.map(|page| page.header.entries as u32))
     }
 
-    /// Passes over the page that [`Self::upcoming_rows`] told of.
+    /// Skips the page that [`Self::upcoming_rows`] described.
     pub fn skip(&mut self) {
         self.upcoming = None;
         self.index.as_mut().map(VecDeque::pop_front);
@@ -116,7 +119,8 @@ impl Pages {
         Ok(Some((values, header.entries)))
     }
 
-    /// It goes by the count of entries, since old writers left a header out of the chunk's size.
+    /// Reads headers up to the next data page. The chunk's end is found by counting entries, since
+    /// old writers left a header out of the chunk's size.
     fn find_upcoming(&mut self) -> Result<()> {
         while self.upcoming.is_none() && self.entries_left > 0 {
             let found = self.read_header(self.position)?;
@@ -146,7 +150,8 @@ impl Pages {
         Ok(Found { header, start: range.start, bytes })
     }
 
-    /// A header doesn't say how long it is, and statistics can make it as long as two values.
+    /// Reads a page header, fetching more bytes until it parses. A header doesn't state its length,
+    /// and its statistics can make it as long as two values.
     fn read_header(&self, start: u64) -> Result<Found> {
         let until = |len: usize| start..self.store.length.min(start + len as u64).max(start);
         let mut wanted = if self.store.storage == Storage::Local { 128 } else { 4 << 10 };
@@ -163,7 +168,7 @@ impl Pages {
         }
     }
 
-    /// The page's bytes as they are stored, checked.
+    /// Returns the page's body as it is stored, after checking its size and its checksum.
     fn body(&self, Found { header, start, bytes }: Found) -> Result<Bytes> {
         if header.uncompressed_len > self.max_page_bytes {
             return Err(Error::MalformedOrUnsupported(format!(

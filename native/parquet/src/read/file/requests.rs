@@ -1,4 +1,4 @@
-//! Turns the ranges that a reader wants into requests, by what a request costs.
+//! Coalesces and splits the byte ranges that a reader needs into storage requests.
 //!
 //! A request to an object store takes about 30 ms, in which its connection could have moved some
 //! megabytes. So a gap is worth reading to save one, as long as the gaps stay a small part of the
@@ -14,7 +14,7 @@ pub const SMALL_FILE_BYTES: u64 = 1 << 20;
 const MAX_GAP_BYTES: u64 = 1 << 20;
 const MAX_TAIL_BYTES: u64 = 512 << 10;
 
-/// Where a file is, as its format's opener knows.
+/// The kind of storage that holds a file. The host that opens the file says which it is.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Storage {
@@ -27,7 +27,7 @@ pub enum Storage {
     Concurrent,
 }
 
-/// Bytes of a file, and the leaf whose pages they all are, if there is one.
+/// A range of a file's bytes. `leaf` is set if they are all pages of one leaf.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ByteRange {
     pub range: Range<u64>,
@@ -65,7 +65,8 @@ impl Storage {
             _ => 8 << 20,
         };
         let max_gap = if self == Self::Local { 0 } else { widest_gap(&byte_ranges, total, length) };
-        // Leaves are read side by side, so each request is due once its leaf is that far along.
+        // Leaves are read side by side, so requests are ordered by how far into its leaf each one
+        // starts.
         let mut requests: Vec<(f64, ByteRange)> = Vec::new();
         for run in byte_ranges.chunk_by(|a, b| a.leaf.is_some() && a.leaf == b.leaf) {
             let (first, span) =
@@ -93,8 +94,9 @@ impl Storage {
     }
 }
 
-/// The narrowest gaps are read first, until they add up to what may be wasted. That is little for
-/// one path, and more with each further leaf, since a whole row has hundreds of ranges.
+/// Returns the widest gap between ranges that is worth reading to save a request. The narrowest
+/// gaps are accepted first, until their total reaches a budget. The budget is small for one path,
+/// and grows with each further leaf, since a whole row has hundreds of ranges.
 fn widest_gap(sorted: &[ByteRange], total: u64, length: u64) -> u64 {
     if length <= SMALL_FILE_BYTES {
         return length;

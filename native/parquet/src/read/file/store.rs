@@ -14,8 +14,9 @@ pub trait Source: Send + Sync {
     /// Reads exactly `len` bytes.
     fn read(&self, position: u64, len: usize) -> io::Result<Vec<u8>>;
 
-    /// Names every range that is going to be read, the most urgent first, so that the host can
-    /// fetch them together. One that was named before and is missing now is no longer wanted.
+    /// Lists every range that is going to be read, the most urgent first, so that the host can
+    /// fetch them together. A range that was in an earlier list and is missing from this one is no
+    /// longer needed.
     fn announce(&self, _ranges: &[Range<u64>]) -> io::Result<()> {
         Ok(())
     }
@@ -34,7 +35,7 @@ struct Planned {
 enum Held {
     NotYet,
     Now(Bytes),
-    /// Its leaf has been read past it.
+    /// The bytes were freed, because the leaf's reader has moved past them.
     NoLonger,
 }
 
@@ -54,7 +55,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// A local file's longer runs of pages are read page by page, which holds less and stays in the cache.
+    /// In a local file, longer runs of pages are read page by page, which holds less memory and
+    /// stays in the CPU's cache.
     const MAX_LOCAL_PLAN_BYTES: u64 = 32 << 10;
 
     pub fn new(source: Box<dyn Source>, length: u64, storage: Storage) -> Self {
@@ -77,7 +79,7 @@ impl Store {
         Ok(())
     }
 
-    /// Lets go of what only this row group, and those before it, needed.
+    /// Frees the ranges that no row group after this one needs.
     pub fn forget(&self, group: usize) {
         let mut state = self.state();
         let ended: Vec<_> =
@@ -164,7 +166,7 @@ impl Store {
         Ok(joined.into())
     }
 
-    /// The start of a range: as much as one planned range has of it.
+    /// Returns a prefix of a range: as much of it as a single planned range covers.
     pub(super) fn get_some(&self, range: Range<u64>) -> Result<Bytes> {
         self.announce()?;
         let planned = &mut self.state().planned;
@@ -218,7 +220,7 @@ fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
     a.start < b.end && b.start < a.end
 }
 
-/// The parts of a wanted range before and after another.
+/// Returns the parts of `whole` that lie before and after `known`.
 fn without(whole: ByteRange, known: &Range<u64>) -> impl Iterator<Item = ByteRange> + use<> {
     let ByteRange { range, leaf } = whole;
     let parts = [range.start..range.end.min(known.start), range.start.max(known.end)..range.end];

@@ -1,7 +1,7 @@
 //! Enough of Thrift's compact protocol for page headers, and to check a footer's bytes before the
 //! `parquet` crate acts on them.
 
-/// As deep as the structs of a schema element go, with room to spare.
+/// This exceeds the depth of the structs in a schema element, with room to spare.
 const MAX_THRIFT_DEPTH: usize = 16;
 
 pub struct Thrift<'a>(pub &'a [u8]);
@@ -46,7 +46,7 @@ impl Thrift<'_> {
         }
     }
 
-    /// The type and the number of the elements.
+    /// Reads a list's header, and returns the type and the number of its elements.
     pub fn list(&mut self) -> Option<(u8, u64)> {
         let header = *self.0.split_off_first()?;
         Some((

@@ -18,7 +18,8 @@ pub struct FileNode {
     pub nullable: bool,
     /// The definition level from which the node is not null.
     pub defined: u8,
-    /// The definition level from which the node has a slot: its nearest repeated ancestor's.
+    /// The lowest definition level at which the node has a slot, which is that of its nearest
+    /// repeated ancestor.
     pub has_slot: u8,
     pub repetition: u8,
     pub structure: Structure,
@@ -110,7 +111,7 @@ impl FileNode {
         }
     }
 
-    /// The node of a type whose own repetition is already in `context`.
+    /// Builds the node for a type whose own repetition is already counted in `context`.
     fn typed(field: &Type, context: Context, nullable: bool, leaves: &mut usize) -> Self {
         if field.is_primitive() {
             *leaves += 1;
@@ -122,7 +123,8 @@ impl FileNode {
         }
         let structure = match (field.get_basic_info().converted_type(), field.get_fields()) {
             (Converted::LIST, [inner]) if repetition(inner) == Repetition::REPEATED => {
-                // Older writers left the middle level out, and named the repeated group so.
+                // Older writers left out a list's middle level. These rules recognize such a list
+                // by its repeated group's shape or name.
                 let is_element = inner.is_primitive()
                     || inner.get_fields().len() != 1
                     || repetition(&inner.get_fields()[0]) == Repetition::REPEATED
@@ -202,7 +204,8 @@ impl FileNode {
         }
     }
 
-    /// The least of the node that tells where it is null.
+    /// Returns the node with only the branch to its first leaf, which is enough to tell where the
+    /// node is null.
     pub fn first_branch(&self) -> Self {
         self.with_children(
             self.children()
@@ -233,7 +236,8 @@ impl FileNode {
     pub fn to_column(&self, name: &str) -> Column {
         let (kind, children) = match &self.structure {
             _ if self.is_variant() => (Kind::Variant, Vec::new()),
-            // An unreadable type is refused when it is read, so that the other columns can be.
+            // An unsupported type is refused only when it is read, so that the other columns stay
+            // readable.
             Structure::Leaf(leaf) => (
                 Kind::Leaf(leaf.leaf_type.clone().unwrap_or(LeafType::Scalar(ScalarType::Binary))),
                 Vec::new(),

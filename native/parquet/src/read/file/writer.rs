@@ -32,8 +32,8 @@ impl Writer {
         }
     }
 
-    /// Whether a NaN either becomes the maximum or leaves no bounds. The specification lets a
-    /// writer leave it out of the bounds.
+    /// Whether this writer's bounds account for NaN: a NaN either becomes the maximum or removes
+    /// the bounds. The specification also lets a writer ignore NaN in its bounds.
     pub fn bounds_cover_nan(self) -> bool {
         match self {
             Self::Varve => true,

@@ -1,5 +1,5 @@
-//! A path's values in all rows of a row group: integers at the width that they need, and strings
-//! that repeat as small numbers.
+//! Stores a path's values for all rows of a row group compactly. Integers use the narrowest width
+//! that fits, and repeated strings are dictionary-encoded.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub struct CachedColumn {
     data_type: DataType,
     /// `None` if every row is null.
     values: Option<ArrayRef>,
-    /// The strings that the values are the numbers of.
+    /// The dictionary of strings, if `values` holds indexes into one.
     labels: Option<ArrayRef>,
 }
 
@@ -52,7 +52,7 @@ impl CachedColumn {
     }
 }
 
-/// Integers at another width, which they must fit.
+/// Converts integers to another width, which they must fit.
 fn resized<T: ArrowPrimitiveType<Native: TryFrom<i64>>>(integers: &ArrayRef) -> PrimitiveArray<T> {
     fn from<
         F: ArrowPrimitiveType<Native: Into<i64>>,
@@ -81,11 +81,12 @@ fn narrowest(integers: &ArrayRef) -> ArrayRef {
     }
 }
 
-/// Collects a row group's batches.
+/// Builds a [`CachedColumn`] from a row group's batches.
 pub struct CachedColumnBuilder {
     data_type: DataType,
     parts: Vec<ArrayRef>,
-    /// While strings are few, the parts are their numbers.
+    /// The dictionary so far. While the distinct strings are few enough to have one, `parts` holds
+    /// indexes into it.
     labels: Option<HashMap<Vec<u8>, i16, RandomState>>,
     pub bytes: usize,
 }
@@ -111,7 +112,8 @@ impl CachedColumnBuilder {
         Ok(())
     }
 
-    /// `None` if the values are no strings, or too many.
+    /// Converts strings to dictionary indexes. Returns `None` if the values are not strings, or too
+    /// many are distinct.
     fn numbers(&mut self, values: &ArrayRef) -> Result<Option<ArrayRef>> {
         let (Some(labels), Some(batch)) =
             (&mut self.labels, values.as_dictionary_opt::<Int32Type>())

@@ -1,7 +1,9 @@
-//! Keeps the paths that had to be sought in Variant bytes, for files that never change.
+//! The path cache holds values that had to be extracted from Variant bytes, for files that never
+//! change.
 //!
-//! An entry is one path of one row group, in every row, so that any filter and any deletes can be
-//! applied above it. `column` holds it in little memory.
+//! An entry is one path of one row group, for every row, so that any filter and any deletes can be
+//! applied on top of it. [`PathCache`] maps keys to entries, and `column` stores an entry
+//! compactly.
 
 mod column;
 
@@ -16,7 +18,7 @@ use varve_variant::binary::KeyOrder;
 use varve_variant::extract::Mode;
 use varve_variant::path::Path;
 
-/// All that decides a column's values.
+/// Everything that determines a cached column's values.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct PathCacheKey {
     pub scope: Arc<Scope>,
@@ -38,7 +40,7 @@ pub struct Scope {
     pub key_order: KeyOrder,
 }
 
-/// A slot's values, if they are kept.
+/// A slot's values, if they are cached.
 pub type CachedSlot = Option<Arc<CachedColumn>>;
 
 #[derive(Clone)]

@@ -10,7 +10,8 @@ use crate::read::file::{Chunk, FileLeaf};
 use crate::read::filter::Test;
 use crate::read::request::Op;
 
-/// Whether the chunk surely has none of a test's values, once its own are cast `to` a type.
+/// Whether the bloom filter proves that the chunk has none of a test's values. `to` is the type
+/// that the chunk's values are cast to before the test.
 pub fn rules_out(
     chunk: Chunk<'_>,
     leaf: &FileLeaf,
@@ -21,7 +22,8 @@ pub fn rules_out(
         return Ok(false);
     };
     let from = stored.scalar_type();
-    // Most casts take many values to one.
+    // Most casts map several values to one result, so a literal doesn't identify the stored value
+    // to look up.
     let is_exact = to == from || (to.integer_bits().is_some() && from.integer_bits().is_some());
     if !is_exact
         || leaf.unsigned
@@ -43,7 +45,7 @@ pub fn rules_out(
     }))
 }
 
-/// Zero has two signs, and NaN any payload.
+/// Whether equal values can have different bytes: zero has two signs, and NaN can have any payload.
 fn has_several_encodings(scalar: Scalar<'_>) -> bool {
     match scalar {
         Scalar::Float(value) => value == 0.0 || value.is_nan(),

@@ -1,4 +1,5 @@
-//! What statistics say about some rows of a leaf, and what follows for a test.
+//! Describes the values that statistics allow in some rows of a leaf, and decides whether a test
+//! can pass there.
 
 use std::cmp::Ordering;
 
@@ -13,7 +14,7 @@ use crate::read::filter::Test;
 use crate::read::request::Op;
 use crate::schema::LeafType;
 
-/// The values of a page, a chunk or a file. A missing bound is no bound.
+/// The possible values of a page, a chunk or a file. A missing bound means that side is unbounded.
 #[derive(Debug, Clone)]
 pub struct Extent {
     pub may_have_nulls: bool,
@@ -60,7 +61,7 @@ impl Extent {
         self.map_bounds(|bound| leaf_type.convert(bound).map(Literal::new))
     }
 
-    /// The extent of what an extraction makes of a typed leaf.
+    /// Returns the extent of an extraction's result, given that of the typed leaf that it reads.
     pub fn extracted(self, from: ScalarType, extraction: &Extraction, locale: &Locale) -> Self {
         let unbounded = Self { low: None, high: None, ..self };
         let (&Target::Scalar(to), false) = (&extraction.target, extraction.mode == Mode::Present)
@@ -90,7 +91,7 @@ impl Extent {
         }
     }
 
-    /// The bounds of the dates or timestamps that texts within these bounds can spell.
+    /// Returns bounds for the dates or timestamps that strings within this extent can be cast to.
     fn spelled_as(&self, to: ScalarType) -> Option<(Literal, Literal)> {
         const HOUR_MICROS: i64 = 3_600_000_000;
         const WIDEST_OFFSET_HOURS: i64 = 18;
@@ -111,7 +112,7 @@ impl Extent {
         bound(first, -WIDEST_OFFSET_HOURS).zip(bound(last, 24 + WIDEST_OFFSET_HOURS))
     }
 
-    /// Whether a test might have an outcome in some row.
+    /// Whether the test might evaluate to `outcome` in some row.
     pub fn allows(&self, test: &Test, outcome: bool) -> bool {
         if test.op == Op::IsNull {
             return if outcome { self.may_have_nulls } else { self.may_have_values };

@@ -11,7 +11,8 @@ use crate::read::route::Group;
 use crate::read::rows::Ranges;
 use crate::schema::LeafType;
 
-/// With more, most pages would pass by chance.
+/// The filter isn't used for a test with more values than this, because most pages would pass by
+/// chance.
 const MAX_VALUES: usize = 16;
 
 /// A search for some strings, in a chunk that has a page filter.
@@ -45,7 +46,7 @@ impl<'a> Lookup<'a> {
         Some(Self { chunk, place, hashes: hashes.collect::<Option<_>>()? })
     }
 
-    /// What [`Self::rows`] reads.
+    /// Returns the byte ranges that [`Self::rows`] reads.
     pub fn byte_ranges(&self) -> Vec<ByteRange> {
         let mut stripes: Vec<_> =
             self.hashes.iter().map(|hash| self.place.stripe_bytes(*hash)).collect();

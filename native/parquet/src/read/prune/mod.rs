@@ -1,4 +1,10 @@
 //! Finds the rows that a filter might keep. A row is ruled out only where that is proved.
+//!
+//! This module combines the results of single tests through AND, OR and NOT. `bounds` prunes whole
+//! files, and `row_group` prunes within a file. Both check a test against an `extent`, which
+//! `statistics` makes from a chunk or a page. `bloom` and `lookup` consult bloom filters and page
+//! filters. `totals` computes a row group's aggregates from its statistics, so that it needn't be
+//! read.
 
 mod bloom;
 mod bounds;
@@ -18,10 +24,11 @@ use super::request::Op;
 use super::rows::Ranges;
 use crate::Result;
 
-/// The rows in which a test might have the given outcome.
+/// A function that returns the rows in which a test might have the given outcome.
 type Evidence<'a> = &'a mut dyn FnMut(&Test, bool) -> Result<Ranges>;
 
-/// The rows, of `rows`, in which a filter might be true, or false. Null is neither.
+/// Returns the rows, out of the first `rows`, in which a filter might evaluate to `outcome`. A null
+/// result is neither true nor false.
 fn possible(filter: &Filter, outcome: bool, rows: u32, evidence: Evidence<'_>) -> Result<Ranges> {
     match filter {
         Filter::Any(child) if outcome => possible(child, true, rows, evidence),

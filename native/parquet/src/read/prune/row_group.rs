@@ -24,7 +24,7 @@ use crate::read::route::{Group, Route};
 use crate::read::rows::Ranges;
 use crate::schema::LeafType;
 
-/// Each reads more of the file than the one before.
+/// The stages of pruning. Each reads more of the file than the one before.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Statistics,
@@ -43,7 +43,8 @@ pub fn candidates(plan: &Plan, mapped: &[Option<Mapped>], group: Group<'_>) -> R
     Ok(left)
 }
 
-/// The rows that are within the judge's bound, if it has one, by the bounds of chunks and pages.
+/// Returns the rows that might pass the row filter's current bound, if it has one, going by chunk
+/// and page statistics.
 pub fn within_bound(
     plan: &Plan,
     mapped: &[Option<Mapped>],
@@ -64,7 +65,8 @@ pub fn within_bound(
     filter.bound()?.and_then(as_filter).map(within).transpose()
 }
 
-/// What [`candidates`] will read of the file, or `None` if statistics rule the row group out.
+/// Returns the byte ranges that [`candidates`] will read, or `None` if statistics alone rule the
+/// row group out.
 pub fn evidence(
     plan: &Plan,
     mapped: &[Option<Mapped>],
@@ -84,7 +86,8 @@ struct Pruner<'a> {
     mapped: &'a [Option<Mapped>],
     group: Group<'a>,
     stage: Stage,
-    /// With this, nothing is read. What would be is noted here, and taken to rule nothing out.
+    /// If this is set, the run is a dry run. Ranges are recorded here instead of being read, and
+    /// are assumed to rule nothing out.
     evidence: Option<&'a RefCell<Vec<ByteRange>>>,
 }
 
@@ -104,7 +107,7 @@ impl Pruner<'_> {
         })
     }
 
-    /// Whether some ranges may be read now.
+    /// Plans the ranges and returns true. In a dry run, it records them and returns false.
     fn may_read(&self, chunk: Chunk<'_>, byte_ranges: Vec<ByteRange>) -> bool {
         match self.evidence {
             Some(noted) => noted.borrow_mut().extend(byte_ranges),
@@ -228,7 +231,8 @@ impl Pruner<'_> {
                 .scalar_result()
                 .filter(|_| extraction.mode != Mode::Present && !extraction.takes_value()),
         };
-        // A page filter tells more than the chunk's own, from far fewer bytes.
+        // A page filter is preferred to the chunk's bloom filter, because it tells more from far
+        // fewer bytes.
         match (self.stage, Lookup::new(self.group, leaf, to, test).filter(|_| outcome)) {
             (Stage::Membership, None) if test.op != Op::IsNull => {
                 let is_search = outcome && (test.op == Op::In || test.op.searches_text());
@@ -239,7 +243,7 @@ impl Pruner<'_> {
                     && test.case.is_none()
                     && self.may_read(chunk, bloom_filter)
                     && bloom::rules_out(chunk, leaf, to, test)?;
-                // Whole bounds say all that a dictionary could about any other test.
+                // For tests other than searches, a dictionary adds nothing to complete bounds.
                 let is_ruled_out = by_bloom_filter
                     || ((is_search || !extent(&whole).is_bounded())
                         && !self.dictionary_allows(chunk, leaf, usage, test, outcome)?);

@@ -10,7 +10,7 @@ use crate::literal::Literal;
 use crate::read::file::{Chunk, FileLeaf, Writer};
 use crate::schema::LeafType;
 
-/// The bounds are PLAIN bytes.
+/// The statistics of a chunk or a page. The bounds are PLAIN bytes.
 pub struct Statistics<'a> {
     pub min: Option<&'a [u8]>,
     pub max: Option<&'a [u8]>,
@@ -25,7 +25,8 @@ fn is_bytes(physical: Physical) -> bool {
 
 impl<'a> Statistics<'a> {
     pub fn of_chunk(chunk: Chunk<'a>) -> Self {
-        // The old fields order bytes as signed.
+        // The deprecated `min` and `max` fields compare bytes as signed, so they are ignored for
+        // byte arrays.
         let statistics = chunk.metadata.statistics().filter(|statistics| {
             !(is_bytes(chunk.metadata.column_type()) && statistics.is_min_max_deprecated())
         });

@@ -1,4 +1,4 @@
-//! Folds a whole row group into one row from its statistics, where those are exact.
+//! Aggregates a whole row group into one row from its statistics, where those are exact.
 
 use arrow::array::{ArrayRef, new_null_array};
 use varve_variant::cast::never_fails;
@@ -17,7 +17,8 @@ use crate::read::request::AggregateKind;
 use crate::read::route::{Group, Route};
 use crate::schema::LeafType;
 
-/// `None` unless the plan folds every row into one group, and the footer knows all its totals.
+/// Returns `None` unless the plan aggregates all rows into one group, and the footer gives every
+/// aggregate.
 pub fn totals(plan: &Plan, mapped: &[Option<Mapped>], group: Group<'_>) -> Result<Option<Batch>> {
     let is_whole = plan.pruning && plan.conjuncts.is_empty();
     let Some(aggregation) =
@@ -61,7 +62,8 @@ fn total(
                 _ => None,
             }
         }
-        // A bound is in the unit of a scalar type, and a column of milliseconds has another.
+        // Bounds come in the scalar type's unit, microseconds, so they are not used for a column of
+        // milliseconds.
         _ => own
             .leaf_type()
             .filter(|to| column.kind == AggregateKind::Count || matches!(to, LeafType::Scalar(_)))
