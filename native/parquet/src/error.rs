@@ -12,6 +12,7 @@ pub enum Error {
     /// A bad schema, option or request.
     #[error("{0}")]
     Argument(String),
+    /// The file breaks the format, or uses a feature that Varve lacks. Another reader may try it.
     #[error("{0}")]
     MalformedOrUnsupported(String),
     /// A page doesn't match its checksum, or a file that Varve wrote can't be decoded. The bytes

@@ -11,6 +11,32 @@
 //! 3. [`cast`] converts scalars, and [`document`] holds one parsed row.
 //! 4. [`shred`] splits rows into leaves, and rebuilds them.
 //! 5. [`input`] makes Variants of Arrow columns, and [`extract`] makes Arrow columns of paths.
+//!
+//! # Examples
+//!
+//! This parses a column of JSON into Variants, and extracts one path as a typed column.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use arrow::array::{ArrayRef, AsArray, StringArray};
+//! use arrow::datatypes::{DataType, Field, Int64Type};
+//! use varve_variant::binary::KeyOrder;
+//! use varve_variant::document::DuplicateKeys;
+//! use varve_variant::extract::{Counters, Extraction, Mode, Settings, extract};
+//! use varve_variant::input::{Input, InputKind, RowLoader, encode};
+//!
+//! let json: ArrayRef = Arc::new(StringArray::from(vec![r#"{"user":{"id":7}}"#, "{}"]));
+//! let input = Input::new(InputKind::Json, &Field::new("v", DataType::Utf8, true), &json)?;
+//! let mut loader = RowLoader::new(DuplicateKeys::Error, KeyOrder::Utf8, false);
+//! let variants: ArrayRef = Arc::new(encode(&input, &mut loader, false)?);
+//!
+//! let id = Extraction { path: "$.user.id".parse()?, target: "bigint".parse()?, mode: Mode::Try };
+//! let columns = extract(&variants, &[&id], &Settings::default(), &mut Counters::default())?;
+//! let ids: Vec<_> = columns[0].as_primitive::<Int64Type>().iter().collect();
+//! assert_eq!(ids, [Some(7), None]);
+//! # Ok::<(), varve_variant::Error>(())
+//! ```
 
 pub mod binary;
 pub mod cast;

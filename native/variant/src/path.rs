@@ -13,6 +13,17 @@ pub enum Step {
     Elements,
 }
 
+/// The steps from the root of a value to one of its parts.
+///
+/// # Examples
+///
+/// ```
+/// use varve_variant::path::{Path, Step};
+///
+/// let path: Path = "$.items[0]".parse()?;
+/// assert_eq!(path.0, [Step::Key("items".to_owned()), Step::Index(0)]);
+/// # Ok::<(), varve_variant::Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Path(pub Vec<Step>);
 

@@ -16,6 +16,32 @@ use crate::{Error, Result};
 
 /// Returns the result's fields and its one batch, which may be empty. Without `columns`, the
 /// batch's own are used.
+///
+/// # Examples
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use arrow::array::{ArrayRef, AsArray, Int64Array, StructArray};
+/// use arrow::datatypes::Int64Type;
+/// use varve_parquet::literal::Literal;
+/// use varve_parquet::read::{FilterSpec, Op, Request, TermSpec, evaluate};
+/// use varve_variant::Scalar;
+///
+/// let numbers: ArrayRef = Arc::new(Int64Array::from(vec![1, 5, 9]));
+/// let batch = StructArray::try_from(vec![("n", numbers)])?;
+/// let over_four = FilterSpec {
+///     op: Op::Gt,
+///     term: Some(TermSpec::column("n")),
+///     values: vec![Literal::new(Scalar::int(4))].into(),
+///     children: Vec::new(),
+/// };
+///
+/// let request = Request { filter: Some(over_four), ..Request::default() };
+/// let (_, result) = evaluate(&request, None, usize::MAX, &batch)?;
+/// assert_eq!(result.columns[0].as_primitive::<Int64Type>().values().to_vec(), [5, 9]);
+/// # Ok::<(), varve_parquet::Error>(())
+/// ```
 pub fn evaluate(
     request: &Request,
     columns: Option<Vec<Column>>,

@@ -20,7 +20,7 @@ use super::rows::Ranges;
 use crate::panics::without_panics;
 use crate::{Error, Result};
 
-/// Answers a request from one file.
+/// Answers a request from one file. The [crate's example](crate#examples) shows its use.
 pub struct Reader {
     name: String,
     file: File,

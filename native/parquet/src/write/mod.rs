@@ -73,6 +73,32 @@ enum State {
     Done,
 }
 
+/// Writes one Parquet file, and shreds its Variant columns as the [`Options`] say.
+///
+/// # Examples
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use arrow::array::{ArrayRef, StringArray, StructArray};
+/// use varve_parquet::write::{Options, Shredding, Writer};
+/// use varve_variant::input::InputKind;
+///
+/// let json: ArrayRef = Arc::new(StringArray::from(vec![r#"{"id":1,"os":"linux"}"#]));
+/// let batch = StructArray::try_from(vec![("v", json)])?;
+/// let options = Options {
+///     inputs: [("v".to_owned(), InputKind::Json)].into(),
+///     default_shredding: Shredding::of("id bigint"),
+///     ..Options::default()
+/// };
+///
+/// let mut writer = Writer::new(options, batch.fields(), Box::new(std::io::sink()))?;
+/// writer.write(&batch, None)?;
+/// let summary = writer.finish()?;
+/// assert_eq!(summary.rows, 1);
+/// assert_eq!(summary.shredding["v"], "id bigint");
+/// # Ok::<(), varve_parquet::Error>(())
+/// ```
 pub struct Writer {
     columns: Arc<[Column]>,
     options: options::Options,

@@ -15,6 +15,21 @@ use crate::text::{Locale, parse_number, print};
 use crate::{Scalar, ScalarType};
 
 /// Casts a value that is not null. `scratch` holds the result if it needs new bytes.
+///
+/// # Examples
+///
+/// ```
+/// use varve_variant::cast::cast;
+/// use varve_variant::text::Locale;
+/// use varve_variant::{Scalar, ScalarType};
+///
+/// let (locale, mut scratch) = (Locale::default(), Vec::new());
+/// let seven = cast(Scalar::String(b" 7 "), ScalarType::Int64, &locale, &mut scratch);
+/// assert_eq!(seven, Some(Scalar::Int { value: 7, bytes: 8 }));
+///
+/// // A value that doesn't fit the target fails.
+/// assert_eq!(cast(Scalar::int(128), ScalarType::Int8, &locale, &mut scratch), None);
+/// ```
 #[inline(always)]
 pub fn cast<'a>(
     scalar: Scalar<'a>,

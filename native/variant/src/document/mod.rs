@@ -59,6 +59,28 @@ impl Node {
 }
 
 /// A row under construction, or ready to be read. It is reused from row to row.
+///
+/// # Examples
+///
+/// ```
+/// use varve_variant::binary::KeyOrder;
+/// use varve_variant::document::{Document, DuplicateKeys, Encoder};
+/// use varve_variant::text::{Locale, write_json};
+///
+/// let mut document = Document::new(DuplicateKeys::Error);
+/// document.start_row();
+/// document.push_json(br#"{"b":1,"a":[null]}"#)?;
+/// document.finish_row()?;
+///
+/// let (mut metadata, mut value) = (Vec::new(), Vec::new());
+/// document.write_metadata(&mut metadata);
+/// Encoder::new(KeyOrder::Utf8).write(&document, Document::ROOT, &mut value);
+///
+/// let mut json = Vec::new();
+/// write_json(&mut json, &metadata, &value, &Locale::default())?;
+/// assert_eq!(json, br#"{"a":[null],"b":1}"#);
+/// # Ok::<(), varve_variant::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Document {
     keys: KeyTable,

@@ -120,6 +120,17 @@ impl fmt::Display for Shape {
 }
 
 /// The paths that a user asks to shred, such as `region string, items[].qty bigint, *`.
+///
+/// # Examples
+///
+/// ```
+/// use varve_variant::shred::Pins;
+///
+/// let pins: Pins = "user.id long, region string, *".parse()?;
+/// assert!(pins.infer_rest);
+/// assert_eq!(pins.shape.unwrap_or_default().to_string(), "region string, user.id bigint");
+/// # Ok::<(), varve_variant::Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Pins {
     pub shape: Option<Shape>,

@@ -44,6 +44,22 @@ pub(super) struct Seen {
 }
 
 /// Counts the paths and types in a sample of rows, in bounded memory.
+///
+/// # Examples
+///
+/// ```
+/// use varve_variant::document::Document;
+/// use varve_variant::shred::{Limits, Survey};
+///
+/// let (mut survey, mut document) = (Survey::default(), Document::default());
+/// for json in [r#"{"id":1,"os":"linux"}"#, r#"{"id":2,"os":"mac"}"#] {
+///     document.start_row();
+///     document.push_json(json.as_bytes())?;
+///     survey.add(&document, 1);
+/// }
+/// assert_eq!(survey.infer(&Limits::default(), 1.0).to_string(), "id bigint, os string");
+/// # Ok::<(), varve_variant::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Survey {
     pub(super) paths: Vec<Seen>,
