@@ -7,8 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Marks a type that every later release keeps, with those of its public members and nested types
- * that are not {@link Internal}. A type without it may change in any release.
+ * Marks a type that every later release keeps, along with its public members and nested types,
+ * except those marked {@link Internal}. A type without this annotation may change in any release.
  */
 @Api
 @Documented

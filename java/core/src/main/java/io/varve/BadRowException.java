@@ -1,6 +1,9 @@
 package io.varve;
 
-/** One row can't be stored or cast: invalid JSON, a malformed Variant, a failed strict cast. */
+/**
+ * Thrown when one row can't be stored or cast, because of invalid JSON, a malformed Variant or a
+ * failed strict cast.
+ */
 @Api
 public final class BadRowException extends VarveException {
   private static final long serialVersionUID = 1L;
@@ -15,12 +18,15 @@ public final class BadRowException extends VarveException {
     this.reason = reason;
   }
 
-  /** The row, from 0: in the batch that was passed, or in the file that was read. */
+  /**
+   * Returns the row's zero-based position in the batch that was passed, or in the file that was
+   * read.
+   */
   public long row() {
     return row;
   }
 
-  /** What is wrong with the row, without its place. */
+  /** Returns what is wrong with the row, without saying where the row is. */
   public String reason() {
     return reason;
   }

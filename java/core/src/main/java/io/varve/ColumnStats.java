@@ -12,34 +12,44 @@ public interface ColumnStats {
   /** The column's field id, if it has one. */
   OptionalInt fieldId();
 
-  /** The shredded path, such as {@code $.items[].qty}, or empty for the column itself. */
+  /**
+   * The shredded path, such as {@code $.items[].qty}, or empty if these statistics are for the
+   * column itself.
+   */
   Optional<String> path();
 
   /** The type's name, such as {@code bigint}, {@code decimal(18,2)} or {@code variant}. */
   String type();
 
-  /** The compressed size. A path's includes its fallback, and a Variant column's all its paths. */
+  /**
+   * The compressed size in bytes. A path's size includes its untyped {@code value} column, and a
+   * Variant column's size includes all of its paths.
+   */
   long bytes();
 
-  /** The number of values, with nulls. */
+  /** The number of values, including nulls. */
   long valueCount();
 
-  /** The number of nulls. For a path: the values that are not in its typed column. */
+  /** The number of nulls. For a path, this counts every value that is not in its typed column. */
   long nullCount();
 
   /** The number of NaNs. */
   long nanCount();
 
-  /** For a path, the values that have another type and are not Variant nulls. */
+  /**
+   * For a path, the number of values that didn't fit its type and so were stored in its untyped
+   * {@code value} column. Variant nulls are not counted.
+   */
   long fallbackCount();
 
   /**
-   * The least value that is not NaN, untruncated, as one of the classes that {@link Filter} takes:
-   * every integer is a {@link Long}. Empty if there is none, if it is over 1 MiB, or if a fallback
-   * is in use.
+   * The smallest value that is not NaN. It is not truncated, and has one of the classes that {@link
+   * Filter} takes, with every integer as a {@link Long}. The result is empty if there is no such
+   * value, if the value is over 1 MiB, or if the path has values in its untyped {@code value}
+   * column.
    */
   Optional<Object> lowerBound();
 
-  /** The greatest value, as {@link #lowerBound} gives the least. */
+  /** The largest value, under the same rules as {@link #lowerBound}. */
   Optional<Object> upperBound();
 }

@@ -20,17 +20,17 @@ public final class FileSlice {
     this.deletedRows = deletedRows;
   }
 
-  /** A whole local file. */
+  /** Returns a slice that covers a whole local file. */
   public static FileSlice of(Path path) {
     return new FileSlice(path, null, 0, Long.MAX_VALUE, null);
   }
 
-  /** A whole file. The reader closes {@code input}. */
+  /** Returns a slice that covers a whole file. The reader closes {@code input}. */
   public static FileSlice of(RandomAccessInput input) {
     return new FileSlice(null, input, 0, Long.MAX_VALUE, null);
   }
 
-  /** Only the row groups whose middle is in this range of bytes. */
+  /** Returns a slice that has only the row groups whose midpoint is in this range of bytes. */
   public FileSlice split(long start, long length) {
     if (start < 0 || length < 0) {
       throw new IllegalArgumentException("Not a split: " + length + " bytes from " + start);
@@ -38,12 +38,12 @@ public final class FileSlice {
     return new FileSlice(path, input, start, length, deletedRows);
   }
 
-  /** Without the rows at these positions in the file, given in any order. */
+  /** Returns a slice without the rows at these positions in the file, which may be in any order. */
   public FileSlice withoutRows(long... positions) {
     return new FileSlice(path, input, start, length, positions.clone());
   }
 
-  /** Null if there is an {@link #input}. */
+  /** The local file, or null if the slice has an {@link #input} instead. */
   @Internal
   public Path path() {
     return path;
@@ -64,7 +64,10 @@ public final class FileSlice {
     return length;
   }
 
-  /** Null for none. It must not be changed. */
+  /**
+   * The positions of the deleted rows, or null if there are none. The caller must not change the
+   * array.
+   */
   @Internal
   public long[] deletedRows() {
     return deletedRows;

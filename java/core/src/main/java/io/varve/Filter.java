@@ -24,7 +24,10 @@ import java.util.stream.Stream;
 public final class Filter implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  /** Native code reads JSON of 128 levels, two for each of these. The rest are for wrapping it. */
+  /**
+   * Native code parses JSON up to 128 levels deep, and each level of a filter takes two. The
+   * remaining levels are left for the request that wraps the filter.
+   */
   private static final int MAX_DEPTH = 55;
 
   private final Op op;
@@ -74,7 +77,7 @@ public final class Filter implements Serializable {
     return test(Op.IN, term, values);
   }
 
-  /** Whether a string starts with a prefix. */
+  /** Tests whether a string starts with a prefix. */
   public static Filter startsWith(Term term, String prefix) {
     return test(Op.STARTS_WITH, term, List.of(prefix));
   }
@@ -95,15 +98,18 @@ public final class Filter implements Serializable {
   }
 
   /**
-   * Whether a filter holds for some element of an array, as SQL's {@code exists}. Each of its terms
-   * must go through that array with {@code [*]}, and stands for one element's value. An array
-   * within an array takes a call within a call.
+   * Tests whether a filter holds for at least one element of an array, like Spark SQL's {@code
+   * exists}. Each term of the filter must go through that array with {@code [*]}, and stands for
+   * one element's value. For an array within an array, nest one call within another.
    */
   public static Filter anyElement(Filter filter) {
     return combine(Op.ANY, List.of(filter)).checked();
   }
 
-  /** {@code this AND other}. A strict cast in {@code other} sees only rows that this may keep. */
+  /**
+   * {@code this AND other}. A strict cast in {@code other} is evaluated only on the rows that this
+   * filter may keep.
+   */
   public Filter and(Filter other) {
     return combine(Op.AND, List.of(this, other)).checked();
   }
@@ -113,7 +119,7 @@ public final class Filter implements Serializable {
     return combine(Op.OR, List.of(this, other)).checked();
   }
 
-  /** A test of a term. */
+  /** Returns a filter that applies an operator to a term and some literals. */
   @Internal
   public static Filter test(Op op, Term term, Collection<?> values) {
     List<Literal> literals =
@@ -124,7 +130,10 @@ public final class Filter implements Serializable {
     return new Filter(op, Objects.requireNonNull(term, "term"), literals, List.of());
   }
 
-  /** Chains of AND or of OR stay flat. The caller checks that it is {@link #shallowEnough}. */
+  /**
+   * Combines filters with an operator, and flattens chains of AND or of OR. The caller must check
+   * that the result is {@link #shallowEnough}.
+   */
   @Internal
   public static Filter combine(Op op, List<Filter> children) {
     List<Filter> flat =
@@ -138,7 +147,7 @@ public final class Filter implements Serializable {
     return new Filter(op, null, List.of(), flat);
   }
 
-  /** Both filters, of which either may be null. */
+  /** Returns the conjunction of two filters, either of which may be null. */
   @Internal
   public static Filter both(Filter first, Filter second) {
     if (first == null || second == null) {
@@ -147,7 +156,10 @@ public final class Filter implements Serializable {
     return combine(Op.AND, List.of(first, second));
   }
 
-  /** Whether native code takes it, also inside the few levels that a reader adds. */
+  /**
+   * Whether the filter is within native code's limit on nesting, with room for the few levels that
+   * a reader adds.
+   */
   @Internal
   public boolean shallowEnough() {
     return fitsIn(MAX_DEPTH);
@@ -165,7 +177,7 @@ public final class Filter implements Serializable {
     return this;
   }
 
-  /** The same tests of other terms. */
+  /** Returns a copy of the filter in which a function has replaced each term. */
   @Internal
   public Filter mapTerms(UnaryOperator<Term> change) {
     return new Filter(
@@ -192,7 +204,7 @@ public final class Filter implements Serializable {
     return op;
   }
 
-  /** Null for a combination. */
+  /** The term that is tested, or null if this filter combines other filters. */
   @Internal
   public Term term() {
     return term;

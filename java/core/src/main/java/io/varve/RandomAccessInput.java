@@ -4,8 +4,8 @@ import java.io.Closeable;
 import java.io.IOException;
 
 /**
- * A file in the host's storage. It is read only on the thread that calls the reader, unless it
- * {@link #isConcurrent}.
+ * A file in storage that the caller provides. It is read only on the thread that calls the reader,
+ * unless {@link #isConcurrent} returns true.
  */
 @Api
 public interface RandomAccessInput extends Closeable {
@@ -15,7 +15,7 @@ public interface RandomAccessInput extends Closeable {
   /** Reads exactly {@code length} bytes from {@code position} into the start of {@code buffer}. */
   void readFully(long position, byte[] buffer, int length) throws IOException;
 
-  /** What to call the file in error messages. */
+  /** The name that error messages use for the file. */
   String name();
 
   /**

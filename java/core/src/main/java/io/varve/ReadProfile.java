@@ -7,49 +7,79 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a reader did, and what it avoided. Immutable. */
+/** Counters of the work that a reader did and of the work that it skipped. Immutable. */
 @Api
 public final class ReadProfile {
-  /** What is counted. A release may add more. */
+  /** The counters of a profile. A release may add more. */
   public enum Counter {
     FILES_READ,
     FILES_SKIPPED,
     ROW_GROUPS_READ,
     ROW_GROUPS_SKIPPED,
     PAGES_READ,
-    /** Pages of the needed columns, in row groups that were read, that were never decoded. */
+    /**
+     * The number of pages that were never decoded, among the needed columns of the row groups that
+     * were read.
+     */
     PAGES_SKIPPED,
-    /** Paths, counted for each row group, that needed only their typed leaf. */
+    /**
+     * The number of paths that were read from their shredded {@code typed_value} column alone. A
+     * path counts once for each row group.
+     */
     COLUMNS_AS_LEAF,
-    /** Paths that needed their leaf and its fallback, or the residual of a shredded ancestor. */
+    /**
+     * The number of paths that needed an untyped {@code value} column: either their own, beside
+     * their typed column, or that of a shredded ancestor.
+     */
     COLUMNS_WITH_RESIDUAL,
-    /** Paths that needed a whole unshredded value, or a rebuild. */
+    /**
+     * The number of paths that needed a whole unshredded Variant, or one rebuilt from its shredded
+     * columns.
+     */
     COLUMNS_WHOLE,
-    /** Values taken directly from a typed leaf. */
+    /** The number of values that were taken directly from a shredded {@code typed_value} column. */
     ROWS_FROM_LEAF,
-    /** Values sought in Variant bytes from the top. */
+    /**
+     * The number of values that were looked up in binary Variant data by walking the path from its
+     * start, since no typed column held them.
+     */
     ROWS_SOUGHT,
-    /** Values sought from a prefix that another path had walked. */
+    /**
+     * The number of values that were looked up in binary Variant data by continuing from a prefix
+     * that another path had already walked.
+     */
     ROWS_WITH_REUSED_PREFIX,
-    /** Values rebuilt from shredded columns. */
+    /** The number of Variant values that were rebuilt from shredded columns. */
     ROWS_REBUILT,
     REBUILD_NANOS,
     ROWS_RETURNED,
     BYTES_READ,
     REQUESTS,
-    /** Rows that the table's deletes left out, in row groups that were read. */
+    /** The number of rows that the table's deletes removed from the row groups that were read. */
     ROWS_DELETED,
-    /** Files that stock read, from their start or from where native code gave up. */
+    /**
+     * The number of files that were read without native code, either from their start or from the
+     * row at which native code failed.
+     */
     FILES_LEFT_TO_STOCK,
-    /** The time that the reading thread spent waiting for storage. */
+    /** The nanoseconds that the reading thread spent waiting for storage. */
     WAIT_NANOS,
-    /** Files whose footer was already decoded. */
+    /** The number of files whose decoded footer was found in the footer cache. */
     CACHE_HITS,
-    /** Paths, counted for each row group, that were in the cache of extracted paths. */
+    /**
+     * The number of paths that were found in the cache of extracted paths. A path counts once for
+     * each row group.
+     */
     PATH_CACHE_HITS,
-    /** Paths that could have been there, and were not. */
+    /**
+     * The number of paths that were eligible for the cache of extracted paths, and were not found
+     * in it.
+     */
     PATH_CACHE_MISSES,
-    /** Rows that went into an aggregate in the scan. */
+    /**
+     * The number of rows that the scan consumed in a partial aggregation, instead of returning them
+     * one by one.
+     */
     ROWS_FOLDED
   }
 
@@ -59,18 +89,18 @@ public final class ReadProfile {
     counts = Stream.of(Counter.values()).mapToLong(count).toArray();
   }
 
-  /** A profile with these counts, and zero for the rest. */
+  /** Returns a profile that has the given counts, and zero for every other counter. */
   public static ReadProfile of(Map<Counter, Long> counts) {
     return new ReadProfile(counter -> counts.getOrDefault(counter, 0L));
   }
 
-  /** One count. */
+  /** Returns the value of one counter. */
   @SuppressWarnings("EnumOrdinal") // The array never leaves this object.
   public long get(Counter counter) {
     return counts[counter.ordinal()];
   }
 
-  /** The sum of two profiles. */
+  /** Returns the sum of this profile and another, counter by counter. */
   public ReadProfile plus(ReadProfile other) {
     return new ReadProfile(counter -> get(counter) + other.get(counter));
   }
@@ -85,7 +115,7 @@ public final class ReadProfile {
     return Arrays.hashCode(counts);
   }
 
-  /** A line for each counter. */
+  /** Returns one line for each counter, with its name and value. */
   @Override
   public String toString() {
     return Arrays.stream(Counter.values())

@@ -10,19 +10,21 @@ import java.util.stream.Stream;
 /** What to read from a file, a table or a batch. Immutable. */
 @Api
 public final class ReadRequest {
-  /** The request's parts, which only a builder's own copy ever changes. */
+  /**
+   * The request's values. This copy of the builder is private to the request, and never changes.
+   */
   private final Builder parts;
 
   private ReadRequest(Builder parts) {
     this.parts = parts;
   }
 
-  /** Starts with every column of every row. */
+  /** Returns a builder whose request, until it is narrowed, reads every column of every row. */
   public static Builder builder() {
     return new Builder();
   }
 
-  /** The same request, with these output columns. */
+  /** Returns a copy of the request with these output columns. */
   @Internal
   public ReadRequest withSelect(List<Term> terms) {
     Builder changed = parts.copy();
@@ -30,7 +32,7 @@ public final class ReadRequest {
     return new ReadRequest(changed);
   }
 
-  /** The same request, with this filter or for null none. */
+  /** Returns a copy of the request with this filter, or with no filter if it is null. */
   @Internal
   public ReadRequest withFilter(Filter filter) {
     Builder changed = parts.copy();
@@ -46,19 +48,19 @@ public final class ReadRequest {
         Stream.ofNullable(filter()).flatMap(Filter::terms));
   }
 
-  /** Null for every column. */
+  /** The output columns, or null if every column is read. */
   @Internal
   public List<Term> select() {
     return parts.select;
   }
 
-  /** Null for every row. */
+  /** The filter, or null if every row is read. */
   @Internal
   public Filter filter() {
     return parts.filter;
   }
 
-  /** Null for none. */
+  /** The maximum number of rows, or null if there is no limit. */
   @Internal
   public Long limit() {
     return parts.limit;
@@ -123,7 +125,10 @@ public final class ReadRequest {
 
     private Builder() {}
 
-    /** Adds output columns, in place of all. With none at all, batches have only a row count. */
+    /**
+     * Adds output columns. If this is never called, every column is returned. If it is called only
+     * with no terms, batches have a row count and no columns.
+     */
     public Builder select(Term... terms) {
       select =
           Stream.concat(Stream.ofNullable(select).flatMap(List::stream), List.of(terms).stream())
@@ -131,7 +136,9 @@ public final class ReadRequest {
       return this;
     }
 
-    /** Keeps only the rows that pass. A second call adds to the first with AND. */
+    /**
+     * Keeps only the rows that pass a filter. The filters of several calls are combined with AND.
+     */
     public Builder where(Filter filter) {
       this.filter = Filter.both(this.filter, Objects.requireNonNull(filter, "filter"));
       return this;
@@ -143,40 +150,49 @@ public final class ReadRequest {
       return this;
     }
 
-    /** The zone of casts between timestamps, dates and text. The default is UTC. */
+    /** Sets the time zone for casts between timestamps, dates and text. The default is UTC. */
     public Builder timeZone(ZoneId zone) {
       this.zone = Objects.requireNonNull(zone, "zone");
       return this;
     }
 
-    /** Bounds each batch. One row can pass {@code bytes}. The defaults are 8,192 and 16 MiB. */
+    /**
+     * Limits the rows and bytes of each batch. A single large row can exceed {@code bytes}. The
+     * defaults are 8,192 rows and 16 MiB.
+     */
     public Builder batchSize(int rows, long bytes) {
       batchRows = rows;
       batchBytes = bytes;
       return this;
     }
 
-    /** Skips files, row groups and pages that can't match. It changes no answer, and is on. */
+    /**
+     * Sets whether to skip files, row groups and pages that can't match the filter. Pruning never
+     * changes the result, and is on by default.
+     */
     public Builder pruning(boolean prune) {
       pruning = prune;
       return this;
     }
 
-    /** Sorts the keys of returned Variants as Java sorts strings, for hosts that search so. */
+    /**
+     * Sorts the keys of returned Variants in Java's UTF-16 order, for hosts whose binary search for
+     * a key assumes that order.
+     */
     @Internal
     public Builder utf16KeyOrder() {
       utf16KeyOrder = true;
       return this;
     }
 
-    /** Whether an instant is cast to a decimal by way of a double, as in Spark 4.0. */
+    /** Sets whether an instant is cast to a decimal by way of a double, as in Spark 4.0. */
     @Internal
     public Builder roundsSeconds(boolean rounds) {
       roundsSeconds = rounds;
       return this;
     }
 
-    /** The request as it is now. */
+    /** Builds the request. Later changes to the builder don't affect it. */
     public ReadRequest build() {
       return new ReadRequest(copy());
     }

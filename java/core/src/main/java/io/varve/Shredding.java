@@ -8,7 +8,7 @@ import java.util.Locale;
 /** Which paths of a Variant column get Parquet columns of their own. Immutable. */
 @Api
 public final class Shredding {
-  /** The limits of inference. Null is the default. */
+  /** The limits on inferring which paths to shred. A null component takes its default. */
   @Internal
   public record Limits(
       Integer sampleRows, Integer maxWidth, Integer maxDepth, Double minFrequency) {}
@@ -21,25 +21,31 @@ public final class Shredding {
     this.limits = limits;
   }
 
-  /** Takes the paths unchecked: empty for none, {@code *} for auto. */
+  /**
+   * Wraps a list of paths without validating it. An empty list means none, and {@code *} means
+   * auto.
+   */
   @Internal
   public static Shredding of(String paths) {
     return new Shredding(paths, new Limits(null, null, null, null));
   }
 
-  /** No path: each value is stored whole. */
+  /** Shreds no path, so each value is stored whole. */
   public static Shredding none() {
     return of("");
   }
 
-  /** The paths are inferred for each file: those whose columns pay in a file of its size. */
+  /**
+   * Infers the paths for each file. A path is shredded if its columns are worth their overhead in a
+   * file of that size.
+   */
   public static Shredding auto() {
     return of("*");
   }
 
   /**
    * Parses {@code auto}, {@code none} or a list such as {@code region string, items[].qty bigint},
-   * in which a last {@code *} infers the rest.
+   * where a final {@code *} asks for further paths to be inferred.
    *
    * @throws VarveException if the text is not valid
    */
@@ -54,7 +60,10 @@ public final class Shredding {
     return of(paths);
   }
 
-  /** Infers from this many first rows alone. By default, later rows can change the choice. */
+  /**
+   * Infers paths from only this many rows at the start of a file. By default, later rows can change
+   * the choice.
+   */
   public Shredding withSampleRows(int rows) {
     return with(new Limits(rows, limits.maxWidth, limits.maxDepth, limits.minFrequency));
   }
@@ -64,19 +73,23 @@ public final class Shredding {
     return with(new Limits(limits.sampleRows, paths, limits.maxDepth, limits.minFrequency));
   }
 
-  /** Infers paths of at most this many steps. The default and the limit are 50. */
+  /**
+   * Infers paths that are at most this many levels deep. The default is 50, which is also the
+   * maximum.
+   */
   public Shredding withMaxDepth(int steps) {
     return with(new Limits(limits.sampleRows, limits.maxWidth, steps, limits.minFrequency));
   }
 
   /**
-   * Infers only keys that are in this share of their objects. By default, rare ones may pay too.
+   * Infers a key only if at least this fraction of its parent objects have it. By default, a rare
+   * key is shredded too if its columns are worth their overhead.
    */
   public Shredding withMinFrequency(double share) {
     return with(new Limits(limits.sampleRows, limits.maxWidth, limits.maxDepth, share));
   }
 
-  /** The text that {@link #parse} takes. */
+  /** Returns the text form that {@link #parse} accepts. */
   @Override
   public String toString() {
     return paths.isEmpty() ? "none" : paths.equals("*") ? "auto" : paths;

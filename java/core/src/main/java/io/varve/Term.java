@@ -27,7 +27,7 @@ public final class Term implements Serializable {
   @SuppressWarnings("serial") // It is one of the JDK's immutable lists.
   private final List<Term> members;
 
-  private final PartialAggregate fold;
+  private final PartialAggregate aggregate;
 
   private Term(
       String column,
@@ -39,7 +39,7 @@ public final class Term implements Serializable {
       String name,
       Derived derived,
       List<Term> members,
-      PartialAggregate fold) {
+      PartialAggregate aggregate) {
     this.column = column;
     this.fieldId = fieldId;
     this.path = path;
@@ -49,10 +49,12 @@ public final class Term implements Serializable {
     this.name = name;
     this.derived = derived;
     this.members = members;
-    this.fold = fold;
+    this.aggregate = aggregate;
   }
 
-  /** A whole column. A field of a struct has dots: {@code address.city}. */
+  /**
+   * Refers to a whole column. A field of a struct is named with dots, as in {@code address.city}.
+   */
   public static Term column(String name) {
     return new Term(
         Objects.requireNonNull(name, "name"),
@@ -67,26 +69,26 @@ public final class Term implements Serializable {
         null);
   }
 
-  /** A whole column, or a field of a struct, by its field id. */
+  /** Refers to a whole column, or to a field of a struct, by its field id. */
   public static Term column(int fieldId) {
     return new Term(null, fieldId, null, null, Mode.TRY, Form.PLAIN, null, null, List.of(), null);
   }
 
-  /** A path in a Variant column, as in Spark's {@code try_variant_get}. */
+  /** Refers to a path in a Variant column, cast to a type as in Spark's {@code try_variant_get}. */
   public static Term path(String column, String path, ValueType type) {
     return column(column).get(path, type);
   }
 
-  /** Each row's position in its file, from 0. */
+  /** Refers to each row's zero-based position in its file. */
   public static Term rowPosition() {
     return new Term(null, null, null, null, Mode.TRY, Form.PLAIN, null, null, List.of(), null);
   }
 
   /**
-   * A path in this Variant column, such as {@code $.items[0]['unit price']}. A value that is
-   * missing, is a Variant null or can't be cast gives null. Each {@code [*]} gives a list, with the
-   * rest of the path for every element: {@code $.items[*].qty}. The list is null where there is no
-   * array.
+   * Refers to a path in this Variant column, such as {@code $.items[0]['unit price']}. The result
+   * is null where the value is missing, is a Variant null or can't be cast. Each {@code [*]}, as in
+   * {@code $.items[*].qty}, gives a list that has the rest of the path for every element. The list
+   * is null where there is no array.
    */
   public Term get(String path, ValueType type) {
     if (this.path != null || readsPosition()) {
@@ -102,70 +104,77 @@ public final class Term implements Serializable {
         name,
         derived,
         members,
-        fold);
+        aggregate);
   }
 
-  /** Makes a failed cast a {@link BadRowException}, as in Spark's {@code variant_get}. */
+  /** Makes a failed cast throw a {@link BadRowException}, as in Spark's {@code variant_get}. */
   public Term strict() {
     return with(Mode.STRICT);
   }
 
   /**
-   * A Variant column that has this path's value where its cast fails, and null elsewhere. With it,
-   * an engine raises an error only for a row that it uses.
+   * Returns a term for a Variant column that holds this path's value where the cast fails, and null
+   * elsewhere. It lets an engine raise the cast's error only for a row that it really uses.
    */
   public Term failures() {
     return with(Mode.FAILURES);
   }
 
-  /** Returns a string path as a dictionary with 32-bit indexes, which saves copying strings. */
+  /**
+   * Asks for a string path as an Arrow dictionary with 32-bit indexes, which avoids copying
+   * repeated strings.
+   */
   public Term dictionaryEncoded() {
     return new Term(
-        column, fieldId, path, type, mode, Form.DICTIONARY, name, derived, members, fold);
+        column, fieldId, path, type, mode, Form.DICTIONARY, name, derived, members, aggregate);
   }
 
   /**
-   * Returns a Variant as the file has it, with its {@code typed_value}. The Arrow type then depends
-   * on the file, so table readers refuse this.
+   * Asks for a Variant as the file stores it, including its {@code typed_value}. The Arrow type
+   * then depends on the file, so the table readers refuse such a term.
    */
   public Term stillShredded() {
-    return new Term(column, fieldId, path, type, mode, Form.SHREDDED, name, derived, members, fold);
+    return new Term(
+        column, fieldId, path, type, mode, Form.SHREDDED, name, derived, members, aggregate);
   }
 
   /** Names the output column. The default is the column's name, or the path. */
   public Term as(String name) {
-    return new Term(column, fieldId, path, type, mode, form, name, derived, members, fold);
+    return new Term(column, fieldId, path, type, mode, form, name, derived, members, aggregate);
   }
 
   @Internal
   public Term with(Mode newMode) {
-    return new Term(column, fieldId, path, type, newMode, form, name, derived, members, fold);
+    return new Term(column, fieldId, path, type, newMode, form, name, derived, members, aggregate);
   }
 
   @Internal
   public Term with(Form newForm) {
-    return new Term(column, fieldId, path, type, mode, newForm, name, derived, members, fold);
+    return new Term(column, fieldId, path, type, mode, newForm, name, derived, members, aggregate);
   }
 
-  /** The paths of {@code newMembers} start at each element, and their columns mean nothing. */
+  /**
+   * Returns a term that gives {@code result} instead of a cast. The paths of {@code newMembers} are
+   * relative to each element, and their column names are ignored.
+   */
   @Internal
   public Term derive(Derived result, List<Term> newMembers) {
     return new Term(
-        column, fieldId, path, type, mode, form, name, result, List.copyOf(newMembers), fold);
+        column, fieldId, path, type, mode, form, name, result, List.copyOf(newMembers), aggregate);
   }
 
   @Internal
-  public Term with(PartialAggregate newFold) {
-    return new Term(column, fieldId, path, type, mode, form, name, derived, members, newFold);
+  public Term with(PartialAggregate newAggregate) {
+    return new Term(column, fieldId, path, type, mode, form, name, derived, members, newAggregate);
   }
 
-  /** Null unless rows may be folded. */
+  /** The partial aggregate that is computed over this term, or null if there is none. */
   @Internal
   public PartialAggregate aggregate() {
-    return fold;
+    return aggregate;
   }
 
-  /** Null for a cast. */
+  /** What the term computes from the value at its path, or null if it is a plain cast. */
   @Internal
   public Derived derived() {
     return derived;
@@ -176,10 +185,10 @@ public final class Term implements Serializable {
     return members;
   }
 
-  /** The same, of the column that has this name. */
+  /** Returns a copy of the term that reads the column with this name. */
   @Internal
   public Term in(String newColumn) {
-    return new Term(newColumn, null, path, type, mode, form, name, derived, members, fold);
+    return new Term(newColumn, null, path, type, mode, form, name, derived, members, aggregate);
   }
 
   @Internal
@@ -187,7 +196,7 @@ public final class Term implements Serializable {
     return column == null && fieldId == null;
   }
 
-  /** Null where the column is given by its id, and for the position. */
+  /** The column's name, or null if the term has a field id instead or is the row position. */
   @Internal
   public String column() {
     return column;
@@ -198,7 +207,7 @@ public final class Term implements Serializable {
     return fieldId;
   }
 
-  /** As it was written. Null for the column itself, and then so is the type. */
+  /** The path as the caller wrote it. For a whole column, both the path and the type are null. */
   @Internal
   public String path() {
     return path;
@@ -235,7 +244,8 @@ public final class Term implements Serializable {
   }
 
   private List<Object> parts() {
-    return Arrays.asList(column, fieldId, path, type, mode, form, name, derived, members, fold);
+    return Arrays.asList(
+        column, fieldId, path, type, mode, form, name, derived, members, aggregate);
   }
 
   @Override
@@ -250,8 +260,8 @@ public final class Term implements Serializable {
         path == null
             ? source
             : (source.isEmpty() ? "" : source + ":") + path + "::" + result + suffix;
-    if (fold != null) {
-      return fold.describe(text);
+    if (aggregate != null) {
+      return aggregate.describe(text);
     }
     return form == Form.LOWER || form == Form.UPPER
         ? form.name().toLowerCase(Locale.ROOT) + "(" + text + ")"

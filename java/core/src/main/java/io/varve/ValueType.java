@@ -3,7 +3,7 @@ package io.varve;
 import io.varve.internal.batch.Syntax;
 import java.io.Serializable;
 
-/** What an extracted value is cast to. The names are Spark's. Immutable. */
+/** The type that an extracted value is cast to. The names are Spark's. Immutable. */
 @Api
 public final class ValueType implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -17,26 +17,26 @@ public final class ValueType implements Serializable {
   public static final ValueType DOUBLE = new ValueType("double");
   public static final ValueType DATE = new ValueType("date");
 
-  /** Microseconds since midnight. */
+  /** A time of day, in microseconds since midnight. */
   public static final ValueType TIME = new ValueType("time");
 
   /** An instant, in microseconds. */
   public static final ValueType TIMESTAMP = new ValueType("timestamp");
 
-  /** A wall-clock reading, in microseconds. */
+  /** A date and time without a time zone, in microseconds. */
   public static final ValueType TIMESTAMP_NTZ = new ValueType("timestamp_ntz");
 
   /** An instant, in nanoseconds. */
   public static final ValueType TIMESTAMP_NS = new ValueType("timestamp_ns");
 
-  /** A wall-clock reading, in nanoseconds. */
+  /** A date and time without a time zone, in nanoseconds. */
   public static final ValueType TIMESTAMP_NTZ_NS = new ValueType("timestamp_ntz_ns");
 
   public static final ValueType STRING = new ValueType("string");
   public static final ValueType BINARY = new ValueType("binary");
   public static final ValueType UUID = new ValueType("uuid");
 
-  /** The value as it is, in a {@code struct<value, metadata>}. */
+  /** The Variant value itself, with no cast, as a {@code struct<value, metadata>}. */
   public static final ValueType VARIANT = new ValueType("variant");
 
   private final String name;
@@ -45,15 +45,15 @@ public final class ValueType implements Serializable {
     this.name = name;
   }
 
-  /** A decimal of at most 38 digits. */
+  /** Returns a decimal type. The precision can be at most 38. */
   public static ValueType decimal(int precision, int scale) {
     return parse("decimal(" + precision + "," + scale + ")");
   }
 
   /**
-   * The type that has this name, such as {@code bigint} or {@code decimal(10,2)}.
+   * Returns the type that has this name, such as {@code bigint} or {@code decimal(10,2)}.
    *
-   * @throws VarveException if there is none
+   * @throws VarveException if no type has that name
    */
   public static ValueType parse(String name) {
     return new ValueType(Syntax.typeName(name));
@@ -69,7 +69,7 @@ public final class ValueType implements Serializable {
     return name.hashCode();
   }
 
-  /** The name that {@link #parse} takes. */
+  /** Returns the name that {@link #parse} accepts. */
   @Override
   public String toString() {
     return name;

@@ -9,8 +9,9 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
 
 /**
- * Answers a {@link ReadRequest} with Arrow batches, none of them empty. A Variant comes as {@code
- * struct<value, metadata>}. A batch is valid until the next is loaded. Only Varve extends this.
+ * Reads the result of a {@link ReadRequest} as Arrow batches, none of which is empty. A Variant is
+ * returned as a {@code struct<value, metadata>}. A batch is valid until the next one is loaded.
+ * Only Varve extends this class.
  */
 @Api
 public abstract class VariantReader extends ArrowReader {
@@ -30,17 +31,23 @@ public abstract class VariantReader extends ArrowReader {
     return TaskReader.open(null, List.of(FileTask.of(file)), request, allocator);
   }
 
-  /** Fills an empty C Data schema struct with the type of every batch. The caller releases it. */
+  /**
+   * Fills an empty {@code ArrowSchema} struct of the C Data Interface with the schema that every
+   * batch has. The caller releases the struct.
+   */
   public abstract void exportSchema(long schemaAddress) throws IOException;
 
   /**
-   * Fills an empty C Data array struct with the next batch, in place of {@link #loadNextBatch}. The
-   * caller releases it.
+   * Fills an empty {@code ArrowArray} struct of the C Data Interface with the next batch, as an
+   * alternative to {@link #loadNextBatch}. The caller releases it.
    *
    * @return false, with the struct untouched, when there are no more rows
    */
   public abstract boolean exportNextBatch(long arrayAddress) throws IOException;
 
-  /** What was read and skipped so far. It still works after {@code close}. */
+  /**
+   * Returns the counters of what has been read and skipped so far. It can still be called after
+   * {@code close}.
+   */
   public abstract ReadProfile profile();
 }

@@ -55,17 +55,23 @@ public final class VariantWriter extends BaseBatchWriter implements BatchWriter 
     writer.write(arrayAddress, schemaAddress);
   }
 
-  /** About the length that the file would have now, with what is still buffered. */
+  /**
+   * Estimates the length that the file would have if it were finished now, including the rows that
+   * are still buffered.
+   */
   public long estimatedLength() {
     return writer.estimatedLength();
   }
 
-  /** Writes the footer, and returns what a commit needs. */
+  /** Writes the footer, and returns the file's metadata for a commit. */
   public WrittenFile finish() throws IOException {
     return writer.finish();
   }
 
-  /** Frees the writer, and removes a path's unfinished file. It can be called twice. */
+  /**
+   * Frees the writer. If it was writing to a path and has not finished, it deletes the partial
+   * file. It is safe to call this twice.
+   */
   @Override
   public void close() throws IOException {
     writer.close();

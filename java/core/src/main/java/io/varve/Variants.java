@@ -17,14 +17,17 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
 /**
- * The Variant kernels, without a file. Each result is new, has the input's allocator, and is the
- * caller's to close. A bad row is a {@link BadRowException}.
+ * Functions on Variant columns in memory, which need no file. Each result is newly allocated with
+ * the input's allocator, and the caller must close it. A bad row causes a {@link BadRowException}.
  */
 @Api
 public final class Variants {
   private Variants() {}
 
-  /** The field of a nullable Variant column: {@code struct<value, metadata>}. */
+  /**
+   * Returns the Arrow field of a nullable Variant column, which is a {@code struct<value,
+   * metadata>}.
+   */
   public static Field field(String name) {
     FieldType binary = FieldType.notNullable(ArrowType.Binary.INSTANCE);
     return new Field(
@@ -47,7 +50,10 @@ public final class Variants {
     return encode(json, Input.JSON, true);
   }
 
-  /** Converts scalars, structs, lists and maps with string keys. A string stays a string. */
+  /**
+   * Converts scalars, structs, lists and maps with string keys to Variants. A string stays a
+   * string, and is not parsed as JSON.
+   */
   public static StructVector fromArrow(FieldVector values) {
     return encode(values, Input.TYPED, false);
   }
@@ -69,7 +75,7 @@ public final class Variants {
     return evaluate(VectorSchemaRoot.of(variants), request).getVector(0);
   }
 
-  /** Answers a request from a batch in memory. No term may be dictionary-encoded. */
+  /** Evaluates a request on a batch in memory. No term may be dictionary-encoded. */
   public static VectorSchemaRoot evaluate(VectorSchemaRoot batch, ReadRequest request) {
     try (NativeBatch imported = NativeBatch.of(batch, null)) {
       return PreparedScan.evaluate(imported, null, request, CData.allocatorOf(batch));

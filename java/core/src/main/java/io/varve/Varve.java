@@ -3,7 +3,7 @@ package io.varve;
 import io.varve.internal.batch.NativeMemory;
 import io.varve.internal.host.Library;
 
-/** The native library as a whole. */
+/** The status and the memory settings of the native library. */
 @Api
 public final class Varve {
   private Varve() {}
@@ -13,16 +13,16 @@ public final class Varve {
     return Library.failure().isEmpty();
   }
 
-  /** The native memory that all writers, readers and exported batches hold now. */
+  /** Returns the bytes of native memory that all writers, readers and exported batches hold now. */
   public static long nativeMemoryBytes() {
     NativeMemory.Usage usage = NativeMemory.usage();
     return Math.max(0, usage.current() - usage.cached());
   }
 
   /**
-   * Sets the native memory that open writers may buffer together. Past it, the larger ones end
-   * their row groups early. The default is the system property {@code varve.memory-budget-bytes},
-   * or 1 GiB.
+   * Sets how many bytes of native memory all open writers may buffer together. Above that budget,
+   * the larger writers end their row groups early. The default is the system property {@code
+   * varve.memory-budget-bytes}, or 1 GiB if that is not set.
    */
   public static void setMemoryBudget(long bytes) {
     NativeMemory.setBudget(bytes);

@@ -1,6 +1,9 @@
 package io.varve;
 
-/** Bad input, a damaged file or a missing native library. The message names cause and place. */
+/**
+ * Thrown for bad input, a damaged file or a missing native library. The message says what went
+ * wrong and where.
+ */
 @Api
 public class VarveException extends RuntimeException {
   private static final long serialVersionUID = 1L;

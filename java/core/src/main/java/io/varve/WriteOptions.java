@@ -8,14 +8,16 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * How to write. Immutable. For a table, an option that is not set follows the table's properties.
+ * The options of a writer. Immutable. When writing to a table, an option that is not set follows
+ * the table's properties.
  *
- * <p>A column is named as in the Arrow schema. A nested one has dots, with {@code element} for a
- * list's elements and {@code key} and {@code value} for a map's: {@code spans.element.attributes}.
+ * <p>A column is named as in the Arrow schema. A nested column is named with dots, using {@code
+ * element} for a list's elements and {@code key} and {@code value} for a map's entries, as in
+ * {@code spans.element.attributes}.
  */
 @Api
 public final class WriteOptions {
-  /** What was set. Null leaves an option to the table, or to its default. */
+  /** The options that the user set. A null leaves that option to the table, or to its default. */
   @Internal
   public record Choices(
       Map<String, Input> inputs,
@@ -32,7 +34,9 @@ public final class WriteOptions {
       Integer threads,
       Map<String, String> footer) {}
 
-  /** For a path of a Variant column, or where {@code path} is null for an ordinary column. */
+  /**
+   * A bloom filter on a path of a Variant column, or on an ordinary column if {@code path} is null.
+   */
   @Internal
   public record BloomFilter(String column, String path) {}
 
@@ -42,12 +46,12 @@ public final class WriteOptions {
     this.choices = choices;
   }
 
-  /** Options with nothing set. */
+  /** Returns options in which nothing is set. */
   public static WriteOptions defaults() {
     return builder().build();
   }
 
-  /** Starts with nothing set. */
+  /** Returns a builder in which nothing is set. */
   public static Builder builder() {
     return new Builder();
   }
@@ -96,38 +100,47 @@ public final class WriteOptions {
       return this;
     }
 
-    /** Stores a column as Variant with the types it has: a string stays a string. */
+    /**
+     * Stores a column as Variant and keeps its Arrow types, so a string stays a string and is not
+     * parsed.
+     */
     public Builder typed(String column) {
       inputs.put(column, Input.TYPED);
       return this;
     }
 
-    /** Shreds every Variant column outside lists and maps. A plain file's default is auto. */
+    /**
+     * Sets the shredding of every Variant column that is not inside a list or a map. For a plain
+     * Parquet file, the default is {@link Shredding#auto}.
+     */
     public Builder shredding(Shredding shredding) {
       defaultShredding = Objects.requireNonNull(shredding, "shredding");
       return this;
     }
 
-    /** Shreds one Variant column. */
+    /** Sets the shredding of one Variant column. */
     public Builder shredding(String column, Shredding shredding) {
       byColumn.put(column, Objects.requireNonNull(shredding, "shredding"));
       return this;
     }
 
-    /** Keeps the last value of a key that an object has twice. By default that is an error. */
+    /**
+     * Sets whether to keep the last value of a key that appears twice in an object. By default, a
+     * duplicate key is an error.
+     */
     public Builder keepLastDuplicateKey(boolean keepLast) {
       keepLastDuplicateKey = keepLast;
       return this;
     }
 
-    /** The codec, at its default level. The default is zstd at level 3. */
+    /** Sets the codec, and uses its default level. The default is zstd at level 3. */
     public Builder compression(Compression codec) {
       compression = Objects.requireNonNull(codec, "codec");
       compressionLevel = null;
       return this;
     }
 
-    /** The codec and its level, which only zstd and gzip use. */
+    /** Sets the codec and its level. Only zstd and gzip use the level. */
     public Builder compression(Compression codec, int level) {
       compression(codec);
       compressionLevel = level;
@@ -152,7 +165,7 @@ public final class WriteOptions {
       return this;
     }
 
-    /** Writes the statistics that let readers skip pages. The default is true. */
+    /** Sets whether to write the page index, which lets readers skip pages. The default is true. */
     public Builder pageIndex(boolean write) {
       pageIndex = write;
       return this;
@@ -170,7 +183,10 @@ public final class WriteOptions {
       return this;
     }
 
-    /** Encodes on this many threads. The default is 1: the caller's. */
+    /**
+     * Encodes on this many threads. The default is 1, which means that the calling thread does the
+     * work.
+     */
     public Builder threads(int threads) {
       this.threads = threads;
       return this;
@@ -182,7 +198,7 @@ public final class WriteOptions {
       return this;
     }
 
-    /** The options as they are now. */
+    /** Builds the options. Later changes to the builder don't affect them. */
     public WriteOptions build() {
       return new WriteOptions(
           new Choices(

@@ -12,12 +12,18 @@ public interface WrittenFile {
   /** The number of rows. */
   long rows();
 
-  /** Where each row group starts, in order. */
+  /** The byte offset at which each row group starts, in order. */
   List<Long> splitOffsets();
 
-  /** The paths shredded in each Variant column, as {@link Shredding#parse} takes them. */
+  /**
+   * The paths that were shredded, by Variant column, in the form that {@link Shredding#parse}
+   * accepts.
+   */
   Map<String, String> shredding();
 
-  /** Each primitive column, and each Variant column followed by its shredded scalar paths. */
+  /**
+   * The statistics of each primitive column and each Variant column. A Variant column is followed
+   * by its shredded scalar paths.
+   */
   List<ColumnStats> columns();
 }

@@ -90,9 +90,9 @@ class RemoteReadTest extends ArrowTest {
     assertThat(ReadAhead.bytesInJvm()).isZero();
     assertThat(store.closed).isTrue();
     store.threads.remove(Thread.currentThread());
-    for (Thread helper : store.threads) {
-      helper.join(TimeUnit.MINUTES.toMillis(1));
-      assertThat(helper.isAlive()).isFalse();
+    for (Thread ioThread : store.threads) {
+      ioThread.join(TimeUnit.MINUTES.toMillis(1));
+      assertThat(ioThread.isAlive()).isFalse();
     }
   }
 

@@ -28,21 +28,24 @@ public record Advice(String column, List<Item> pins, List<Item> bloomFilters, It
   /** A path, its type, and why it is advised. */
   public record Item(String path, String type, String reason) {}
 
-  /** Each pin costs every file two columns. */
+  /** The pins are limited because each one adds two columns to every file. */
   private static final int MAX_PINS = 100;
 
   private static final int MAX_PINS_FROM_DATA = 8;
   private static final int MAX_FILTERS_FROM_DATA = 2;
 
-  /** A path with fewer different values is served as well by its dictionary. */
+  /**
+   * A path with fewer distinct values than this needs no bloom filter, since its dictionary prunes
+   * as well.
+   */
   private static final int MANY_VALUES = 100;
 
   private static final Pattern LIKE_AN_ID =
       Pattern.compile("(?s).*([^a-zA-Z](id|ID|uuid|key)|Id|ID)('\\])?");
 
   /**
-   * From a column's {@link Survey#facts}: by their use if they have any, and else by the data
-   * alone.
+   * Derives advice from a column's {@link Survey#facts}. It goes by how queries used the paths if
+   * any use is recorded, and otherwise by the data alone.
    */
   public static Advice of(String column, List<PathFacts> facts) {
     List<PathFacts> known =
@@ -53,7 +56,7 @@ public record Advice(String column, List<Item> pins, List<Item> bloomFilters, It
     return used.isEmpty() ? fromData(column, known) : fromUse(column, used);
   }
 
-  /** Gives each item, after a word or two for its kind. */
+  /** Passes each item to {@code action}, along with a short label for its kind of advice. */
   public void forEach(BiConsumer<String, Item> action) {
     pins.forEach(item -> action.accept("pin", item));
     bloomFilters.forEach(item -> action.accept("bloom filter", item));
@@ -62,7 +65,8 @@ public record Advice(String column, List<Item> pins, List<Item> bloomFilters, It
 
   private static Advice fromUse(String column, List<PathFacts> used) {
     List<Item> pins = new ArrayList<>();
-    // A container gets a column of its own only if no path in it does.
+    // Scalars are pinned first, so an object or array gets its own column only if no path inside it
+    // does.
     for (boolean scalars : List.of(true, false)) {
       used.stream()
           .filter(it -> ColumnLayout.isScalar(it.type()) == scalars)
@@ -145,7 +149,10 @@ public record Advice(String column, List<Item> pins, List<Item> bloomFilters, It
     }
   }
 
-  /** Two paths must part at two keys of an object, and stock readers match those without case. */
+  /**
+   * Whether two paths can both be shredded. They must diverge at two keys of one object, and those
+   * must differ in more than case, since stock readers ignore case.
+   */
   private static boolean canShredBoth(String one, String other) {
     List<Step> a = Syntax.steps(one);
     List<Step> b = Syntax.steps(other);
@@ -172,7 +179,8 @@ public record Advice(String column, List<Item> pins, List<Item> bloomFilters, It
   }
 
   /**
-   * The column's properties with this advice in them. What they have stays, and wins.
+   * Returns the column's properties with this advice added. Existing settings are kept, and win
+   * over advice that conflicts with them.
    *
    * @param pinned the paths that the table shreds now
    */

@@ -12,7 +12,7 @@ public final class ColumnLayout {
   public static final String ROOT = "$";
   public static final String UNTYPED = "variant";
 
-  /** One path, over the files that have columns for it. */
+  /** The totals of one path, over the files that have columns for it. */
   public static final class PathTotals {
     public final String path;
     public final Map<String, Integer> filesByType = new LinkedHashMap<>();
@@ -20,7 +20,7 @@ public final class ColumnLayout {
     public long total;
     public long typed;
     public long fallback;
-    // False once a file has left out its statistics.
+    // Whether the counts are complete. It is false once a file has left out its statistics.
     public boolean counted = true;
 
     private PathTotals(String path) {
@@ -73,7 +73,7 @@ public final class ColumnLayout {
     return paths.values();
   }
 
-  /** The files that have the column. */
+  /** The number of files that have the column. */
   public int files() {
     return paths.get(ROOT).files();
   }

@@ -10,7 +10,8 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * Commits many groups at once, without those that another writer has changed.
+ * Commits many rewritten file groups at once, and leaves out those whose files another writer has
+ * changed.
  *
  * <p>A format's exception doesn't tell whether its commit took effect: a reply can be lost, and the
  * format's own retry then reports a conflict with itself. So only the table's snapshots decide. New

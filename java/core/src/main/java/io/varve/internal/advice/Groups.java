@@ -7,9 +7,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Divides files into groups, each of which is one rewrite, and those among commits. */
+/**
+ * Divides files into groups, each of which is one rewrite, and divides the groups among commits.
+ */
 final class Groups {
-  /** A commit writes metadata in proportion to the table, so their number must not grow too. */
+  /**
+   * The number of commits to aim for. Each commit writes metadata in proportion to the table's
+   * size, so their number must not grow with the table too.
+   */
   private static final int COMMITS = 10;
 
   /** In a very large table, commits come sooner, so that a stopped call loses only minutes. */
@@ -20,9 +25,10 @@ final class Groups {
   private Groups() {}
 
   /**
-   * Fills each group up to the table's target, but gives every worker one if the files allow it.
+   * Groups the chosen files. Each group is filled up to the table's target file size, but is made
+   * smaller if that gives every worker a group.
    *
-   * @param all the table's files, in its order
+   * @param all all of the table's files, in the table's order
    */
   static List<List<File>> of(StoredTable table, List<File> all, Set<String> chosen, int workers) {
     long share =
@@ -50,7 +56,10 @@ final class Groups {
     return groups;
   }
 
-  /** The end of the groups from {@code start} on that share a commit. */
+  /**
+   * Returns the exclusive end index of the groups that share a commit with the one at {@code
+   * start}.
+   */
   static int endOfCommit(List<List<File>> groups, int start, int workers) {
     int most = Math.max(workers, (groups.size() + COMMITS - 1) / COMMITS);
     int end = start;

@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import org.apache.arrow.memory.ArrowBuf;
 
-/** A fast 64-bit hash that finds accidents. It is no defence against chosen inputs. */
+/** A fast 64-bit hash that detects accidental changes. It is no defence against crafted inputs. */
 final class Hashes {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -35,7 +35,8 @@ final class Hashes {
   }
 
   /**
-   * Copies bytes to an array from whose every place a word can be read, and reuses one if it can.
+   * Copies bytes to an array that is padded so that eight bytes can be read at any offset. It uses
+   * {@code reused} if that is large enough.
    */
   static byte[] padded(ArrowBuf from, int length, byte[] reused) {
     int needed = Math.addExact(length, Long.BYTES);

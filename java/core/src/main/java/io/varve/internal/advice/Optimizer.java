@@ -35,30 +35,35 @@ import java.util.stream.Collectors;
  * first groups have passed.
  */
 public final class Optimizer {
-  /** So many footers tell enough of a table. */
+  /** This many footers are enough to describe a table. */
   private static final int SURVEYED_FOOTERS = 256;
 
   private static final String SORTED_BY = " sorted by ";
 
-  /** What an engine or the command does for it. */
+  /** The services that an engine or the command provides to the optimizer. */
   public interface Host {
     /** The table as it is now. */
     StoredTable load() throws IOException;
 
     void setProperties(Map<String, String> properties) throws IOException;
 
-    /** How many works run at once. */
+    /** How many rewrites can run at once. */
     int workers();
 
-    /** Returns their results in the same order. They may be many more than the workers. */
+    /**
+     * Runs the rewrites, and returns their results in the same order. There may be many more
+     * rewrites than workers.
+     */
     List<Serializable> run(List<StoredTable.Work> works) throws IOException;
 
-    /** A host whose catalog doesn't make commits take turns does that here. */
+    /**
+     * Runs a commit. A host whose catalog doesn't serialize commits overrides this to take a lock.
+     */
     default void commit(Commit commit) throws IOException {
       commit.run();
     }
 
-    /** Of the bytes to rewrite, so many are done. */
+    /** Reports that {@code bytes} of the {@code total} bytes to rewrite are done. */
     default void progress(long bytes, long total) {}
   }
 
@@ -66,7 +71,7 @@ public final class Optimizer {
    * What a call asks for.
    *
    * @param wanted whether a file may be rewritten, by its name
-   * @param sortBy keys with commas, or null
+   * @param sortBy the sort keys, separated by commas, or null
    * @param writersStopped whether the caller states that nothing else writes to the table
    */
   public record Request(
@@ -75,7 +80,8 @@ public final class Optimizer {
   /**
    * What was done.
    *
-   * @param conflicting the files that are left, since another writer changed them meanwhile
+   * @param conflicting the number of files that were not replaced, since another writer changed
+   *     them meanwhile
    */
   public record Result(
       Map<String, String> changed, int rewritten, long rewrittenBytes, int conflicting) {}
@@ -124,7 +130,8 @@ public final class Optimizer {
             .filter(file -> gains(file, table, columns, layout))
             .map(File::name)
             .collect(Collectors.toSet());
-    // A sort is worth more the more rows it has, so its groups aren't divided for the workers.
+    // A sort clusters better the more rows it covers, so its groups aren't made smaller to occupy
+    // the workers.
     boolean sorts = !keys.isEmpty() || table.hasSortOrder();
     return rewrite(
         host, table, Groups.of(table, all, chosen, sorts ? 1 : host.workers()), layout, changed);
@@ -137,7 +144,8 @@ public final class Optimizer {
     facts.forEach(
         (column, paths) -> {
           Advice advice = Advice.of(column, paths);
-          // Advice from the data alone is for a table that has none: else each call would add more.
+          // Advice from the data alone applies only to a column with no pins yet. Otherwise each
+          // call would add more.
           boolean isSettled =
               paths.stream().allMatch(it -> it.use() == null)
                   && !Syntax.shreddedPaths(table.pinned(column)).isEmpty();
@@ -183,8 +191,9 @@ public final class Optimizer {
     if (!stored.misreadLeaves().isEmpty()) {
       return true;
     }
-    // A stamp also vouches for pins that the format couldn't follow, and for values with no shape.
-    // A file that is sorted by more keys is sorted by the first of them too.
+    // A file with the current stamp is done, even if the format couldn't follow some pins or its
+    // values had nothing to shred. A file that is sorted by more keys is sorted by the first of
+    // them too.
     if ((stored.footer().get(Settings.STAMP) + SORTED_BY).startsWith(layout.stamp() + SORTED_BY)) {
       return false;
     }
@@ -237,7 +246,8 @@ public final class Optimizer {
           rewritten.add(new Rewritten(groups.get(start + rewritten.size()), written));
         }
       }
-      // Stock needs the properties before it meets a shredded file.
+      // The properties are set before the first commit, since stock needs them to read a shredded
+      // file.
       if (start == 0 && !changed.isEmpty()) {
         setProperties(host, changed, () -> rewritten.forEach(table::discard));
       }

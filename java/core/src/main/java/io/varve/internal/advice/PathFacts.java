@@ -4,14 +4,14 @@ import io.varve.internal.batch.Syntax;
 import io.varve.internal.model.Step;
 
 /**
- * What is known of a path.
+ * What is known about one path of a Variant column.
  *
- * @param type that of most of its values, or null if no value was found
- * @param rowShare the share of rows that have it, in a sample
- * @param bytes that it takes in the files. It is an estimate unless every file shreds it
- * @param distinctShare the share of its values that differ from all before them, in a sample
- * @param distinct the most different values in a batch of that sample
- * @param use null if no query has used it
+ * @param type the type of most of its values, or null if no value was found
+ * @param rowShare the fraction of sampled rows that have the path
+ * @param bytes the path's size in the files, which is an estimate unless every file shreds it
+ * @param distinctShare the fraction of its sampled values that differ from all before them
+ * @param distinct the highest number of distinct values in one batch of the sample
+ * @param use how queries have used the path, or null if none has
  */
 public record PathFacts(
     String column,
@@ -23,7 +23,7 @@ public record PathFacts(
     double distinctShare,
     long distinct,
     PathUse use) {
-  /** In which files it has columns of its own. */
+  /** Whether none, some or all of the files give the path columns of its own. */
   public enum Shredded {
     NONE,
     SOME,

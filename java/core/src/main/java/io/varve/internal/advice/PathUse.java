@@ -12,14 +12,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * How queries have used a path. It has none of their values.
+ * How queries have used a path. It holds no value from those queries.
  *
- * @param path as for shredding, with {@code []} for any element
- * @param types those that it was cast to
- * @param selected the scans that returned it
- * @param filtered those that tested it
- * @param lookedUp those of them that tested it for equality
- * @param nanos its share of the time of those scans, which their paths divide evenly
+ * @param path the path in the syntax of shredding, with {@code []} for any element
+ * @param types the types that the path was cast to
+ * @param selected the number of scans that returned it
+ * @param filtered the number of scans that filtered on it
+ * @param lookedUp how many of those filters tested it for equality
+ * @param nanos its share of the time of those scans. A scan's time is divided evenly among its
+ *     paths
  */
 public record PathUse(
     String column,
@@ -29,7 +30,7 @@ public record PathUse(
     long filtered,
     long lookedUp,
     long nanos) {
-  /** The same use of each path that a term reads. */
+  /** Returns a use with these counts for each path that a term reads. */
   public static Stream<PathUse> of(
       Term term, long selected, long filtered, long lookedUp, long nanos) {
     return leaves(term, "$")

@@ -22,7 +22,10 @@ final class RowCollector {
   private int rows;
   private long bytes;
 
-  /** {@code batch} is empty, and has the first columns of the rows that are added. */
+  /**
+   * Creates a collector that fills {@code batch}. That must be empty, and have the leading columns
+   * of the rows that will be added.
+   */
   RowCollector(VectorSchemaRoot batch, SortedRows.Sink sink) {
     this.batch = batch;
     this.sink = sink;
@@ -51,7 +54,7 @@ final class RowCollector {
     }
   }
 
-  /** A place that is never set is null. */
+  /** Copies one value. A null needs no work, since a slot that is never set is null. */
   private void copy(FieldVector from, int index, FieldVector to, int place) {
     if (from.isNull(index)) {
       return;

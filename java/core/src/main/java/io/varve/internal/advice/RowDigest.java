@@ -26,7 +26,7 @@ final class RowDigest {
   private long inAnyOrder;
   private long inOrder;
 
-  /** They only serve to name the columns that differ. */
+  /** A digest of each column. These only serve to name the columns that differ. */
   private final long[] byColumn;
 
   RowDigest(List<Column> columns) {

@@ -27,10 +27,13 @@ import org.apache.arrow.vector.FieldVector;
 
 /** Counts the paths in some rows of a Variant column. */
 final class Sample {
-  /** Runs of rows are spread over a file, since fields come and go with time. */
+  /**
+   * A file's sample is this many runs of rows, spread over the file, since fields come and go with
+   * time.
+   */
   private static final int RUNS = 8;
 
-  /** So many values tell a path's type, and whether they repeat. */
+  /** This many values are enough to tell a path's type, and whether its values repeat. */
   private static final int PROBED_VALUES = 256;
 
   /** A file, its name for the column, and the request for its sampled rows. */
@@ -40,7 +43,7 @@ final class Sample {
   private final Map<String, List<PathCount>> counts = new HashMap<>();
   private long rows;
 
-  /** Adds about {@code wanted} of a file's {@code fileRows}. */
+  /** Samples about {@code wanted} rows from a file that has {@code fileRows} rows. */
   void add(Source.Opener file, String column, long fileRows, int wanted) throws IOException {
     ReadRequest.Builder request = ReadRequest.builder().select(Term.column(column));
     if (fileRows > wanted) {
@@ -84,7 +87,9 @@ final class Sample {
     return rows;
   }
 
-  /** The sampled rows that have a value of any type at a path outside arrays. */
+  /**
+   * Counts the sampled rows that have a value of any type at a path, which must be outside arrays.
+   */
   long rowsWith(String path) throws IOException {
     long found = 0;
     for (Place place : files) {
@@ -110,7 +115,8 @@ final class Sample {
   /**
    * Searches all rows of the sampled files for a path, however rare.
    *
-   * @return the counts at and below the steps before its first array, by their whole paths
+   * @return the counts of everything at or below the part of the path before its first array, each
+   *     with its full path
    */
   List<PathCount> probe(String path) throws IOException {
     String start =

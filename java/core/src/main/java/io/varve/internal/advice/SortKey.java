@@ -11,16 +11,17 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VarCharVector;
 
 /**
- * What rows are sorted by.
+ * One key that rows are sorted by.
  *
- * @param values reads a vector of the term, where it is not null
+ * @param values makes a reader of the term's vector, which is called only for rows that are not
+ *     null
  */
 public record SortKey(
     Term term,
     Function<FieldVector, IntFunction<Object>> values,
     boolean descending,
     boolean nullsFirst) {
-  /** The term's values as they are. */
+  /** Reads a vector's values with no transform. */
   public static IntFunction<Object> valuesOf(FieldVector vector) {
     return vector instanceof VarCharVector texts ? texts::get : vector::getObject;
   }

@@ -32,7 +32,10 @@ import org.apache.arrow.vector.types.pojo.Schema;
 public final class SortedRows implements Closeable {
   private static final long RUN_BYTES = 64 << 20;
 
-  /** The heap that a row takes while it is sorted, for itself and for each key. */
+  /**
+   * The estimated heap bytes that a row takes while it is sorted. Each of its keys takes as much
+   * again.
+   */
   private static final long OBJECT_BYTES = 48;
 
   /** Takes a batch, which is only valid during the call. */
@@ -52,7 +55,7 @@ public final class SortedRows implements Closeable {
   private Schema withKeys;
   private long heldBytes;
 
-  /** The keys' terms name {@code columns}. */
+  /** Creates a sorter. The keys' terms refer to {@code columns}. */
   public SortedRows(List<Column> columns, List<SortKey> keys, Sink sink) {
     this(columns, keys, sink, RUN_BYTES);
   }
@@ -64,7 +67,10 @@ public final class SortedRows implements Closeable {
     this.runBytes = runBytes;
   }
 
-  /** Shares the batch's memory, which must be {@link RowBuffer#ALLOCATOR}'s and not be reused. */
+  /**
+   * Adds a batch without copying it. Its memory must come from {@link RowBuffer#ALLOCATOR}, and
+   * must not be reused.
+   */
   public void add(VectorSchemaRoot batch) throws IOException {
     if (keys.isEmpty()) {
       sink.write(batch);

@@ -9,21 +9,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A snapshot of one branch of a table, as its format lets its files be rewritten. */
+/**
+ * A snapshot of one branch of a table, with the operations that the optimizer needs from its format
+ * to rewrite files.
+ */
 public interface StoredTable {
   /**
    * A data file.
    *
-   * @param group the same for files that can be rewritten together
-   * @param parquet null for a file of another format
+   * @param group a key that is equal for files that can be rewritten together
+   * @param parquet opens the file, or is null for a file of another format
    */
   record File(String name, Object group, long bytes, Source.Opener parquet) {}
 
   /**
-   * How to write.
+   * How the new files of a rewrite are to be written.
    *
-   * @param stamp for each new file's footer, which tells a later call that the file is done
-   * @param sortBy the keys that follow those of the table's own order
+   * @param stamp the entry for each new file's footer, which tells a later call that the file is
+   *     done
+   * @param sortBy the sort keys that follow those of the table's own sort order
    */
   record Layout(String stamp, List<SortBy> sortBy) implements Serializable {}
 
@@ -59,7 +63,7 @@ public interface StoredTable {
 
   Map<String, String> properties();
 
-  /** The same snapshot, as it would be with these properties. The table itself doesn't change. */
+  /** Returns a view of this snapshot with these properties set. The table itself doesn't change. */
   StoredTable with(Map<String, String> properties);
 
   /** The paths that a column's new files shred, whether stock's properties or ours name them. */
@@ -68,10 +72,15 @@ public interface StoredTable {
   /** The properties that let Varve and stock write and read shredded files. */
   Map<String, String> shreddingProperties();
 
-  /** The files that may have a row which passes a filter, or all for null, in the table's order. */
+  /**
+   * Lists the files that may have a row which passes a filter, in the table's order. A null filter
+   * lists all files.
+   */
   List<File> files(Filter filter) throws IOException;
 
-  /** False for a file that the table wants in another format than Parquet. */
+  /**
+   * Whether a file can be rewritten. It can't if the table wants it in a format other than Parquet.
+   */
   default boolean isRewritable(File file) {
     return true;
   }
@@ -90,7 +99,8 @@ public interface StoredTable {
   long targetBytes();
 
   /**
-   * Throws a {@code VarveException} that says why, unless this table can be rewritten so.
+   * Throws a {@code VarveException} that says why, unless this table can be rewritten with this
+   * layout.
    *
    * @param writersStopped whether the caller states that nothing else writes to the table
    */
@@ -99,7 +109,7 @@ public interface StoredTable {
   /** Plans the rewrite of some files of one group, or refuses it as {@link #checkRewrite} does. */
   Work rewrite(List<File> files, Layout layout);
 
-  /** Looks at the table anew. */
+  /** Refreshes the table, and returns the branch's newest snapshot. */
   Head head() throws IOException;
 
   /** Deletes the new files of a rewrite that can never be committed, as far as it can. */

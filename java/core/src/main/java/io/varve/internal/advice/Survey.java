@@ -37,7 +37,10 @@ public final class Survey {
     this.columns = columns;
   }
 
-  /** Reads at most so many footers, which are spread over the files. */
+  /**
+   * Surveys a table's files. It reads at most {@code footers} footers, spread evenly over the
+   * files.
+   */
   public static Survey of(List<Column> columns, List<Source.Opener> files, int footers)
       throws IOException {
     Survey survey = new Survey(columns);
@@ -82,14 +85,14 @@ public final class Survey {
     return layouts;
   }
 
-  /** 0 for a column inside a list or a map. */
+  /** The number of rows sampled from a column. It is 0 for a column inside a list or a map. */
   public long sampledRows(String column) {
     return samples.containsKey(column) ? samples.get(column).rows() : 0;
   }
 
   /**
-   * A column's paths: those that queries used, the costliest first, and then those in the most
-   * rows.
+   * Returns the facts of a column's paths. Those that queries used come first, by descending cost,
+   * and the rest follow by how many rows have them.
    */
   public List<PathFacts> facts(String column, Collection<PathUse> uses) throws IOException {
     Sample sample = samples.get(column);
@@ -148,7 +151,10 @@ public final class Survey {
     return facts;
   }
 
-  /** The sample counts only scalars, so an object or an array is measured by those in it. */
+  /**
+   * Fills in the row share and size of an object or array. The sample counts only scalars, so a
+   * container is measured by the scalars inside it.
+   */
   private static PathFacts measured(PathFacts path, List<PathFacts> scalars, Sample sample)
       throws IOException {
     List<PathFacts> inside =
@@ -215,7 +221,10 @@ public final class Survey {
     return path.size() >= start.size() && path.subList(0, start.size()).equals(start);
   }
 
-  /** A column may have been renamed since a file was written. */
+  /**
+   * Returns the current name of a path's column, which may have been renamed since the file was
+   * written.
+   */
   static String columnOf(PathLayout path, List<Column> columns) {
     return columns.stream()
         .filter(column -> column.type() == ColumnType.Plain.VARIANT)
@@ -236,7 +245,10 @@ public final class Survey {
     }
   }
 
-  /** The columns that a request can name: also a struct's fields, but nothing in a list or map. */
+  /**
+   * Returns the columns that a request can name. That includes a struct's fields, but nothing in a
+   * list or a map.
+   */
   static Map<String, Column> selectable(List<Column> columns) {
     Map<String, Column> byName = new LinkedHashMap<>();
     for (Column column : columns) {

@@ -11,9 +11,10 @@ import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.complex.StructVector;
 
 /**
- * Hashes Variants by what a query can tell of them. The order of keys, the dictionary, the width of
- * a number or a string's header, and a decimal's trailing zeros don't count. Every other type does,
- * so an integer differs from a decimal. It shares no code with the writer that it checks.
+ * Hashes Variants so that two hash alike if no query can tell them apart. The order of keys, the
+ * dictionary, the width of a number or of a string's header, and a decimal's trailing zeros don't
+ * count. Every other difference of type does, so an integer differs from a decimal. This class
+ * shares no code with the writer that it checks.
  */
 final class VariantHashes {
   private static final int INT64 = 6;
@@ -23,19 +24,25 @@ final class VariantHashes {
   private static final int OBJECT = 64;
   private static final int ARRAY = 65;
 
-  /** By a primitive's type id. Binary and strings have their own lengths. */
+  /**
+   * The payload size of each primitive, by its type id. Binary values and strings carry their own
+   * lengths.
+   */
   private static final int[] PAYLOAD_BYTES = {
     0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 0, 0, 8, 8, 8, 16
   };
 
-  /** More than the writer takes, and few enough for a thread's stack. */
+  /** The depth limit is above the writer's own, and low enough for a thread's stack. */
   private static final int MAX_DEPTH = 1100;
 
   private byte[] values = {};
   private byte[] dictionaries = {};
   private long[] keys = {};
 
-  /** Damaged offsets could lead to the same bytes again and again, so each node uses up one. */
+  /**
+   * Each node that is visited uses up one of the value's bytes. That bounds the work if damaged
+   * offsets lead to the same bytes again and again.
+   */
   private int bytesLeft;
 
   /** Sets the hash of each row that is not null. */

@@ -12,7 +12,10 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
-/** Holds the files that a rewrite has written, as storage returns them, against what it read. */
+/**
+ * Reads back from storage the files that a rewrite has written, and compares them with the rows
+ * that it read.
+ */
 public final class Verification {
   private final List<Column> columns;
   private final String source;
@@ -21,8 +24,8 @@ public final class Verification {
   /**
    * Starts the check of one group.
    *
-   * @param columns those of the batches and of the new files, with no constants. So the new files'
-   *     own partition columns are compared with the partition that the old rows were in
+   * @param columns the columns of the batches and of the new files, with no constants. So the new
+   *     files' own partition columns are compared with the partition that the old rows were in
    * @param source names the old files in a message
    */
   public Verification(List<Column> columns, String source) {
@@ -31,20 +34,23 @@ public final class Verification {
     this.read = new RowDigest(columns);
   }
 
-  /** Notes rows of the old files. */
+  /** Records a batch of rows that were read from the old files. */
   public void add(VectorSchemaRoot batch) {
     read.add(batch);
   }
 
-  /** Checks the old files' metadata, where it tells how many live rows they have. */
+  /**
+   * Checks the number of rows read against the live rows that the old files' metadata lists, where
+   * that is known.
+   */
   public void checkRowsRead(long live) {
     require(read.rows() == live, read.rows() + " rows were read, and the table lists " + live);
   }
 
   /**
-   * Reads the new files back.
+   * Reads the new files back, and compares them with the rows that were read.
    *
-   * @param listedRows the rows that their metadata would tell the table of
+   * @param listedRows the number of rows in the metadata that will be committed for them
    */
   public void checkWritten(List<Source.Opener> files, long listedRows, boolean sameOrder)
       throws IOException {

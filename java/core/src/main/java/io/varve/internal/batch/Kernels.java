@@ -14,20 +14,20 @@ import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.complex.StructVector;
 
-/** Native work on batches in memory. Results are the caller's to close. */
+/** Native functions on batches in memory. The caller must close their results. */
 public final class Kernels {
-  /** How to make Variants of a column. */
+  /** The options for converting a column to Variants. */
   public record Encode(
       Input input, boolean keepLastDuplicate, boolean utf16KeyOrder, boolean nullOnError) {}
 
   /**
-   * A path that holds scalars.
+   * The counts for one path that holds scalars.
    *
-   * @param type the most common
-   * @param count the rows or elements that have a scalar there
-   * @param rows the rows that have the path
-   * @param bytes of its values as Variants
-   * @param distinct its different scalars
+   * @param type the most common type of its values
+   * @param count the number of rows or elements that have a scalar there
+   * @param rows the number of rows that have the path
+   * @param bytes the size of its values when encoded as Variants
+   * @param distinct the number of distinct scalars
    */
   public record PathCount(
       String path, String type, long count, long rows, long bytes, long distinct) {}
@@ -42,7 +42,7 @@ public final class Kernels {
     return (VarCharVector) transform(variants, Map.of("toJson", zone.getId()));
   }
 
-  /** The leaf paths of a Variant column, those in the most rows first. */
+  /** Lists the leaf paths of a Variant column, starting with those that occur in the most rows. */
   public static List<PathCount> surveyPaths(FieldVector variants) {
     try (NativeBatch batch = NativeBatch.of(VectorSchemaRoot.of(variants), null)) {
       return List.of(Native.command("surveyPaths", batch.id(), PathCount[].class));
@@ -55,7 +55,9 @@ public final class Kernels {
     }
   }
 
-  /** Runs any kernel, given as it goes on the wire. */
+  /**
+   * Runs a kernel on a batch. {@code kernel} is its description, which native code gets as JSON.
+   */
   public static VectorSchemaRoot transform(
       NativeBatch batch, Object kernel, BufferAllocator allocator) {
     try (CData result = new CData()) {

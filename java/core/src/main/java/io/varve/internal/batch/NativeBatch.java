@@ -21,7 +21,7 @@ public final class NativeBatch implements AutoCloseable {
     this.rows = rows;
   }
 
-  /** {@code dictionaries} may be null. */
+  /** Imports an Arrow Java batch. {@code dictionaries} may be null. */
   public static NativeBatch of(VectorSchemaRoot batch, DictionaryProvider dictionaries) {
     try (CData structs = new CData()) {
       Data.exportVectorSchemaRoot(
@@ -32,7 +32,7 @@ public final class NativeBatch implements AutoCloseable {
     }
   }
 
-  /** Takes over both structs, also on failure. */
+  /** Imports a batch from C Data structs, and takes ownership of both even on failure. */
   public static NativeBatch of(long arrayAddress, long schemaAddress) {
     Library.require();
     long handle = Native.importBatch(arrayAddress, schemaAddress);

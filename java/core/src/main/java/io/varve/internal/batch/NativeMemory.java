@@ -6,8 +6,13 @@ import java.util.Map;
 /** What native code has allocated, and the budget of its writers. */
 public final class NativeMemory {
   /**
-   * Bytes allocated now, and at most since {@link #resetPeak}; about how many of them are cached,
-   * and of those how many are extracted paths; and the open handles.
+   * A snapshot of native memory.
+   *
+   * @param current the bytes that are allocated now
+   * @param peak the most bytes allocated at once since {@link #resetPeak}
+   * @param cached roughly how many of the allocated bytes are in caches
+   * @param paths how many of the cached bytes are in the cache of extracted paths
+   * @param handles the number of open handles
    */
   public record Usage(long current, long peak, long cached, long paths, long handles) {}
 
@@ -43,9 +48,7 @@ public final class NativeMemory {
     Native.command("cachePaths", bytes, Object.class);
   }
 
-  /**
-   * Lets go of every cached footer and index, so that the next read of each file is a first one.
-   */
+  /** Drops every cached footer and index, so that the next read of each file is a cold one. */
   public static void clearCache() {
     Native.command("clearFooters", Map.of(), Boolean.class);
   }

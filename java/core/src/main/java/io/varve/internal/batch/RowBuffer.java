@@ -15,7 +15,7 @@ import org.apache.arrow.vector.complex.StructVector;
 
 /** Collects a host's rows in Arrow vectors, which start small and are reused. */
 public final class RowBuffer implements AutoCloseable {
-  /** Holds every row that is on its way to or from native code. */
+  /** The allocator of all rows that are on their way to or from native code. */
   public static final BufferAllocator ALLOCATOR = new RootAllocator();
 
   private static final int INITIAL_ROWS = 16;
@@ -28,7 +28,8 @@ public final class RowBuffer implements AutoCloseable {
   private long bytes;
 
   /**
-   * {@code writer} makes the writer of whole rows, for a vector that has a child for each column.
+   * Creates an empty buffer. {@code writer} is given a struct vector that has a child for each
+   * column, and returns the writer that copies whole rows into it.
    */
   public RowBuffer(List<Column> columns, Function<StructVector, ValueWriter> writer) {
     this.vector =
@@ -49,12 +50,15 @@ public final class RowBuffer implements AutoCloseable {
     return rows;
   }
 
-  /** About the size of the rows' values. */
+  /** The approximate size of the buffered values. */
   public long bytes() {
     return bytes;
   }
 
-  /** A view of the rows, which is valid until the buffer changes and is not to be closed. */
+  /**
+   * Returns a view of the rows, which is valid until the buffer changes. The caller must not close
+   * it.
+   */
   public VectorSchemaRoot batch() {
     vector.setValueCount(rows);
     return new VectorSchemaRoot(
@@ -81,7 +85,10 @@ public final class RowBuffer implements AutoCloseable {
     vector.getValidityBuffer().setZero(0, vector.getValidityBuffer().capacity());
   }
 
-  /** Forgets the rows, and leaves their memory to whoever still shares it. */
+  /**
+   * Drops the rows and allocates new, small vectors. The old memory stays valid for any batch that
+   * still shares it.
+   */
   public void shrink() {
     vector.clear();
     vector.setInitialCapacity(INITIAL_ROWS);

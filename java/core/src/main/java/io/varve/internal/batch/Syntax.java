@@ -6,11 +6,13 @@ import io.varve.internal.model.Step;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The parsers of types and paths, which are native so that there is one of each. */
+/**
+ * Parses types and paths. It calls native code, so that Java and Rust share one parser for each.
+ */
 public final class Syntax {
   private Syntax() {}
 
-  /** The usual name of a type. */
+  /** Returns the canonical name of a type. */
   public static String typeName(String text) {
     return Native.command("parseType", text, String.class);
   }
@@ -26,17 +28,20 @@ public final class Syntax {
     return json instanceof String key ? new Step.Key(key) : new Step.Elements();
   }
 
-  /** Each shredded leaf of a list such as {@code a.b int, c[] string}, with its type, in order. */
+  /**
+   * Parses a list such as {@code a.b int, c[] string} into its shredded leaves and their types, in
+   * order.
+   */
   public static List<ShreddedPath> shreddedPaths(String text) {
     return List.of(Native.command("parseShredding", text, ShreddedPath[].class));
   }
 
-  /** The usual spelling of each path in a list such as {@code a.b, c[]}. */
+  /** Returns the canonical spelling of each path in a list such as {@code a.b, c[]}. */
   public static List<String> paths(String list) {
     return List.of(Native.command("parsePaths", list, String[].class));
   }
 
-  /** The usual spelling of a path that can be shredded. */
+  /** Returns the canonical spelling of a path that can be shredded. */
   public static String shreddedPath(String path) {
     return paths(path).get(0);
   }

@@ -25,9 +25,11 @@ import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 
-/** The writers that adapters build theirs from. */
+/** The building blocks from which each host's adapter makes its {@link ValueWriter}s. */
 public final class ValueWriters {
-  /** Takes the field of a struct, or the element of a list, at a position. It may be null. */
+  /**
+   * Gets the field of a struct, or the element of a list, at a position. The result may be null.
+   */
   public interface Getter {
     Object get(Object container, int position);
   }
@@ -36,7 +38,7 @@ public final class ValueWriters {
 
   private ValueWriters() {}
 
-  /** Takes values as {@code convert} leaves them. */
+  /** Returns a writer that applies {@code convert} to each value before it passes the value on. */
   public static ValueWriter converting(Function<Object, Object> convert, ValueWriter writer) {
     return (index, value) -> writer.write(index, convert.apply(value));
   }
@@ -115,7 +117,7 @@ public final class ValueWriters {
     return value;
   }
 
-  /** A writer of Variants, given how to get their two parts. */
+  /** A writer of Variants, given functions that get a Variant's value and metadata bytes. */
   public static ValueWriter variant(
       FieldVector vector, Function<Object, Object> value, Function<Object, Object> metadata) {
     return struct(
@@ -124,7 +126,10 @@ public final class ValueWriters {
         (position, part) -> primitive(part));
   }
 
-  /** A writer of structs. {@code fields} makes the writer of each position and its vector. */
+  /**
+   * A writer of structs. {@code fields} makes the writer of each field, given its position and its
+   * vector.
+   */
   public static ValueWriter struct(
       FieldVector vector, Getter getter, BiFunction<Integer, FieldVector, ValueWriter> fields) {
     StructVector structs = (StructVector) vector;
@@ -142,7 +147,7 @@ public final class ValueWriters {
     };
   }
 
-  /** A writer of lists. {@code elements} makes the writer of their vector. */
+  /** A writer of lists. {@code elements} makes the writer of the elements, given their vector. */
   public static ValueWriter list(
       FieldVector vector,
       ToIntFunction<Object> size,
@@ -163,9 +168,7 @@ public final class ValueWriters {
     };
   }
 
-  /**
-   * A writer of maps, each of which {@code entries} turns into lists of its keys and its values.
-   */
+  /** A writer of maps. {@code entries} gives access to a map's keys and values by position. */
   public static ValueWriter map(
       FieldVector vector,
       Function<Object, Entries> entries,

@@ -1,6 +1,6 @@
 /**
  * Arrow batches on their way to native code. A {@code RowBuffer} collects a host's rows with {@code
- * ValueWriters}, a {@code NativeBatch} is one that native code has taken, and {@code Kernels} work
- * on it in memory.
+ * ValueWriters}, a {@code NativeBatch} is a batch that native code has imported, and {@code
+ * Kernels} transform such a batch in memory.
  */
 package io.varve.internal.batch;

@@ -13,7 +13,10 @@ public final class Activity {
 
   public static final LongAdder TEXTS_DEFERRED = new LongAdder();
 
-  /** The last internal error's message, so that a test fails even though the work fell back. */
+  /**
+   * The message of the last internal error. Tests check it, so that they fail even if a fallback to
+   * stock hid the error.
+   */
   public static final AtomicReference<String> INTERNAL_ERROR = new AtomicReference<>();
 
   private Activity() {}

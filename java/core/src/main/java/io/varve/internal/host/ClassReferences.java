@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The classes and members in a class file's constant pool. Names have dots. */
+/**
+ * The classes and members that a class file's constant pool refers to. Class names are written with
+ * dots.
+ */
 record ClassReferences(List<String> classes, List<Member> members) {
   /** A field, a method or a constructor, with its descriptor. */
   record Member(String owner, String name, String descriptor) {}
@@ -20,7 +23,10 @@ record ClassReferences(List<String> classes, List<Member> members) {
   private static final int METHOD_HANDLE = 15;
   private static final int METHOD_TYPE = 16;
 
-  /** Java 17 has no reader of class files, and the hosts share none. */
+  /**
+   * Parses the constant pool by hand, since Java 17 has no API for class files and the hosts have
+   * no such library in common.
+   */
   static ClassReferences read(DataInputStream in) throws IOException {
     in.skipNBytes(8);
     int size = in.readUnsignedShort();

@@ -2,7 +2,10 @@ package io.varve.internal.host;
 
 import io.varve.VarveException;
 
-/** A checksum proves that a file has changed, so no other reader may try it. */
+/**
+ * Thrown when a checksum proves that a file is corrupt. No other reader may try the file, since it
+ * might return the corrupt bytes.
+ */
 public final class CorruptFileException extends VarveException {
   private static final long serialVersionUID = 1L;
 

@@ -8,7 +8,10 @@ import java.util.SortedSet;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 
-/** Keeps Varve away from a version of a host that lacks something it calls. */
+/**
+ * Checks that a host, such as Spark or Iceberg, has every class and member that Varve calls. Varve
+ * stays off in a version that lacks one.
+ */
 public final class Gate {
   private final String host;
   private final String supported;
@@ -19,10 +22,11 @@ public final class Gate {
   private SortedSet<String> missing;
 
   /**
-   * A gate for the code that {@code roots} reach. They are given by name, so that none is loaded.
+   * Creates a gate for the code that is reachable from {@code roots}. Those classes are given by
+   * name, so that none is loaded yet.
    *
    * @param supported the versions that work, for the message
-   * @param follow false for those of our classes that serve another host
+   * @param follow returns false for Varve's classes that serve another host, which are not checked
    */
   public Gate(
       String host,
@@ -40,7 +44,8 @@ public final class Gate {
   /**
    * Adds the members that are reached by reflection, which class files don't name.
    *
-   * @param missingMembers gives those that the host lacks. It is called only if all else links
+   * @param missingMembers lists those that the host lacks. It is called only if everything else
+   *     links
    */
   public synchronized Gate withReflection(Callable<List<String>> missingMembers) {
     reflected = missingMembers;
@@ -60,12 +65,12 @@ public final class Gate {
     return missing;
   }
 
-  /** Why the host stays stock, if it must. */
+  /** The reason why Varve can't run in this host, or empty if it can. */
   public Optional<String> obstacle() {
     return missing().isEmpty() ? Optional.empty() : Optional.of(lacks(missing().first()));
   }
 
-  /** Whether Varve can run in the host. If not, it says why. */
+  /** Whether Varve can run in the host. If it can't, this reports the fallback to stock. */
   public boolean admits() {
     obstacle().ifPresent(reason -> Notices.fallBack(reason, Map.of()));
     return missing().isEmpty();

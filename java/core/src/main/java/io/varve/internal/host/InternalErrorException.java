@@ -8,7 +8,7 @@ import io.varve.VarveException;
 public final class InternalErrorException extends VarveException {
   private static final long serialVersionUID = 1L;
 
-  // Called from native code, whose message is whole.
+  // Native code calls this with a message that already has the prefix.
   private InternalErrorException(String message) {
     super(message);
     Activity.INTERNAL_ERROR.set(message);

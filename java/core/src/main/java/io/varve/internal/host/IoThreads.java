@@ -16,8 +16,8 @@ import java.util.function.UnaryOperator;
 import javax.security.auth.Subject;
 
 /**
- * Makes the threads that wait on storage for one reader or writer. No thread serves two of those,
- * so each has its owner's credentials, class loader and inherited thread-locals.
+ * Makes the I/O thread pool of one reader or writer. No thread is shared between two of them, so
+ * each thread has its owner's credentials, class loader and inherited thread-locals.
  */
 public final class IoThreads {
   private static final long IDLE_SECONDS = 1;
@@ -27,14 +27,16 @@ public final class IoThreads {
   private IoThreads() {}
 
   /**
-   * An engine's {@code capture} runs on the owner's thread, and its result first on each helper.
+   * Lets an engine pass its own context on to I/O threads. {@code capture} runs on the thread that
+   * creates a pool, and each I/O thread runs its result before any work.
    */
   public static void setHostContext(Supplier<Runnable> capture) {
     hostContext = capture;
   }
 
   /**
-   * A pool that works as the calling thread would. Its threads start with work, and end when idle.
+   * Returns a pool whose threads have the calling thread's context. They start on demand, and end
+   * when idle.
    */
   public static ExecutorService pool(int threads) {
     Runnable enter = hostContext.get();
@@ -47,7 +49,7 @@ public final class IoThreads {
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
             work ->
-                new Helper(
+                new IoThread(
                     asOwner.apply(
                         () -> {
                           enter.run();
@@ -58,10 +60,10 @@ public final class IoThreads {
   }
 
   public static boolean isIoThread() {
-    return Thread.currentThread() instanceof Helper;
+    return Thread.currentThread() instanceof IoThread;
   }
 
-  /** Waits for a helper's result, and throws what it threw. */
+  /** Waits for the result of work on an I/O thread, and rethrows what that work threw. */
   public static <T> T await(Future<T> result) throws IOException {
     try {
       return result.get();
@@ -73,7 +75,10 @@ public final class IoThreads {
     }
   }
 
-  /** Returns the cause of a wrapper to be thrown, or throws it if it is unchecked. */
+  /**
+   * Unwraps an exception. It throws the cause if that is unchecked, and otherwise returns it for
+   * the caller to throw.
+   */
   public static IOException original(Exception wrapper) {
     if (wrapper.getCause() instanceof RuntimeException unchecked) {
       throw unchecked;
@@ -106,8 +111,8 @@ public final class IoThreads {
     }
   }
 
-  private static final class Helper extends Thread {
-    Helper(Runnable work) {
+  private static final class IoThread extends Thread {
+    IoThread(Runnable work) {
       super(work, "varve-storage");
       setDaemon(true);
     }

@@ -29,7 +29,7 @@ public final class Library {
     }
   }
 
-  /** Returns why it failed, or null. */
+  /** Loads the library. Returns the reason for a failure, or null on success. */
   private static String load() {
     if (!ByteBuffer.class.getModule().isOpen("java.nio", Library.class.getModule())) {
       return "Arrow needs the JVM option --add-opens=java.base/java.nio=ALL-UNNAMED";

@@ -33,7 +33,8 @@ final class Linkage {
   private Linkage() {}
 
   /**
-   * Checks {@code roots}, and those of our classes that they reach and that pass {@code follow}.
+   * Returns the classes and members that the host lacks. It checks {@code roots}, and every class
+   * of Varve's that they reach and that passes {@code follow}.
    */
   static SortedSet<String> missing(List<String> roots, Predicate<String> follow) {
     Linkage linkage = new Linkage();
@@ -64,7 +65,10 @@ final class Linkage {
     }
   }
 
-  /** A class of ours can inherit members from the host, and owe it methods. */
+  /**
+   * Checks one of Varve's own classes, which may inherit members from a host's class and must
+   * implement its abstract methods.
+   */
   private void checkOwn(String name, ClassReferences used) {
     try {
       Class<?> type = Class.forName(name, false, loader);
@@ -123,7 +127,8 @@ final class Linkage {
       }
       return true;
     } catch (IllegalAccessException e) {
-      // It is static or protected, unless its class can't be linked at all.
+      // The member exists but is static or protected, unless the cause is that its class can't be
+      // linked at all.
       return e.getCause() == null || e.getCause() instanceof IncompatibleClassChangeError;
     } catch (NoSuchMethodException | NoSuchFieldException | TypeNotPresentException e) {
       return false;

@@ -4,12 +4,15 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
-/** Adds up the memory of what one piece of an engine's work has open, such as a Spark task. */
+/**
+ * Adds up the memory of everything that one unit of an engine's work, such as a Spark task, has
+ * open.
+ */
 public final class MemoryMeter {
-  // The threads that the work starts count towards it too.
+  // The meter is inherited, so that threads which the task starts count towards it too.
   private static final InheritableThreadLocal<MemoryMeter> CURRENT = new InheritableThreadLocal<>();
 
-  /** Where memory is. */
+  /** Whether memory is on the JVM's heap or was allocated by native code. */
   public enum Kind {
     HEAP,
     NATIVE
@@ -24,7 +27,7 @@ public final class MemoryMeter {
     CURRENT.set(new MemoryMeter());
   }
 
-  /** What this thread's meter shows, or 0 without one. */
+  /** The bytes on this thread's meter, or 0 if the thread has no meter. */
   public static long bytes(Kind kind) {
     MemoryMeter meter = CURRENT.get();
     return meter == null
@@ -35,7 +38,7 @@ public final class MemoryMeter {
             .sum();
   }
 
-  /** Counts a part on this thread's meter, until the result is run. */
+  /** Adds a user of memory to this thread's meter, and returns an action that removes it again. */
   public static Runnable add(Kind kind, LongSupplier part) {
     MemoryMeter meter = CURRENT.get();
     if (meter == null) {

@@ -11,7 +11,10 @@ import org.slf4j.helpers.NOPLogger;
 
 /** Tells the user what Varve leaves to stock, and which settings do nothing. */
 public final class Notices {
-  /** Paths and offsets, which differ between the files that have one cause. */
+  /**
+   * Matches the paths and offsets in a message. They are ignored when messages are compared, so
+   * that one cause is not logged for every file.
+   */
   private static final Pattern PLACES = Pattern.compile("\\S*/\\S*|(?<= )\\d+");
 
   private static final int MAX_CAUSES = 1000;
@@ -25,7 +28,9 @@ public final class Notices {
     fallBack(reason, tableProperties, null);
   }
 
-  /** The same, with a cause that only the error of strict mode shows. */
+  /**
+   * Reports a fallback that has a cause. Only the error that strict mode throws includes the cause.
+   */
   public static void fallBack(String reason, Map<String, String> tableProperties, Throwable cause) {
     if (Settings.strict(tableProperties)) {
       throw new SettingException(
@@ -34,7 +39,7 @@ public final class Notices {
     warn("Varve leaves this to stock: " + reason);
   }
 
-  /** Each cause is told once. */
+  /** Logs a warning, unless one with the same cause has been logged already. */
   public static void warn(String message) {
     if (TOLD.size() >= MAX_CAUSES) {
       TOLD.clear();

@@ -2,7 +2,10 @@ package io.varve.internal.host;
 
 import java.util.stream.Stream;
 
-/** The message of a failure without the values that it quotes, which a log must not show. */
+/**
+ * Carries a failure's message without the table values that it quotes, since a log must not show
+ * those. It is attached to the failure as a suppressed exception.
+ */
 final class Redacted extends Exception {
   private static final long serialVersionUID = 1L;
 

@@ -15,22 +15,34 @@ import java.util.stream.Stream;
  * environment variable such as {@code VARVE_ENABLED}.
  */
 public final class Settings {
-  /** False, in any of the three places, leaves a table to stock. */
+  /**
+   * Set to false as a table property, system property or environment variable, this leaves a table
+   * to stock.
+   */
   public static final String ENABLED = "varve.enabled";
 
-  /** True, in any of the three places, makes falling back to stock an error. */
+  /**
+   * Set to true as a table property, system property or environment variable, this makes a fallback
+   * to stock an error.
+   */
   public static final String STRICT = "varve.strict";
 
-  /** With a Variant column's name after it, the paths to shred. */
+  /** Followed by a Variant column's name, this is the property that lists the paths to shred. */
   public static final String SHRED_PREFIX = "varve.shred.";
 
-  /** With a Variant column's name after it, the paths that get bloom filters, with commas. */
+  /**
+   * Followed by a Variant column's name, this is the property that lists the paths that get bloom
+   * filters, separated by commas.
+   */
   public static final String BLOOM_FILTER_PREFIX = "varve.bloom-filter.";
 
-  /** The footer entry of a file that was rewritten for a table's settings, which it sums up. */
+  /**
+   * The footer key that marks a file as rewritten by optimize. Its value is a fingerprint of the
+   * settings that were used.
+   */
   public static final String STAMP = "varve.internal.layout";
 
-  /** Those that are read elsewhere than in a table's writer. */
+  /** Matches Varve's properties that something other than a table's writer reads. */
   private static final Pattern OTHER_KEYS =
       Pattern.compile(
           "varve\\.(enabled|strict|metrics-reporter-impl|(load\\.column|internal)\\..+)");
@@ -52,7 +64,10 @@ public final class Settings {
     return isSetTo(true, STRICT, tableProperties);
   }
 
-  /** Warns of each of our table properties that a writer of these Variant columns won't use. */
+  /**
+   * Warns about each of Varve's table properties that has no effect on a table with these Variant
+   * columns.
+   */
   public static void warnOfUnused(Set<String> keys, Collection<String> variantColumns) {
     for (String key : keys) {
       if (key.startsWith(SHRED_PREFIX) || key.startsWith(BLOOM_FILTER_PREFIX)) {
@@ -66,7 +81,7 @@ public final class Settings {
     }
   }
 
-  /** The properties that stock knows too. */
+  /** Returns the properties without Varve's own. */
   public static Map<String, String> withoutOurs(Map<String, String> properties) {
     Map<String, String> rest = new HashMap<>(properties);
     rest.keySet().removeIf(key -> key.startsWith("varve."));

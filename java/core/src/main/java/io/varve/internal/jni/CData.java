@@ -25,18 +25,21 @@ public final class CData implements AutoCloseable {
     schema = ArrowSchema.allocateNew(Allocator.ROOT);
   }
 
-  /** For what belongs to no batch. */
+  /** The allocator for memory that belongs to no batch. */
   public static BufferAllocator allocator() {
     Library.require();
     return Allocator.ROOT;
   }
 
-  /** Buffers can be exported only through the root that they came from. */
+  /**
+   * Returns the allocator to export a batch with. Arrow can export buffers only through the root
+   * allocator that they came from.
+   */
   public static BufferAllocator allocatorOf(VectorSchemaRoot batch) {
     return batch.getFieldVectors().isEmpty() ? allocator() : batch.getVector(0).getAllocator();
   }
 
-  /** Takes the batch that native code put in the structs. */
+  /** Imports the batch that native code put in the structs. */
   public VectorSchemaRoot importBatch(BufferAllocator allocator) {
     Schema imported = Data.importSchema(allocator, ArrowSchema.wrap(schema.memoryAddress()), null);
     VectorSchemaRoot batch = VectorSchemaRoot.create(imported, allocator);
@@ -49,10 +52,11 @@ public final class CData implements AutoCloseable {
     }
   }
 
-  /** Takes the array, and leaves its struct empty for the next. */
+  /** Imports the array into an existing batch, and leaves its struct empty for the next array. */
   public void importInto(
       VectorSchemaRoot batch, BufferAllocator allocator, DictionaryProvider dictionaries) {
-    // Importing closes the struct that it is given, so it gets a view.
+    // Arrow's import closes the struct that it is given, so this passes a wrapper of the same
+    // address.
     Data.importIntoVectorSchemaRoot(
         allocator, ArrowArray.wrap(array.memoryAddress()), batch, dictionaries);
   }

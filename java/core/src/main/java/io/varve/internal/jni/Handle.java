@@ -4,7 +4,10 @@ import io.varve.internal.host.Closing;
 import io.varve.internal.host.MemoryMeter;
 import java.lang.ref.Cleaner;
 
-/** Owns a native object. An abandoned one is freed, never finished. */
+/**
+ * Owns a native object. If the handle is never closed, the object is freed after garbage
+ * collection, but a writer is not finished.
+ */
 public final class Handle implements AutoCloseable {
 
   private final long id;
@@ -23,7 +26,9 @@ public final class Handle implements AutoCloseable {
             });
   }
 
-  /** Native code refuses the id once the handle is closed. */
+  /**
+   * The number by which native code looks the object up. It is refused once the handle is closed.
+   */
   public long id() {
     return id;
   }

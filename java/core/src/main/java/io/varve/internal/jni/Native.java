@@ -5,8 +5,9 @@ import java.io.IOException;
 import java.util.Map;
 
 /**
- * The entry points. Byte arrays are {@link Wire} JSON, and a handle is a number that is looked up.
- * Native code calls back into a {@code Sink}, a {@code Source} or a {@code Judge}.
+ * The JNI entry points. Byte arrays hold {@link Wire} JSON, and a handle is a number that native
+ * code looks up. Native code calls back into a {@code Sink}, a {@code Source} or a {@code
+ * RowFilter}.
  */
 public final class Native {
   private Native() {}
@@ -26,18 +27,21 @@ public final class Native {
 
   public static native long openWriter(byte[] options, long schemaAddress, Object sink);
 
-  /** Returns the file's estimated length. {@code rows} is null for all. */
+  /**
+   * Writes the given rows of a batch, or all of them if {@code rows} is null. Returns the file's
+   * estimated length.
+   */
   public static native long write(long writer, long batch, int[] rows) throws IOException;
 
   public static native byte[] finish(long writer) throws IOException;
 
   public static native long openReader(
-      long scan, byte[] file, Object source, long length, long[] deletedRows, Object judge)
+      long scan, byte[] file, Object source, long length, long[] deletedRows, Object rowFilter)
       throws IOException;
 
   public static native void exportSchema(long reader, long schemaAddress);
 
-  /** Returns the batch's rows, or 0 at the end. */
+  /** Exports the next batch and returns its number of rows, or 0 at the end. */
   public static native int next(long reader, long arrayAddress, long limit) throws IOException;
 
   public static native byte[] describe(Object source, long length, byte[] file, boolean withPaths)

@@ -30,7 +30,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
-/** The JSON in which values cross to native code and back. A record goes as its components. */
+/**
+ * Converts values to and from the JSON in which they cross to native code and back. A record
+ * becomes an object of its components.
+ */
 public final class Wire {
   private static final SimpleModule VALUES = new SimpleModule();
 
@@ -118,7 +121,7 @@ public final class Wire {
     }
   }
 
-  /** A request's fields, to which a scan may add. */
+  /** Returns a request's JSON fields in a mutable map, so that a scan can add its own. */
   public static Map<Object, Object> fields(ReadRequest it) {
     return object(
         "select",
@@ -141,7 +144,10 @@ public final class Wire {
         it.utf16KeyOrder() ? "utf16" : "utf8");
   }
 
-  /** Takes names and values in turn. A null is left out, so that native code uses its default. */
+  /**
+   * Builds a JSON object from alternating names and values. A null value is left out, so that
+   * native code uses its default.
+   */
   public static Map<Object, Object> object(Object... fields) {
     Map<Object, Object> object = new HashMap<>();
     for (int i = 0; i < fields.length; i += 2) {

@@ -9,7 +9,10 @@ import java.util.stream.LongStream;
 
 /** The JVM's time zones, for native casts. */
 final class Zones {
-  /** Native code takes a later year for the one that is a multiple of 400 years before it. */
+  /**
+   * Transitions are listed up to this instant. Native code maps a later year to an earlier one,
+   * since the calendar repeats every 400 years.
+   */
   private static final Instant END = Instant.parse("2770-01-03T00:00:00Z");
 
   private static final Set<String> REGIONS = ZoneId.getAvailableZoneIds();
@@ -17,8 +20,8 @@ final class Zones {
   private Zones() {}
 
   /**
-   * The first offset, and then each change's instant and new offset, in seconds. It is empty for an
-   * unknown name. Called from native code.
+   * Called from native code. Returns a zone's first offset, followed by the instant and the new
+   * offset of each transition, all in seconds. The array is empty for an unknown name.
    */
   static long[] offsets(String name) {
     if (!REGIONS.contains(name) && !ZoneId.SHORT_IDS.containsKey(name)) {

@@ -8,15 +8,18 @@ import java.util.Optional;
 /**
  * A column as a table format declares it, which decides how it is stored and how it is read back.
  *
- * @param name what batches and requests call it
- * @param id its field id, or null. A read matches by id where the file has ids, else by name
+ * @param name the name that batches and requests use
+ * @param id the field id, or null. A read matches columns by id if the file has ids, and otherwise
+ *     by name
  * @param children a struct's fields, a list's {@code element}, or a map's {@code key} and {@code
  *     value}
- * @param fileNames its name in a file where that differs. A read takes the first that it finds
- * @param filePosition where a file without field ids has it, whatever its name there, or null
- * @param constant for a read, what to return whatever the file has
- * @param fallback what to use when the file, or the batch being written, lacks the column. Without
- *     one, a nullable column is null and a required one is an error
+ * @param fileNames the names that the column may have in a file, if they differ from {@code name}.
+ *     A read takes the first that it finds
+ * @param filePosition the column's position in a file without field ids, which overrides matching
+ *     by name, or null
+ * @param constant the value that a read returns regardless of the file's contents
+ * @param fallback the value to use when the file, or the batch being written, lacks the column.
+ *     Without one, a nullable column is null and a required one is an error
  */
 public record Column(
     String name,
@@ -29,10 +32,13 @@ public record Column(
     Literal constant,
     Literal fallback)
     implements Serializable {
-  /** Native code takes 60 levels, and Arrow Java 64 with the batch's and a Variant's own. */
+  /**
+   * The deepest nesting that native code accepts. Arrow Java accepts 64 levels, which include those
+   * of the batch itself and of a Variant's struct.
+   */
   private static final int MAX_DEPTH = 60;
 
-  /** Why only the host can handle these columns, if one is nested too deeply. */
+  /** Returns the reason to fall back to stock if one of the columns is nested too deeply. */
   public static Optional<String> tooDeep(List<Column> columns) {
     return columns.stream()
         .filter(column -> column.depth() > MAX_DEPTH)
@@ -40,7 +46,7 @@ public record Column(
         .map(column -> "column " + column.name + " is nested over " + MAX_DEPTH + " levels deep");
   }
 
-  /** In Arrow, a map's entries are a level of their own. */
+  /** Counts the levels of nesting as Arrow does, where a map's entries are a level of their own. */
   private int depth() {
     return (type == Plain.MAP ? 2 : 1) + children.stream().mapToInt(Column::depth).max().orElse(0);
   }

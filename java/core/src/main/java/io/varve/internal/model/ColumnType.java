@@ -32,7 +32,7 @@ public sealed interface ColumnType extends Serializable {
     STRUCT,
     LIST,
     MAP,
-    /** Always null, and never stored. */
+    /** A column of this type is always null, and is never stored. */
     UNKNOWN;
 
     @Override
@@ -41,7 +41,7 @@ public sealed interface ColumnType extends Serializable {
     }
   }
 
-  /** Of at most 38 digits. */
+  /** A decimal of at most 38 digits. */
   record Decimal(int precision, int scale) implements ColumnType {
     @Override
     public String toString() {
@@ -57,7 +57,7 @@ public sealed interface ColumnType extends Serializable {
     }
   }
 
-  /** A geography, or where {@code algorithm} is null a geometry. */
+  /** A geography, or a geometry if {@code algorithm} is null. */
   record Spatial(String crs, String algorithm) implements ColumnType {
     @Override
     public String toString() {

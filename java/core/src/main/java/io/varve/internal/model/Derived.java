@@ -1,21 +1,24 @@
 package io.varve.internal.model;
 
-/** What a term makes of the value at its path, in place of a cast to a scalar. */
+/** What a term computes from the value at its path, instead of casting it to a scalar. */
 public enum Derived {
   /** The text of Spark's {@code to_json}. */
   JSON,
   /** The text of Spark's {@code schema_of_variant}. */
   SCHEMA,
-  /** The value, and maybe null where earlier rows of the scan had each of its paths and types. */
+  /**
+   * The Variant itself, for a query that merges schemas. It may be null instead if earlier rows of
+   * the scan already had each of its paths and types.
+   */
   NEW_SCHEMA,
-  /** An array as the list of the term's one member. */
+  /** An array, as a list whose elements are given by the term's single member. */
   LIST,
-  /** An object as a map to the term's one member. */
+  /** An object, as a map whose values are given by the term's single member. */
   MAP,
-  /** An object as the struct of the members. */
+  /** An object, as a struct with a field for each of the term's members. */
   STRUCT,
-  /** An array as a list of structs: {@code pos}, {@code key} and the members. */
+  /** An array, as a list of structs that hold {@code pos}, {@code key} and the term's members. */
   ELEMENTS,
-  /** The same, of an array or an object. */
+  /** A list of structs like {@link #ELEMENTS}, made from either an array or an object. */
   EXPLODE
 }

@@ -5,8 +5,8 @@ public enum Form {
   PLAIN,
   DICTIONARY,
   SHREDDED,
-  /** In lower case, for the term of a test. */
+  /** The string is converted to lower case. This is only for a term in a filter. */
   LOWER,
-  /** In upper case, likewise. */
+  /** The string is converted to upper case. This is only for a term in a filter. */
   UPPER
 }

@@ -2,10 +2,10 @@ package io.varve.internal.model;
 
 /** How a column's values become Variants. */
 public enum Input {
-  /** They are Variants already. */
+  /** The values are Variants already. */
   BINARY,
-  /** Each string is parsed. */
+  /** Each value is a string that is parsed as JSON. */
   JSON,
-  /** Each keeps its type, so a string stays a string. */
+  /** Each value keeps its Arrow type, so a string stays a string. */
   TYPED
 }

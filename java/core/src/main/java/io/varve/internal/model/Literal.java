@@ -16,7 +16,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.UUID;
 
-/** A Java value as a Variant primitive: the form in which filters, constants and bounds hold it. */
+/**
+ * A Java value encoded as a Variant primitive. Filters, constants and bounds hold their values in
+ * this form.
+ */
 public record Literal(byte[] bytes) implements Serializable {
   private static final int NULL = 0;
   private static final int TRUE = 1;
@@ -37,7 +40,7 @@ public record Literal(byte[] bytes) implements Serializable {
   private static final int SHORT_STRING_TAG = 1;
   private static final int MAX_DIGITS = 38;
 
-  /** Takes null, or one of the classes that {@link io.varve.Filter} lists. */
+  /** Encodes null, or a value of one of the classes that {@link io.varve.Filter} lists. */
   public static Literal of(Object value) {
     return new Literal(encode(value));
   }
@@ -81,7 +84,7 @@ public record Literal(byte[] bytes) implements Serializable {
         "Not a supported literal: " + value + " (" + value.getClass().getName() + ")");
   }
 
-  /** Every integer is a {@code Long}. */
+  /** Decodes the value. Every integer is returned as a {@code Long}. */
   public Object value() {
     ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     int header = Byte.toUnsignedInt(in.get());

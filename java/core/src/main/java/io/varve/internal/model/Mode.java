@@ -2,12 +2,18 @@ package io.varve.internal.model;
 
 /** What a term gives where its cast fails. */
 public enum Mode {
-  /** Null. */
+  /** The result is null. */
   TRY,
-  /** An error. */
+  /** The read fails with an error. */
   STRICT,
-  /** The value, in a Variant column that is null wherever the cast works. */
+  /**
+   * The result is a Variant column that holds the value where the cast fails, and null where it
+   * works.
+   */
   FAILURES,
-  /** Nothing is cast. A boolean is true where the path exists, even as a Variant null. */
+  /**
+   * Nothing is cast. The result is a boolean that is true where the path exists, even if its value
+   * is a Variant null.
+   */
   PRESENT
 }

@@ -10,12 +10,12 @@ public enum Op {
   STARTS_WITH,
   ENDS_WITH,
   CONTAINS,
-  /** A backslash escapes. */
+  /** SQL's LIKE, with a backslash as the escape character. */
   LIKE,
   IS_NULL,
   AND,
   OR,
   NOT,
-  /** Whether its child holds for some element. */
+  /** Tests whether the child filter holds for at least one element of an array. */
   ANY
 }

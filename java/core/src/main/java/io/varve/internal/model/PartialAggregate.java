@@ -4,31 +4,38 @@ import java.io.Serializable;
 import java.util.Locale;
 
 /**
- * What a selected term gives for a group of rows. If any term of a request has one, a reader may
- * return one row in place of any that have the same keys, and a row that it doesn't is a group too.
+ * The partial aggregate that a selected term computes over a group of rows. If any term of a
+ * request has one, a reader may replace any rows that have equal grouping keys with one aggregated
+ * row. A row that it doesn't combine with others is returned as a group of one.
  *
- * @param member for a list of structs, the field that is meant, or null. Each element of that list
- *     is then a row, and a request can have only one
- * @param step for a key, if over 1: integers of at least {@code from} are the same key where they
- *     have the same quotient by it
+ * @param member for a list of structs, the index of the field to aggregate, or null. Each element
+ *     of that list then counts as a row, and a request can have only one such list
+ * @param step for a grouping key, a bucket width if it is over 1. Integers of at least {@code from}
+ *     are then in one group if dividing them by the step gives the same quotient
  */
 public record PartialAggregate(Kind kind, Integer member, long from, long step)
     implements Serializable {
-  /** Sums, like the least and the greatest value, are null for a group that has only nulls. */
+  /**
+   * The role of the term in the aggregation. A sum, a minimum and a maximum are null for a group
+   * that has only nulls.
+   */
   public enum Kind {
-    /** The value of the group's first row. */
+    /** The term is a grouping key. The result is its value in the group's first row. */
     KEY,
-    /** The same, of a term that doesn't tell groups apart. */
+    /** The result is the value in the group's first row, but the term is not a grouping key. */
     FIRST,
-    /** A row in which it is not null is never folded. */
+    /** A row in which the term is not null is never combined with other rows. */
     APART,
     /** The number of rows. The term is not read. */
     ROWS,
     /** The number of values that are not null. */
     COUNT,
-    /** Of integers as a long, and of decimals with ten more digits. It never overflows. */
+    /**
+     * The sum of integers as a long, or of decimals with ten more digits of precision. It never
+     * overflows.
+     */
     SUM,
-    /** As a double. */
+    /** The sum as a double. */
     FLOAT_SUM,
     MIN,
     MAX
@@ -38,7 +45,7 @@ public record PartialAggregate(Kind kind, Integer member, long from, long step)
     return new PartialAggregate(kind, member, 0, 0);
   }
 
-  /** A term's text, as this changes it. */
+  /** Wraps a term's text in this aggregate for display, as in {@code sum(x)}. */
   public String describe(String term) {
     String value = member == null ? term : term + "#" + member;
     return switch (kind) {

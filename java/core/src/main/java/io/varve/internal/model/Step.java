@@ -4,7 +4,7 @@ package io.varve.internal.model;
 public sealed interface Step {
   /** A field of an object. */
   record Key(String name) implements Step {
-    /** Quoted, so that any key parses back. */
+    /** Returns the step with its key in quotes, so that any key can be parsed back. */
     @Override
     public String toString() {
       return "['" + name.replace("'", "''") + "']";

@@ -1,5 +1,5 @@
 /**
- * The values that the public ones are made of, and the columns of a table. They are immutable, and
- * need no native code.
+ * The parts that the public value types are made of, and the columns of a table. They are
+ * immutable, and need no native code.
  */
 package io.varve.internal.model;

@@ -4,13 +4,13 @@ import io.varve.ReadProfile;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** The batches of one task, through C Data. */
+/** The batches of one task, exported through the Arrow C Data Interface. */
 public interface BatchStream extends Closeable {
   void exportSchema(long schemaAddress) throws IOException;
 
   /**
-   * Returns the batch's rows, which are at most {@code limit}, or 0, with the struct untouched, at
-   * the end.
+   * Exports the next batch and returns its number of rows, which is at most {@code limit}. At the
+   * end, it returns 0 and leaves the struct untouched.
    */
   int exportNext(long arrayAddress, long limit) throws IOException;
 
@@ -20,8 +20,9 @@ public interface BatchStream extends Closeable {
   ReadProfile profile();
 
   /**
-   * The position in the file from which another reader can go on after a failure. It is negative
-   * while only a part of some rows' partial aggregates is returned.
+   * The row position in the file at which another reader can resume after a failure. It is negative
+   * while there is no such position, because the partial aggregates of some rows have been only
+   * partly returned.
    */
   default long returnedUntil() {
     throw new UnsupportedOperationException("Only a native file has positions");

@@ -22,32 +22,42 @@ import java.util.stream.Stream;
 import org.apache.arrow.c.ArrowArray;
 
 /**
- * Rows that only the table format can produce, such as a merge of primary-key files or an Avro
- * file. They are collected in batches, and the request is answered from those.
+ * A task over rows that only the table format can produce, such as those of a merge of primary-key
+ * files or of an Avro file. The rows are collected in Arrow batches, and the request is evaluated
+ * on each batch.
  *
- * @param columns the table's columns. The rows need only those that the request names
+ * @param columns the table's columns. The rows need to have only those that the request names
  */
 public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
-  /** What native code calls a position that has no name. */
+  /** The name that native code gives to a row position column that has no alias. */
   private static final String POSITION_NAME = "_pos";
 
   private static final long BATCH_BYTES = 1 << 20;
 
-  /** An element can have as few as three bytes, and each term takes about 32 for its result. */
+  /**
+   * How many times larger than its input a term's result can be. An array element can take as few
+   * as three bytes, and each term takes about 32 for its result.
+   */
   private static final int GROWTH_PER_TERM = 10;
 
-  /** Opens the rows for a request, of which it may use the terms' columns and nothing more. */
+  /**
+   * Opens the host's reader. It may use the request to choose which columns to read, and for
+   * nothing else.
+   */
   public interface Opener {
-    Rows open(ReadRequest request) throws IOException;
+    HostReader open(ReadRequest request) throws IOException;
   }
 
-  /** Gives the next row, which is used before the one after it is asked for, or null at the end. */
+  /**
+   * Returns the next row, or null at the end. Each row is copied before the next is asked for, so
+   * the host may reuse it.
+   */
   public interface Cursor {
     Object next() throws IOException;
   }
 
   /** A host's open reader, and the buffer that takes its rows. */
-  public record Rows(Cursor cursor, RowBuffer buffer, Closeable reader) {}
+  public record HostReader(Cursor cursor, RowBuffer buffer, Closeable reader) {}
 
   @Override
   public BatchStream open(PreparedScan scan) throws IOException {
@@ -55,9 +65,10 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
   }
 
   /**
-   * The rows of one file from a position on.
+   * Returns a task that reads the rows of one file, starting at the position {@code start}.
    *
-   * @param positions the name of a further column of the rows, which has each one's position
+   * @param positions the name of an extra column in the host's rows, which holds each row's
+   *     position
    */
   public ScanTask from(String positions, long start) {
     List<Column> all = new ArrayList<>(columns);
@@ -84,7 +95,10 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
     };
   }
 
-  /** A file that is known to have no row that passes. */
+  /**
+   * Returns an empty task for a file that is known to have no matching row. It counts the file as
+   * skipped.
+   */
   public static ScanTask skipped(List<Column> columns) {
     return scan ->
         new BatchStream() {
@@ -109,16 +123,16 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
   }
 
   private interface Opening {
-    Rows open() throws IOException;
+    HostReader open() throws IOException;
   }
 
   private static final class Evaluation implements BatchStream {
-    // A host's reader may hold much, so it isn't opened ahead of its first batch.
+    // A host's reader may hold much memory, so it isn't opened until its first batch is needed.
     private final Opening opening;
-    private Rows input;
+    private HostReader input;
     private final List<Column> columns;
     private final PreparedScan scan;
-    // Null if the scan is the caller's to close.
+    // The scan if this stream must close it, or null if the caller closes it.
     private final PreparedScan owned;
     private final long batchBytes;
     private long returned;
@@ -165,7 +179,7 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
     }
 
     private boolean fill(RowBuffer buffer) throws IOException {
-      // The last answer may share the buffer's memory, so that isn't written to again.
+      // The previous result may still share the buffer's memory, so the buffer gets new memory.
       buffer.shrink();
       while (!ended
           && buffer.rows() < scan.request().batchRows()

@@ -13,8 +13,8 @@ import java.util.Map;
 /**
  * What a file's footer says about its columns.
  *
- * @param name its path, or whatever else its source goes by
- * @param hasKnownCodecs false if native code can't decompress some of it
+ * @param name the file's path, or whatever other name its source has
+ * @param hasKnownCodecs false if native code can't decompress some of the file
  * @param paths the root, {@code $}, and each shredded path of each Variant column
  * @param misreadLeaves the Parquet columns that Varve 0.1.0 or 0.2.0 encoded in a way that stock
  *     Spark or Paimon can fail on or misread. A rewrite of the file repairs them
@@ -32,14 +32,15 @@ public record FileLayout(
     List<String> misreadLeaves) {
 
   /**
-   * One path. The counts are of rows, or of elements under an array, and are null where the writer
-   * left out the statistics.
+   * How one path is stored. The counts are of rows, or of elements under an array, and are null
+   * where the writer left out the statistics.
    *
    * @param type a scalar's name, {@code object}, {@code array}, or {@code variant} if not typed
    * @param bytes the size of the path's own leaves. The root's includes the metadata
-   * @param total the rows, or under an array the elements and the rows that have none
-   * @param typed those in the typed leaf. Null for an object or an array
-   * @param fallback those in {@code value}: of another type, Variant null, or an object's residual
+   * @param total the number of rows or, under an array, of elements plus rows without any element
+   * @param typed the number of values in the typed leaf, or null for an object or an array
+   * @param fallback the number of values in {@code value}: those of another type, Variant nulls,
+   *     and an object's unshredded fields
    */
   public record PathLayout(
       String column,

@@ -12,14 +12,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A Parquet file, or a split of it, as a part of a table.
+ * A task that natively reads one Parquet file of a table, or one split of that file.
  *
- * @param columns the table's columns, which a request's terms name, with this file's constants.
- *     Null takes the file's own
- * @param start with {@code length}, the bytes that hold the middle of each row group to read
- * @param deletedRows positions in the file, in any order, or null
- * @param selected what a row of this file must pass besides the request's filter, or null
- * @param hints conditions that the caller tests itself. They only let more be skipped
+ * @param columns the table's columns, which a request's terms name, with this file's constants. If
+ *     it is null, the file's own columns are used
+ * @param start with {@code length}, the split's byte range. A row group is read if its midpoint is
+ *     in it
+ * @param deletedRows the positions of deleted rows in the file, in any order, or null
+ * @param selected a filter that this file's rows must pass in addition to the request's, or null
+ * @param hints conditions that the caller tests itself. The reader uses them only for pruning
  */
 public record FileTask(
     Source.Opener file,
@@ -62,7 +63,10 @@ public record FileTask(
     return file.isRemote();
   }
 
-  /** Takes over the file, which the caller has opened. */
+  /**
+   * Opens the task on a source that the caller has already opened, and takes ownership of that
+   * source.
+   */
   public BatchStream open(PreparedScan scan, Source source) throws IOException {
     try {
       Map<Object, Object> options = source.describe();

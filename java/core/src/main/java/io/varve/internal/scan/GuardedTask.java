@@ -10,10 +10,12 @@ import java.util.Map;
 import java.util.function.LongFunction;
 
 /**
- * A file that is read natively, and by stock from the row at which native code gives up.
+ * A task that reads a file natively and, if native code fails, continues with the stock reader from
+ * the same row.
  *
- * @param stock makes the task that has the same rows, from a position in the file on
- * @param properties the table's
+ * @param stock makes a task that reads the same rows with the stock reader, starting at a given
+ *     position in the file
+ * @param properties the table's properties
  */
 public record GuardedTask(
     ScanTask own, LongFunction<ScanTask> stock, Map<String, String> properties)
@@ -36,7 +38,7 @@ public record GuardedTask(
     private final PreparedScan scan;
     private BatchStream current;
     private ReadProfile before = ReadProfile.of(Map.of());
-    // Null while native code reads.
+    // The native failure that caused the fallback, or null while native code is reading.
     private VarveException cause;
 
     Guard(PreparedScan scan) throws IOException {
@@ -80,7 +82,7 @@ public record GuardedTask(
 
     private void handOver(VarveException failure) throws IOException {
       long position = current == null ? 0 : current.returnedUntil();
-      // A failed strict cast is the answer that was asked for.
+      // A failed strict cast is an error that the request asked for, so it causes no fallback.
       if (position < 0
           || (failure instanceof BadRowException
               && scan.request().terms().anyMatch(term -> term.mode() == Mode.STRICT))) {
@@ -101,7 +103,7 @@ public record GuardedTask(
       }
     }
 
-    /** Ours names the file and the place. */
+    /** Prefers the native failure to stock's, since it names the file and the place. */
     private VarveException bothFailed(RuntimeException ofStock) {
       cause.addSuppressed(ofStock);
       return cause;

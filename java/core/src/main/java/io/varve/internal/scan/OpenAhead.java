@@ -17,9 +17,15 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.FutureTask;
 
-/** Gives the streams of some tasks in turn, and meanwhile opens the next few on other threads. */
+/**
+ * Opens the streams of some tasks in order. While the caller reads one, it opens the next few on
+ * I/O threads.
+ */
 public final class OpenAhead implements Closeable {
-  /** It starts with this many and adds as many with each task, since a query may stop early. */
+  /**
+   * The number of tasks that are opened ahead starts at this and grows by this with each task. It
+   * starts small because a query may stop early.
+   */
   private static final int STEP = 4;
 
   private static final int MAX_TASKS = 12;
@@ -37,7 +43,9 @@ public final class OpenAhead implements Closeable {
     this.scan = scan;
   }
 
-  /** The next task's stream, which is the caller's to close, or what opening it threw. */
+  /**
+   * Returns the next task's stream, which the caller must close, or throws what opening it threw.
+   */
   public BatchStream next() throws IOException {
     // With a limit and no filter, the first file probably has enough rows.
     boolean mayStop =
@@ -86,7 +94,10 @@ public final class OpenAhead implements Closeable {
     return ReadProfile.of(Map.of(ReadProfile.Counter.WAIT_NANOS, waitNanos));
   }
 
-  /** Nobody asked for the streams that are left, so a failure to close one is dropped. */
+  /**
+   * Closes the streams that were opened ahead and never used. Nobody asked for them, so a failure
+   * to close one is ignored.
+   */
   @Override
   public synchronized void close() {
     closed = true;

@@ -16,11 +16,14 @@ import java.util.Map;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
-/** A request that native code has taken once, to be asked about bounds and opened on files. */
+/**
+ * A request that native code has parsed once. It can then be tested against file bounds, and opened
+ * on any number of files.
+ */
 public final class PreparedScan implements AutoCloseable {
   /**
-   * Every value of a path, but for missing ones and Variant nulls, has one type and is within these
-   * bounds. {@code upper} may be null.
+   * States that every value of a path has one type and lies within these bounds, apart from missing
+   * values and Variant nulls. {@code upper} may be null.
    */
   public record Bounds(Term term, Literal lower, Literal upper) {}
 
@@ -30,33 +33,36 @@ public final class PreparedScan implements AutoCloseable {
   private final ReadRequest request;
   private final Handle handle;
   private final ReadAhead readAhead;
-  private final RowFilter judge;
+  private final RowFilter rowFilter;
 
   public PreparedScan(ReadRequest request) {
     this(request, List.of(), null, false);
   }
 
   /**
-   * {@code hints} only let more be skipped. {@code judge} may be null. With {@code keepsPaths}, the
-   * cache of extracted paths is used.
+   * Prepares a scan.
+   *
+   * @param hints conditions that the caller tests itself. The reader uses them only for pruning
+   * @param rowFilter the engine's filter for late materialization, or null
+   * @param keepsPaths whether to use the cache of extracted paths
    */
   public PreparedScan(
-      ReadRequest request, List<Filter> hints, RowFilter judge, boolean keepsPaths) {
+      ReadRequest request, List<Filter> hints, RowFilter rowFilter, boolean keepsPaths) {
     Map<Object, Object> fields = Wire.fields(request);
     fields.put("hints", hints);
     fields.put("keepsPaths", keepsPaths);
     fields.put("panicsAtRow", Long.getLong(PANIC_AT_ROW));
-    if (judge != null) {
-      fields.putAll(Wire.object("rowFilter", judge.terms(), "bounded", judge.bounded()));
+    if (rowFilter != null) {
+      fields.putAll(Wire.object("rowFilter", rowFilter.terms(), "bounded", rowFilter.bounded()));
     }
     this.request = request;
-    this.judge = judge;
+    this.rowFilter = rowFilter;
     this.handle = new Handle(Native.command("prepare", fields, Long.class));
     this.readAhead = new ReadAhead();
   }
 
   /**
-   * Answers a request from a batch. Given {@code columns}, the batch is matched to them by name and
+   * Evaluates a request on a batch. Given {@code columns}, the batch is matched to them by name and
    * cast to their types first, as a writer would do. That is how to get a batch's partition values
    * in known vector classes, whatever layout it came in.
    */
@@ -75,24 +81,30 @@ public final class PreparedScan implements AutoCloseable {
     return readAhead;
   }
 
-  /** False only if no row can pass. A term without bounds may have any value. */
+  /**
+   * Returns false only if no row within these bounds can pass the filter. A term without bounds may
+   * have any value.
+   */
   public boolean mightMatch(List<Bounds> bounds) {
     return bounds.isEmpty()
         || Native.command("mightMatch", Wire.object("scan", id(), "bounds", bounds), Boolean.class);
   }
 
-  /** Fills a schema struct with what any task with these columns gives. */
+  /** Fills a C Data schema struct with the output schema of any task that has these columns. */
   void exportSchema(List<Column> columns, long schemaAddress) {
     Native.transform(Wire.write(evaluation(columns, 0)), 0, 0, schemaAddress);
   }
 
-  /** The kernel that answers the request from a batch, with at most {@code limit} rows. */
+  /**
+   * Describes the kernel that evaluates the request on a batch and returns at most {@code limit}
+   * rows.
+   */
   Object evaluation(List<Column> columns, long limit) {
     return Map.of("evaluate", Wire.object("scan", id(), "columns", columns, "limit", limit));
   }
 
   RowFilter rowFilter() {
-    return judge;
+    return rowFilter;
   }
 
   long id() {

@@ -20,7 +20,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.Dictionary;
 import org.apache.arrow.vector.types.pojo.Schema;
 
-/** Gives the batches of some tasks to Arrow Java, up to the request's limit. */
+/** Presents the batches of some tasks as an Arrow Java reader, and stops at the request's limit. */
 public final class TaskReader extends VariantReader {
   private final List<Column> columns;
   private final PreparedScan scan;
@@ -49,7 +49,7 @@ public final class TaskReader extends VariantReader {
   /**
    * Checks the request and opens a reader.
    *
-   * @param columns the table's columns, or null for one file with its own
+   * @param columns the table's columns, or null to read a single file with its own columns
    */
   public static TaskReader open(
       List<Column> columns,
@@ -77,7 +77,7 @@ public final class TaskReader extends VariantReader {
             allocator);
   }
 
-  /** Counts files that planning left out. */
+  /** Adds the files that scan planning pruned to the profile. */
   public synchronized void addSkippedFiles(long files) {
     skippedFiles += files;
   }
@@ -105,7 +105,7 @@ public final class TaskReader extends VariantReader {
   @Override
   public synchronized boolean loadNextBatch() throws IOException {
     checkUsable();
-    // The last batch's memory is then free for the next.
+    // Clearing the previous batch first frees its memory for the next.
     batch.clear();
     if (!exportNextBatch(structs.array.memoryAddress())) {
       return false;
@@ -114,7 +114,9 @@ public final class TaskReader extends VariantReader {
     return true;
   }
 
-  /** The position in the one file from which another reader can go on after a failure. */
+  /**
+   * For a reader of one file, the row position at which another reader can resume after a failure.
+   */
   public synchronized long returnedUntil() {
     return tasks.returnedUntil();
   }

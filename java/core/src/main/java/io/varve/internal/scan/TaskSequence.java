@@ -18,7 +18,10 @@ public final class TaskSequence implements BatchStream {
     this(tasks, scan, () -> {});
   }
 
-  /** {@code checkCancelled} is run between tasks, and may throw. */
+  /**
+   * Creates a sequence that runs {@code checkCancelled} between tasks. That may throw to stop the
+   * scan.
+   */
   public TaskSequence(List<? extends ScanTask> tasks, PreparedScan scan, Runnable checkCancelled) {
     this.checkCancelled = checkCancelled;
     this.tasks = new OpenAhead(tasks, scan);
@@ -30,7 +33,10 @@ public final class TaskSequence implements BatchStream {
     return index;
   }
 
-  /** There must be a task. */
+  /**
+   * Exports the current task's schema, and opens the first task if none is open. The sequence must
+   * not be empty.
+   */
   @Override
   public void exportSchema(long schemaAddress) throws IOException {
     if (current == null) {

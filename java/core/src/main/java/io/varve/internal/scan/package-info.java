@@ -3,7 +3,7 @@
  *
  * <p>An adapter turns what its host has planned into {@code ScanTask}s: a {@code FileTask} for a
  * file that native code reads, a {@code BatchTask} for rows that only the host can give, and a
- * {@code GuardedTask} for the first with the second in reserve. A {@code TaskSequence} opens them
- * with one {@code PreparedScan}, and gives their batches as one stream.
+ * {@code GuardedTask} for a native read that can fall back to the host's rows. A {@code
+ * TaskSequence} opens them with one {@code PreparedScan}, and gives their batches as one stream.
  */
 package io.varve.internal.scan;

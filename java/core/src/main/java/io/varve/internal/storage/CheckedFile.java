@@ -33,7 +33,10 @@ final class CheckedFile extends LocalFile {
     }
   }
 
-  /** Like Hadoop, it ignores a file of sums that it doesn't recognize. */
+  /**
+   * Opens a file with its checksum file. Like Hadoop, this ignores a checksum file whose header it
+   * doesn't recognize.
+   */
   static Source open(Path path, Path sums) throws IOException {
     ByteBuffer header;
     try (InputStream in = Files.newInputStream(sums)) {

@@ -21,12 +21,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The open streams of one remote file: one that threads share, or one for each read in progress.
+ * The open streams of one remote file. Either all threads share one stream, or each read in
+ * progress has its own.
  */
 final class Connections implements Closeable {
   private static final int MAX_CAUSES = 10;
 
-  /** The HTTP clients' own exceptions, whose classes each host relocates. */
+  /**
+   * Matches the HTTP clients' exceptions for a truncated response. They are matched by text, since
+   * each host relocates their classes.
+   */
   private static final Pattern CUT_OFF =
       Pattern.compile(
           "(?i)ConnectionClosed|TruncatedChunk|NoHttpResponse|SSLProtocol|connection reset|premature (end|EOF)");
@@ -40,7 +44,7 @@ final class Connections implements Closeable {
               .withMaxRetries(5)
               .build());
 
-  // Null if the first stream is all that there is.
+  // Opens further streams. It is null if the first stream is the only one.
   private final RemoteFile.Connector more;
   private final boolean shared;
   private final Deque<RandomAccessInput> idle = new ArrayDeque<>();
@@ -54,7 +58,8 @@ final class Connections implements Closeable {
   }
 
   /**
-   * Reads a range, and reads it again if its response is cut off. {@code onRequest} sees each try.
+   * Reads a range, and retries if the response is cut off. {@code onRequest} runs once for each
+   * attempt.
    */
   byte[] read(long position, int length, Runnable onRequest) throws IOException {
     byte[] bytes = new byte[length];
@@ -85,7 +90,7 @@ final class Connections implements Closeable {
     giveBack(shared ? null : stream);
   }
 
-  /** Null if every stream is busy. */
+  /** Takes a stream for one read, or returns null if every stream is busy. */
   private synchronized RandomAccessInput take() throws IOException {
     if (closed) {
       throw new IOException("The file is closed");
@@ -116,7 +121,10 @@ final class Connections implements Closeable {
     }
   }
 
-  /** A missing file, a denied request and a refused connection would only fail again. */
+  /**
+   * Whether a failure is a broken response that is worth a retry. A missing file, a denied request
+   * and a refused connection would only fail again.
+   */
   private static boolean wasCutOff(Throwable failure) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
         .limit(MAX_CAUSES)

@@ -23,13 +23,19 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 public final class HadoopFiles {
   private HadoopFiles() {}
 
-  /** Whether it does nothing but read the local disk. A user's subclass may do more. */
+  /**
+   * Whether a file system does nothing but read the local disk. A user's subclass may do more, so
+   * only Hadoop's own classes count.
+   */
   public static boolean isLocal(FileSystem system) {
     return (system instanceof LocalFileSystem || system instanceof RawLocalFileSystem)
         && system.getClass().getName().startsWith("org.apache.hadoop.");
   }
 
-  /** A file that may be overwritten, so that a listing doesn't tell what it now holds. */
+  /**
+   * Returns an opener for a file that may be overwritten. It takes no length or time from a
+   * directory listing, which could be stale.
+   */
   public static Source.Opener of(FileSystem system, org.apache.hadoop.fs.Path file) {
     return isLocal(system) ? ahead -> openLocal(system, file) : new Remote(system, file);
   }
@@ -42,7 +48,8 @@ public final class HadoopFiles {
     }
 
     /**
-     * Asks for the file's status, by which its caches are found, and which its streams are given.
+     * Fetches the file's current status, which identifies it in the caches and is passed to each
+     * stream that is opened.
      */
     @Override
     public Source open(ReadAhead ahead) throws IOException {
@@ -56,7 +63,8 @@ public final class HadoopFiles {
     }
 
     private RandomAccessInput connect(FileStatus status) throws IOException {
-      // A filter's openFile goes past its own open.
+      // FilterFileSystem.openFile bypasses a subclass's own open method, so that is called
+      // directly.
       FSDataInputStream stream =
           system instanceof FilterFileSystem
               ? system.open(file)
@@ -70,7 +78,10 @@ public final class HadoopFiles {
     }
   }
 
-  /** Reads a format's stream through the Hadoop stream inside it, or gives null if that is none. */
+  /**
+   * Reads through the Hadoop stream that a table format's stream wraps. Returns null if {@code
+   * inner} is not a Hadoop stream.
+   */
   public static RandomAccessInput within(Closeable stream, Object inner, long length, String name) {
     return inner instanceof FSDataInputStream hadoop
         ? new Positioned(hadoop, stream, length, name)
@@ -93,7 +104,10 @@ public final class HadoopFiles {
 
   private record Positioned(FSDataInputStream stream, Closeable owner, long length, String name)
       implements RandomAccessInput {
-    /** S3A's vectored reads run at once, and so do HDFS's positioned ones. Others take turns. */
+    /**
+     * S3A's vectored reads and HDFS's positioned reads run in parallel. Other streams serialize
+     * their reads.
+     */
     @Override
     public boolean isConcurrent() {
       return isVectored() || stream.hasCapability("in:preadbytebuffer");

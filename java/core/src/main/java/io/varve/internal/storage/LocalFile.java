@@ -18,7 +18,7 @@ class LocalFile extends Source {
         Storage.LOCAL,
         path.isAbsolute() ? Files.getLastModifiedTime(path).toMillis() : null);
     if (path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
-      // A copy can keep the time of modification, but not that of its inode's change.
+      // A copy over the file can preserve the modification time, but not the inode's change time.
       identifiedAlsoBy(Files.getAttribute(path, "unix:ctime"));
     }
     this.data = FileChannel.open(path);

@@ -13,12 +13,12 @@ public final class ReadAhead implements AutoCloseable {
   private static final int THREADS = 24;
   private static final long MAX_BYTES = Long.getLong("varve.read-ahead-bytes", 64 << 20);
 
-  /** For all scans together, since a merge has one for each of its files. */
+  /** The limit for all scans together, since a merge opens one scan for each of its files. */
   private static final long MAX_JVM_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
   /**
-   * A request that has stalled ends only by the host's own timeout, and then cleans up after
-   * itself.
+   * How long closing waits for the I/O threads. A stalled request ends only at the host's own
+   * timeout, and then cleans up after itself.
    */
   private static final long CLOSE_MILLIS = 2000;
 
@@ -30,18 +30,19 @@ public final class ReadAhead implements AutoCloseable {
 
   public ReadAhead() {}
 
-  /** What every scan has fetched ahead and not yet used. */
+  /** The bytes that all scans together have fetched ahead and not yet used. */
   public static long bytesInJvm() {
     return IN_JVM.get();
   }
 
-  /** Whether the user has left it on. */
+  /** Whether read-ahead is on. Setting {@code varve.read-ahead-bytes} to 0 turns it off. */
   public static boolean isEnabled() {
     return MAX_BYTES > 0;
   }
 
   /**
-   * Whoever needs the result runs the work itself if it hasn't started, so no wait is for a thread.
+   * Queues work for an I/O thread. A caller that needs the result before the work has started runs
+   * it itself, so it never waits for a free thread.
    */
   public void start(FutureTask<?> work) {
     try {
@@ -51,7 +52,10 @@ public final class ReadAhead implements AutoCloseable {
     }
   }
 
-  /** Files that are opened ahead get half, which leaves room for the one that is being read. */
+  /**
+   * Reserves memory for a fetch, or returns false if there is no room. Files that are opened ahead
+   * may use only half of the budget, which leaves room for the file that is being read.
+   */
   synchronized boolean reserve(long bytes) {
     if (held.get() + bytes > (IoThreads.isIoThread() ? MAX_BYTES / 2 : MAX_BYTES)
         || IN_JVM.get() + bytes > MAX_JVM_BYTES) {
@@ -70,7 +74,8 @@ public final class ReadAhead implements AutoCloseable {
   public void close() {
     uncount.run();
     threads.shutdownNow().forEach(work -> ((FutureTask<?>) work).cancel(false));
-    // A cancelled task's thread is interrupted, and must still see its streams closed.
+    // The thread of a cancelled task is interrupted, but it must still wait for its streams to
+    // close.
     boolean interrupted = Thread.interrupted();
     try {
       threads.awaitTermination(CLOSE_MILLIS, TimeUnit.MILLISECONDS);

@@ -14,18 +14,22 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 
-/** Reads a file through the heap, and fetches the ranges that native code announces ahead of it. */
+/**
+ * Reads a file through buffers on the heap, and prefetches the byte ranges that native code says it
+ * will need.
+ */
 final class RemoteSource extends Source {
   private record Range(long start, int length) {}
 
   private final Connections connections;
   private final ReadAhead ahead;
-  // In the order in which they will be read.
+  // The ranges that are not yet being fetched, in the order in which they will be read.
   private final Set<Range> waiting = new LinkedHashSet<>();
-  // Each has its bytes reserved.
+  // The fetches that have started. Each has reserved its bytes in the read-ahead budget.
   private final Map<Range, FutureTask<byte[]>> started = new ConcurrentHashMap<>();
   private final Cleaner.Cleanable cancel;
-  // The footer may be read twice: to choose a reader, and then by that reader.
+  // The end of the file is kept, because the footer may be read twice: to choose a reader, and then
+  // by that reader.
   private byte[] tail = new byte[0];
 
   private RemoteSource(
@@ -47,8 +51,10 @@ final class RemoteSource extends Source {
   }
 
   /**
-   * Takes over {@code first}. Without {@code more}, it is a user's own input. Without {@code
-   * modified}, nothing of it is cached.
+   * Opens a source, which takes ownership of {@code first}.
+   *
+   * @param more opens further streams, or is null for an input that the user supplied
+   * @param modified the file's modification time, or null if nothing from the file may be cached
    */
   static Source open(
       RandomAccessInput first, RemoteFile.Connector more, Long modified, ReadAhead ahead)

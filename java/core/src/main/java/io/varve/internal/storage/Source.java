@@ -27,7 +27,9 @@ public abstract class Source implements Closeable {
     }
   }
 
-  /** What a read costs. Native code chooses its ranges by this. */
+  /**
+   * The kind of storage, which tells what a read costs. Native code chooses its byte ranges by it.
+   */
   enum Storage {
     LOCAL,
     SERIAL,
@@ -35,12 +37,16 @@ public abstract class Source implements Closeable {
   }
 
   /**
-   * Iceberg, Paimon and Spark put one in the name of each file, and never write that name again.
+   * Iceberg, Paimon and Spark put a UUID in the name of each data file, and never write that name
+   * again.
    */
   private static final Pattern UUID_IN_NAME =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}[^/]*$");
 
-  /** A file may change again within one tick of its storage's clock. */
+  /**
+   * A file that was modified this recently is not cached, since it could change again within one
+   * tick of its storage's clock.
+   */
   private static final long CLOCK_TICK_MILLIS = 2000;
 
   private final String name;
@@ -49,13 +55,13 @@ public abstract class Source implements Closeable {
   private final LongAdder requests = new LongAdder();
   private final LongAdder bytesRead = new LongAdder();
   private final LongAdder waitNanos = new LongAdder();
-  // Null if the file could change unnoticed.
+  // The file's key in the native caches, or null if the file could change unnoticed.
   private String identity;
   private long ownHits;
 
   /**
-   * {@code modified} is in milliseconds. It is 0 if that isn't known, and null if nothing of the
-   * file may be cached.
+   * Creates a source. {@code modified} is the modification time in milliseconds. It is 0 if the
+   * time is unknown, and null if nothing from the file may be cached.
    */
   Source(String name, long length, Storage storage, Long modified) {
     this.name = name;
@@ -78,9 +84,7 @@ public abstract class Source implements Closeable {
     return ahead -> RemoteSource.open(input, null, null, ahead);
   }
 
-  /**
-   * Adds to the identity something that differs once the file has changed. Call it before a read.
-   */
+  /** Adds a version, such as an ETag, to the file's cache key. Call this before the first read. */
   public final Source identifiedAlsoBy(Object version) {
     identity = identity == null ? null : version + " " + identity;
     return this;
@@ -94,7 +98,7 @@ public abstract class Source implements Closeable {
     return length;
   }
 
-  /** What native code needs to know of the file. With an identity, it caches the footer. */
+  /** Describes the file to native code, which caches the footer if the file has an identity. */
   public final Map<Object, Object> describe() {
     FooterCache.start();
     return Wire.object("name", name, "storage", storage, "identity", identity);
@@ -114,7 +118,8 @@ public abstract class Source implements Closeable {
   }
 
   /**
-   * A reader that goes on to find this footer in the cache has saved nothing, and counts no hit.
+   * Records that the footer was just decoded through this source. When its reader then finds the
+   * footer in the cache, no work was saved, so that isn't counted as a hit.
    */
   public final void noteFooterDecoded() {
     ownHits = identity == null ? 0 : 1;
@@ -131,7 +136,10 @@ public abstract class Source implements Closeable {
   /** Fills {@code target}, which is native memory and must not be kept. */
   protected abstract void fill(long position, ByteBuffer target) throws IOException;
 
-  /** Called from native code. A host acts on an exception's class, so that stays as it is. */
+  /**
+   * Called from native code. A failure keeps its exception class, since hosts decide what to do by
+   * the class.
+   */
   final void read(long position, ByteBuffer target) throws IOException {
     long end = position + target.remaining();
     long started = System.nanoTime();
@@ -151,7 +159,7 @@ public abstract class Source implements Closeable {
     }
   }
 
-  /** Names the file of a failure that doesn't. */
+  /** A suppressed exception that adds the file's name to a failure whose message lacks it. */
   public static final class WhileReading extends Exception {
     private static final long serialVersionUID = 1L;
 

@@ -11,7 +11,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 
-/** Hands bytes to a remote stream on another thread, so that encoding goes on while that waits. */
+/**
+ * Writes bytes to a remote stream on an I/O thread, so that encoding continues while the stream
+ * waits for the network.
+ */
 public final class WriteBehind extends OutputStream {
   private static final int MAX_BYTES = 16 << 20;
 
@@ -33,7 +36,7 @@ public final class WriteBehind extends OutputStream {
     write(new byte[] {(byte) value}, 0, 1);
   }
 
-  /** It may throw the failure of an earlier write. */
+  /** Queues a copy of the bytes. This may throw the failure of an earlier write. */
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     while (!queued.isEmpty()
@@ -64,7 +67,10 @@ public final class WriteBehind extends OutputStream {
     }
   }
 
-  /** Closes the stream after the last write. The result fails if any of that did. */
+  /**
+   * Closes the stream after the last queued write. The future fails if any write or the close
+   * failed.
+   */
   public Future<?> closeLater() {
     if (closing == null) {
       closing =

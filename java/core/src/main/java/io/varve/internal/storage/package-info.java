@@ -4,6 +4,6 @@
  * <p>Native code reads each through a {@code Source}. A local file goes straight into native
  * memory. For any other, native code announces its ranges, and a {@code RemoteSource} fetches them
  * together, over its {@code Connections} and within the scan's {@code ReadAhead}. {@code
- * WriteBehind} does the same for a writer.
+ * WriteBehind} likewise moves a writer's I/O off its thread.
  */
 package io.varve.internal.storage;

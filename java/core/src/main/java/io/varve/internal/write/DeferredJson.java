@@ -6,19 +6,23 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Lets an engine pass JSON text through a table format's rows, in a Variant's place, to a native
+ * Lets an engine pass JSON text in place of a Variant through a table format's rows, to a native
  * writer on the same thread. The text is then parsed straight into the file's leaves.
  *
- * <p>Such a value is a string with {@link #metadata} that no Variant can have. Since only our
- * writer knows that, the engine must parse texts itself unless {@link #isAccepted}.
+ * <p>The text travels as a Variant string with a {@link #metadata} that no valid Variant can have.
+ * Only Varve's writer recognizes that, so the engine must parse the text itself unless {@link
+ * #isAccepted}.
  *
- * <p>The engine makes its offer between its rows and the one write that takes them. So a writer
- * that is opened while a row is being made, as by a user's function, is another's, and has no say.
+ * <p>The engine makes its offer at the point between its rows and the single write that consumes
+ * them. A writer that is opened while a row is being computed, for example by a user's function,
+ * therefore belongs to another write, and can neither accept nor refuse the offer.
  */
 public final class DeferredJson {
-  /** The engine's own parser, which has the last word on a text that ours rejects. */
+  /**
+   * The engine's own parser, which decides the outcome for a text that the native parser rejects.
+   */
   public interface Parser extends Serializable {
-    /** Null makes the row's column null. */
+    /** Parses one text. A null result makes the row's column null. */
     Parsed parse(byte[] text);
   }
 
@@ -57,7 +61,10 @@ public final class DeferredJson {
     makingRow = making;
   }
 
-  /** Called for a writer whose every row reaches its file. */
+  /**
+   * Accepts the thread's offer, if there is one. Call this for a native writer that stores every
+   * row it is given.
+   */
   public static void accept(WriteSpec spec) {
     DeferredJson offer = forWriter();
     if (offer != null) {
@@ -66,7 +73,10 @@ public final class DeferredJson {
     }
   }
 
-  /** Called for any other writer, since the task's rows might be for that one. */
+  /**
+   * Refuses the thread's offer. Call this for any writer that can't accept it, since the task's
+   * rows might go to that writer.
+   */
   public static void refuse() {
     DeferredJson offer = forWriter();
     if (offer != null) {
@@ -84,12 +94,15 @@ public final class DeferredJson {
     return offer != null && offer.state == State.ACCEPTED;
   }
 
-  /** A version with no dictionary after it. */
+  /** Returns the metadata that marks deferred JSON: a version byte with no dictionary after it. */
   public static byte[] metadata() {
     return new byte[] {1};
   }
 
-  /** A long string, whose last {@code length} bytes are left for the text. */
+  /**
+   * Allocates a Variant long string, whose last {@code length} bytes the caller fills with the
+   * text.
+   */
   public static byte[] value(int length) {
     Activity.TEXTS_DEFERRED.increment();
     byte longString = 16 << 2;
@@ -100,7 +113,7 @@ public final class DeferredJson {
         .array();
   }
 
-  /** Null without an offer. */
+  /** The parser of this thread's offer, or null if there is no offer. */
   static Parser parser() {
     DeferredJson offer = OF_THREAD.get();
     return offer == null ? null : offer.parser;

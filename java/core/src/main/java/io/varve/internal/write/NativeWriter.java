@@ -33,7 +33,7 @@ import org.apache.arrow.vector.types.pojo.Schema;
 /** One Parquet file being written to a path, or to a stream that is neither flushed nor closed. */
 public final class NativeWriter implements Closeable {
   private final Handle handle;
-  // Null when the caller owns the output.
+  // The file being written to a path, or null if the caller owns the output stream.
   private PendingFile pending;
   private volatile long estimatedLength;
 
@@ -46,7 +46,10 @@ public final class NativeWriter implements Closeable {
     return open(spec, null, 0, out);
   }
 
-  /** The file's columns may be in {@code schema}, or if that is null at {@code schemaAddress}. */
+  /**
+   * Opens a writer whose columns may come from an Arrow schema: {@code schema}, or the C Data
+   * struct at {@code schemaAddress} if that is null.
+   */
   public static NativeWriter open(
       WriteSpec spec, Schema schema, long schemaAddress, OutputStream out) {
     Library.require();
@@ -60,7 +63,7 @@ public final class NativeWriter implements Closeable {
     }
   }
 
-  /** The file appears only when {@link #finish} succeeds. */
+  /** Opens a writer to a path. The file appears there only when {@link #finish} succeeds. */
   public static NativeWriter open(WriteSpec spec, Schema schema, long schemaAddress, Path path)
       throws IOException {
     PendingFile file = new PendingFile(path);
@@ -74,7 +77,10 @@ public final class NativeWriter implements Closeable {
     }
   }
 
-  /** What a writer with these options would store, with its Variants unshredded. */
+  /**
+   * Converts a batch to the columns and types that a writer with these options would store, but
+   * leaves its Variants unshredded.
+   */
   public static VectorSchemaRoot conform(NativeBatch batch, WriteSpec spec) {
     return Kernels.transform(batch, Map.of("conform", spec), RowBuffer.ALLOCATOR);
   }
@@ -94,7 +100,10 @@ public final class NativeWriter implements Closeable {
     }
   }
 
-  /** Such a field has only its index type, so native code takes its type from the first batch. */
+  /**
+   * Replaces each dictionary-encoded field with a marked placeholder. In Arrow Java such a field
+   * has only its index type, so native code takes the value type from the first batch.
+   */
   private static Schema withoutDictionaries(Schema schema) {
     return new Schema(schema.getFields().stream().map(NativeWriter::withoutDictionaries).toList());
   }
@@ -135,7 +144,7 @@ public final class NativeWriter implements Closeable {
     }
   }
 
-  /** Counts what is buffered too. It makes no native call. */
+  /** The estimated length of the file, including buffered rows. This makes no native call. */
   public long estimatedLength() {
     return estimatedLength;
   }
@@ -156,8 +165,8 @@ public final class NativeWriter implements Closeable {
   }
 
   /**
-   * Frees the writer, and removes an unfinished file. It is safe twice, after a failure and from
-   * another thread.
+   * Frees the writer, and removes an unfinished file. It is safe to call this twice, after a
+   * failure, or from another thread.
    */
   @Override
   public void close() throws IOException {

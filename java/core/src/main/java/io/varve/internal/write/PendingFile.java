@@ -33,7 +33,7 @@ final class PendingFile {
     Files.move(hidden, target, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  /** Does nothing after {@link #publish}. */
+  /** Deletes the hidden file. This does nothing after {@link #publish}. */
   void discard() throws IOException {
     try {
       stream.close();

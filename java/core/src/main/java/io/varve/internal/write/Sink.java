@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 
 /**
- * What a native writer calls: the stream for its bytes, which never sees native memory, and the
- * engine's parser.
+ * The callbacks of a native writer: the output stream and the engine's JSON parser. Bytes are
+ * copied to the heap first, so the stream never sees native memory.
  */
 final class Sink {
   private static final int MAX_CHUNK = 256 << 10;
@@ -20,8 +20,8 @@ final class Sink {
   }
 
   /**
-   * Called from native code. Returns the metadata's length, the metadata and the value, or nothing
-   * for null.
+   * Called from native code. Returns the metadata's length, the metadata and the value in one
+   * array, which is empty for a null result.
    */
   byte[] parse(byte[] text) {
     DeferredJson.Parsed parsed = parser.parse(text);

@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The options of one file, as native code takes them. A host starts from the user's, and adds its
- * table's. Null means the default.
+ * The options of one file, as native code takes them. An adapter starts from the user's options,
+ * and adds those of its table. A null field takes its default.
  */
 public final class WriteSpec {
-  /** The hosts' zstd takes any higher level for this one. */
+  /** The highest zstd level. The hosts' zstd library treats any higher level as this one. */
   public static final int MAX_ZSTD_LEVEL = 22;
 
   /**
-   * How a host lays a Variant out.
+   * How a table format stores a Variant group in Parquet.
    *
    * @param annotate whether the group has the VARIANT annotation
    * @param childIds whether every node inside the group has a field id
@@ -28,7 +28,7 @@ public final class WriteSpec {
    * @param basicTypes whether time and nanosecond values are refused, and leaves of those types or
    *     of UUID, and blank keys, are left unshredded
    */
-  public record Layout(
+  public record VariantLayout(
       boolean annotate,
       boolean childIds,
       boolean valueFirst,
@@ -43,29 +43,36 @@ public final class WriteSpec {
     public Double bloomFilterFpp;
     public Long bloomFilterNdv;
 
-    /** For a Variant column. Each is a path in the syntax of shredding, or a list with commas. */
+    /**
+     * The paths of a Variant column that get bloom filters. Each entry is a path in the syntax of
+     * shredding, or a list of such paths with commas.
+     */
     public List<String> bloomFilterPaths = new ArrayList<>();
   }
 
   /**
-   * The file's columns. Those of a batch are matched to them by name, at every level, and widened
-   * where nothing is lost; one that the file lacks is an error. Null takes the Arrow schema's.
+   * The file's columns, or null to use those of the Arrow schema. A batch's columns are matched to
+   * them by name at every level, and are widened where nothing is lost. A batch column that the
+   * file lacks is an error.
    */
   public List<Column> columns;
 
   /**
-   * By column. A Variant column that is not named here takes {@code struct<value, metadata>}, or
-   * any typed Arrow but a string.
+   * How each column's values become Variants, by column name. A Variant column that is not named
+   * here accepts a {@code struct<value, metadata>}, or any Arrow type except a string.
    */
   public Map<String, Input> inputs = new LinkedHashMap<>();
 
-  /** For Variant columns outside lists and maps that {@link #shredding} doesn't name: auto. */
+  /**
+   * The shredding of Variant columns outside lists and maps that {@link #shredding} doesn't name.
+   * The default is auto.
+   */
   public Shredding defaultShredding;
 
   public Map<String, Shredding> shredding = new LinkedHashMap<>();
 
-  /** The specification's by default. */
-  public Layout layout;
+  /** How Variant groups are stored. The default follows the Parquet specification. */
+  public VariantLayout layout;
 
   /**
    * Copies Variant bytes into an unshredded column without validating them, as stock writers do. It
@@ -76,7 +83,7 @@ public final class WriteSpec {
   /** Set by {@link DeferredJson#accept}. */
   public Boolean deferredJson;
 
-  /** {@code error} or {@code last}. */
+  /** What to do with a key that an object has twice: {@code error} or {@code last}. */
   public String duplicateKeys;
 
   public Compression compression;
@@ -91,7 +98,10 @@ public final class WriteSpec {
   public Integer dictionaryBytes;
   public Integer bloomFilterMaxBytes;
 
-  /** The footer's bounds are cut to this length: 128. Those that are returned are whole. */
+  /**
+   * The length to which bounds in the footer are truncated, 128 by default. The bounds that {@code
+   * finish} returns are not truncated.
+   */
   public Integer statisticsBytes;
 
   public Integer threads;

@@ -2,7 +2,10 @@ package io.varve.internal.write;
 
 import java.util.Locale;
 
-/** Whether a table's writer can go on. It is guarded by that writer's lock. */
+/**
+ * Tracks whether a table's writer is open, failed, finished or aborted. It is guarded by that
+ * writer's lock.
+ */
 public final class WriterState {
   private enum State {
     OPEN,
@@ -15,7 +18,10 @@ public final class WriterState {
 
   public WriterState() {}
 
-  /** Starts a step, which leaves the writer failed unless it reaches its end. */
+  /**
+   * Starts an operation. The writer counts as failed until {@link #stayOpen} or {@link #finish}
+   * records that the operation succeeded.
+   */
   public void begin() {
     if (state != State.OPEN) {
       throw new IllegalStateException("The writer has " + state.name().toLowerCase(Locale.ROOT));
