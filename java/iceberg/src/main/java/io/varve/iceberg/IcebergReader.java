@@ -121,7 +121,11 @@ public final class IcebergReader {
     return files;
   }
 
-  /** Planning an older snapshot binds some filters to its schema, and some to the table's. */
+  /**
+   * Returns the fields that have the same name in the scanned schema and in the table's current
+   * one. Only they are safe to filter on, since Iceberg plans an older snapshot by binding some
+   * filters to its schema and some to the table's.
+   */
   private static Schema unchangedFields(TableScan scan) {
     Schema current = scan.table().schema();
     Schema scanned = scan.schema();

@@ -27,8 +27,8 @@ import org.apache.iceberg.encryption.PlaintextEncryptionManager;
  * Writes Arrow batches to new data files of an Iceberg table. It commits nothing: {@link #finish}
  * returns the files, so that many workers can write and one can commit.
  *
- * <p>A batch's columns are matched to the table's by name. One that it lacks gets its write default
- * or null. Rows may come in any order; each partition keeps a file open.
+ * <p>A batch's columns are matched to the table's by name. A column that the batch lacks gets its
+ * write default or null. Rows may come in any order; each partition keeps a file open.
  */
 @Api
 public final class IcebergWriter extends BaseBatchWriter implements BatchWriter {
@@ -94,13 +94,16 @@ public final class IcebergWriter extends BaseBatchWriter implements BatchWriter 
     return files.dataFiles();
   }
 
-  /** The files that are complete, in the order in which {@link #finish} returns them. */
+  /**
+   * Returns the statistics of the completed files, in the order in which {@link #finish} returns
+   * the files.
+   */
   public synchronized List<WrittenFile> writtenFiles() {
     return files.writtenFiles();
   }
 
   /**
-   * Deletes every file that was written, also after {@link #finish}. Don't call it after a commit
+   * Deletes every file that was written, even after {@link #finish}. Don't call it after a commit
    * that succeeded, or whose outcome is unknown.
    */
   public synchronized void abort() throws IOException {
@@ -108,7 +111,7 @@ public final class IcebergWriter extends BaseBatchWriter implements BatchWriter 
     files.delete();
   }
 
-  /** Aborts, unless {@link #finish} has succeeded. It can be called twice. */
+  /** Aborts the write, unless {@link #finish} has succeeded. It is safe to call this twice. */
   @Override
   public synchronized void close() throws IOException {
     if (!state.isFinished()) {

@@ -31,10 +31,10 @@ import org.apache.iceberg.types.TypeUtil;
 /** Divides the rows of a batch among a table's partitions, with Iceberg's own transforms. */
 final class Partitioner {
   /**
-   * The rows of one partition.
+   * The rows of a batch that belong to one partition.
    *
-   * @param partition its values, in Iceberg's internal form
-   * @param rows in order, or null for the whole batch
+   * @param partition the partition's values, in Iceberg's internal form
+   * @param rows the indexes of the rows in ascending order, or null for the whole batch
    */
   record Part(List<Object> partition, int[] rows) {}
 
@@ -62,7 +62,7 @@ final class Partitioner {
     this.request = ReadRequest.builder().build().withSelect(terms);
   }
 
-  @SuppressWarnings("unchecked") // The values are read as the type that it is bound to.
+  @SuppressWarnings("unchecked") // The values have the type that the transform is bound to.
   private static Function<Object, ?> bind(PartitionField field, Type type) {
     return ((Transform<Object, ?>) field.transform()).bind(type);
   }

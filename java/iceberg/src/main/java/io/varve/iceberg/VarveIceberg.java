@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.iceberg.TableProperties;
 
-/** Puts Varve beneath Iceberg's own API, and gives the properties of a table that suits it. */
+/**
+ * Installs Varve's native reader and writer behind Iceberg's own API, and provides the table
+ * properties for shredding.
+ */
 @Api
 public final class VarveIceberg {
   private static final String FLINK_ROWS = "org.apache.flink.table.data.RowData";
@@ -24,7 +27,8 @@ public final class VarveIceberg {
 
   /**
    * Makes Iceberg write and read Parquet files that have a Variant column natively, for generic
-   * records and for Flink's rows. It holds for the whole class loader, and can be called again.
+   * records and for Flink's rows. The change applies to the whole class loader. It is safe to call
+   * this more than once.
    */
   public static synchronized void install() {
     if (!installed && IcebergGate.RECORDS.admits()) {
@@ -44,7 +48,10 @@ public final class VarveIceberg {
         && Varve.isAvailable();
   }
 
-  /** The properties of a new table whose Variant column is to be shredded in this way. */
+  /**
+   * Returns the properties to create a table with, so that its Variant column is shredded in the
+   * given way.
+   */
   public static Map<String, String> tableProperties(String variantColumn, Shredding shredding) {
 
     Map<String, String> properties = new TreeMap<>();

@@ -11,7 +11,8 @@ import org.apache.iceberg.metrics.MetricsReporter;
 
 /**
  * Installs Varve where a catalog is loaded, when the catalog's {@code metrics-reporter-impl} names
- * this class. Reports go on to the class in {@code varve.metrics-reporter-impl}, or to the log.
+ * this class. Reports are forwarded to the reporter that {@code varve.metrics-reporter-impl} names,
+ * or are logged if it names none.
  */
 @Api
 public final class VarveMetricsReporter implements MetricsReporter {

@@ -26,7 +26,10 @@ public final class FileInput implements RandomAccessInput {
     this.stream = stream;
   }
 
-  /** A local file that is missing is left for Iceberg's own stream to report. */
+  /**
+   * Returns an opener for a file. A missing local file goes through Iceberg's own stream, so that
+   * Iceberg reports the error.
+   */
   public static Source.Opener of(InputFile file) {
     if (!isLocal(file) || !file.exists()) {
       return new RemoteFile(() -> connect(file));
@@ -35,8 +38,8 @@ public final class FileInput implements RandomAccessInput {
   }
 
   /**
-   * Whether it is a plain file on the local disk. A subclass or a wrapper may do more than read
-   * one.
+   * Whether a file is a plain one on the local disk. Only Iceberg's exact classes count, since a
+   * subclass or a wrapper may do more than read the file.
    */
   public static boolean isLocal(InputFile file) {
     return isOfHadoop(file) ? OfHadoop.isLocal(file) : file.getClass().getName().equals(LOCAL_FILE);
@@ -81,7 +84,7 @@ public final class FileInput implements RandomAccessInput {
     stream.close();
   }
 
-  /** Apart, since Iceberg can run without Hadoop. */
+  /** Keeps references to Hadoop in a class of their own, since Iceberg can run without Hadoop. */
   private static final class OfHadoop {
     static boolean isLocal(InputFile file) {
       return HadoopFiles.isLocal(((HadoopInputFile) file).getFileSystem());

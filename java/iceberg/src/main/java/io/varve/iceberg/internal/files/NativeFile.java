@@ -16,7 +16,10 @@ public final class NativeFile implements Closeable {
   private final LazyStream stream;
   private final NativeWriter writer;
 
-  /** {@code create} opens {@code file}. */
+  /**
+   * Starts a file. {@code create} opens the stream of {@code file}, and is not called until the
+   * first bytes are ready.
+   */
   public NativeFile(WriteSpec spec, OutputFile file, Supplier<? extends OutputStream> create) {
     this.stream =
         new LazyStream(() -> isLocal(file) ? create.get() : new WriteBehind(create.get()));
@@ -53,7 +56,10 @@ public final class NativeFile implements Closeable {
     stream.close();
   }
 
-  /** A thousand open partitions then hold no thousand sockets or upload buffers. */
+  /**
+   * Opens the real stream at the first write, so that a thousand open partitions don't hold a
+   * thousand sockets or upload buffers.
+   */
   private static final class LazyStream extends OutputStream {
     private final Supplier<? extends OutputStream> create;
     private OutputStream out;

@@ -31,13 +31,16 @@ import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * The data files of one write: an open one for each partition, ended at the table's target size.
+ * The data files of one write. Each partition has one open file, which is ended when it reaches the
+ * table's target size.
  */
 public final class RollingFiles {
-  /** The fewest rows between two looks at a file's size, as in Iceberg's own writers. */
+  /**
+   * The minimum number of rows between two checks of a file's size, as in Iceberg's own writers.
+   */
   private static final int MIN_STEP_ROWS = 1000;
 
-  /** Finished files that may still be on their way to storage while the next are encoded. */
+  /** How many finished files may still be uploading while the next ones are encoded. */
   private static final int MAX_UPLOADS = 4;
 
   private static final class OpenFile {
@@ -97,7 +100,7 @@ public final class RollingFiles {
     }
   }
 
-  /** About the rows that the file still has room for, so that a large batch doesn't overfill it. */
+  /** Estimates how many more rows fit in the file, so that a large batch doesn't overfill it. */
   private long stepRows(OpenFile file) {
     long length = file.output.estimatedLength();
     double room = length == 0 ? 0 : (double) (targetBytes - length) / length * file.rows;
@@ -170,7 +173,10 @@ public final class RollingFiles {
     return List.copyOf(writtenFiles);
   }
 
-  /** Tries every file before it reports a failure. A second call tries those that are left. */
+  /**
+   * Deletes every file that was created. It tries them all before it reports a failure, and a
+   * second call retries those that are left.
+   */
   public void delete() throws IOException {
     IOException failure = new IOException("Can't delete every file of an aborted write");
     open.values().forEach(file -> Closing.after(failure, file.output));
@@ -189,7 +195,7 @@ public final class RollingFiles {
         failure.addSuppressed(e);
       }
     }
-    // A stream that fails to close matters no more once its file is gone.
+    // A failure to close a stream doesn't matter once its file is deleted.
     if (!created.isEmpty()) {
       throw failure;
     }

@@ -11,10 +11,13 @@ import org.apache.iceberg.util.UnicodeUtil;
 /**
  * The bounds of a column or a path, in Iceberg's internal form.
  *
- * @param upper null where no short enough value is above them all
+ * @param upper null if no value of the truncated length is an upper bound
  */
 record ValueBounds(Object lower, Object upper) {
-  /** Cuts strings and binary to {@code length}. Empty if the type or the values have no bounds. */
+  /**
+   * Returns the bounds, with strings and binary truncated to {@code length}. The result is empty if
+   * the type or the values have no bounds.
+   */
   static Optional<ValueBounds> of(ColumnStats stats, Type type, int length) {
     Object lower = internal(stats.lowerBound(), type);
     Object upper = internal(stats.upperBound(), type);

@@ -31,7 +31,10 @@ import org.apache.iceberg.variants.Variants;
 public record VariantBounds(Variant lower, Variant upper) {
   private static final int CUT_BYTES = 16;
 
-  /** Makes them from the statistics of the shredded paths. Empty if no path has bounds. */
+  /**
+   * Builds the bounds from the statistics of the shredded paths. The result is empty if no path has
+   * bounds.
+   */
   static Optional<VariantBounds> of(List<ColumnStats> paths, int length) {
     SortedMap<String, VariantValue> least = new TreeMap<>();
     SortedMap<String, VariantValue> greatest = new TreeMap<>();
@@ -57,7 +60,7 @@ public record VariantBounds(Variant lower, Variant upper) {
     return Optional.of(new VariantBounds(object(metadata, least), object(metadata, greatest)));
   }
 
-  /** Reads them from a manifest entry. Empty if it has none. */
+  /** Reads the bounds from a manifest entry. The result is empty if the entry has none. */
   public static Optional<VariantBounds> of(ContentFile<?> file, int fieldId) {
     ByteBuffer lower = file.lowerBounds() == null ? null : file.lowerBounds().get(fieldId);
     ByteBuffer upper = file.upperBounds() == null ? null : file.upperBounds().get(fieldId);
@@ -75,7 +78,9 @@ public record VariantBounds(Variant lower, Variant upper) {
         : null;
   }
 
-  /** What can safely be said of a term whose path has this key. */
+  /**
+   * Returns bounds that are safe to prune by for a term whose path has this key, if there are any.
+   */
   public Optional<PreparedScan.Bounds> forTerm(Term term, String key) {
     VariantValue least = lower.value().asObject().get(key);
     VariantValue greatest = upper.value().asObject().get(key);
@@ -116,12 +121,18 @@ public record VariantBounds(Variant lower, Variant upper) {
     return above == null ? null : Variants.of(above);
   }
 
-  /** The length of the prefix within which UTF-16, in which Iceberg 1.11 merges, sorts as UTF-8. */
+  /**
+   * Returns the length of the longest prefix that sorts the same way in UTF-16 and in UTF-8.
+   * Iceberg 1.11 merges bounds in UTF-16 order.
+   */
   private static int orderedAlike(String text) {
     return (int) text.chars().takeWhile(unit -> unit < Character.MIN_SURROGATE).count();
   }
 
-  /** Iceberg 1.11 cuts an upper bound without rounding it up. */
+  /**
+   * Rounds up an upper bound that may have been truncated, since Iceberg 1.11 truncates it without
+   * rounding up.
+   */
   private static VariantValue upperBytes(VariantValue bound) {
     ByteBuffer bytes = (ByteBuffer) bound.asPrimitive().get();
     if (bytes.remaining() < CUT_BYTES) {
@@ -147,7 +158,7 @@ public record VariantBounds(Variant lower, Variant upper) {
     return new Literal(bytes.array());
   }
 
-  /** The type of a shredded leaf, as a column's type and as a Variant's. */
+  /** The type of a shredded leaf, both as an Iceberg type and as a Variant physical type. */
   private record Leaf(Type type, PhysicalType physical) {
     static Leaf of(String name) {
       return switch (name) {

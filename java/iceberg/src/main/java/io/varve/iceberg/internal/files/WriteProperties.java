@@ -42,8 +42,8 @@ import org.apache.iceberg.types.Type;
 
 /** Turns a table's properties into the options of a native writer. */
 public final class WriteProperties {
-  private static final WriteSpec.Layout ICEBERG_LAYOUT =
-      new WriteSpec.Layout(
+  private static final WriteSpec.VariantLayout ICEBERG_LAYOUT =
+      new WriteSpec.VariantLayout(
           /* annotate= */ true,
           /* childIds= */ false,
           /* valueFirst= */ false,
@@ -67,7 +67,11 @@ public final class WriteProperties {
   private static final String PREFIX = "write.parquet.";
   private static final String TRACK_UNCOMPRESSED = PREFIX + "row-group-size-track-uncompressed";
 
-  /** The native writer always fits a bloom filter to its values, and always watches its size. */
+  /**
+   * Matches the Parquet properties that Varve knows. The adaptive and size-check ones need no
+   * handling, since the native writer always fits a bloom filter to its values and always tracks
+   * its size.
+   */
   private static final Pattern FOLLOWED =
       Pattern.compile(
           "bloom-filter-(adaptive-enabled|max-bytes|(enabled|fpp|ndv)\\.column\\.)"
@@ -75,7 +79,10 @@ public final class WriteProperties {
               + "|page-(row-limit|size-bytes|version)|shred-variants|variant-inference-buffer-size"
               + "|row-group-(size-bytes|size-track-uncompressed|check-m(in|ax)-record-count)");
 
-  /** The properties, or their prefixes, that a later Iceberg has added. */
+  /**
+   * The Parquet properties, or their prefixes, that the running Iceberg defines and Varve doesn't
+   * know, because a later version added them.
+   */
   private static final List<String> UNKNOWN =
       Stream.of(TableProperties.class.getFields())
           .map(
@@ -95,7 +102,10 @@ public final class WriteProperties {
     this.properties = properties;
   }
 
-  /** A property that only Iceberg's own writer can follow, if one is set. */
+  /**
+   * Describes a property that is set and that only Iceberg's own writer can follow, if there is
+   * one.
+   */
   public Optional<String> unsupported() {
     if (!CODECS.containsKey(codec())) {
       return Optional.of(PARQUET_COMPRESSION + " is " + codec());
@@ -103,7 +113,7 @@ public final class WriteProperties {
     return unfollowed();
   }
 
-  /** The same, but for the codec, which write options can replace. */
+  /** Works like {@link #unsupported} but ignores the codec, which write options can override. */
   public Optional<String> unfollowed() {
     return properties.entrySet().stream()
         .filter(property -> !isFollowed(property.getKey(), property.getValue()))
@@ -127,7 +137,8 @@ public final class WriteProperties {
   }
 
   /**
-   * Completes the options of one of the table's files. What is already set wins over a property.
+   * Fills in the options for one of the table's files. An option that {@code spec} already sets
+   * wins over a table property.
    */
   public WriteSpec toSpec(Schema schema, WriteSpec spec) {
     spec.columns = IcebergColumns.forWrite(schema);
@@ -162,7 +173,7 @@ public final class WriteProperties {
   }
 
   private String codec() {
-    // Iceberg's default where the property is absent. New tables have it set to zstd.
+    // Gzip is Iceberg's default where the property is absent. New tables have it set to zstd.
     return properties.getOrDefault(PARQUET_COMPRESSION, "gzip").toLowerCase(Locale.ROOT);
   }
 
@@ -184,7 +195,10 @@ public final class WriteProperties {
     }
   }
 
-  /** Hadoop's gzip takes its levels by name. Null is the codec's default. */
+  /**
+   * Parses a compression level, which Hadoop's gzip also takes by name. Returns null for the
+   * codec's default.
+   */
   private static Integer level(String text) {
     return switch (text.toUpperCase(Locale.ROOT)) {
       case "DEFAULT_COMPRESSION" -> null;
@@ -240,7 +254,10 @@ public final class WriteProperties {
     }
   }
 
-  /** Null leaves the column whole: Iceberg itself infers only for top-level columns. */
+  /**
+   * Returns a column's shredding, or null to leave it unshredded. As in Iceberg itself, paths are
+   * inferred by default only for top-level columns.
+   */
   private Shredding shredding(String column, boolean topLevel) {
     Shredding shredding =
         first(

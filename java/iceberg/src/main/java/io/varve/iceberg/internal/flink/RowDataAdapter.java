@@ -33,12 +33,15 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Flink's internal rows. */
+/** Converts Flink's {@code RowData} to and from Arrow vectors. */
 public final class RowDataAdapter implements RowAdapter<RowData, RowType> {
   private static final int NANOS_PER_MILLI = 1_000_000;
   private static final int MICROS_PER_MILLI = 1000;
 
-  /** Keeps Flink's classes out of the caller, which also runs where there are none. */
+  /**
+   * Installs the adapter. Doing that here keeps Flink's classes out of the caller, which also runs
+   * without Flink.
+   */
   public static void install() {
     ModelHook.install(new RowDataAdapter());
   }
@@ -53,7 +56,10 @@ public final class RowDataAdapter implements RowAdapter<RowData, RowType> {
     return writer(type, engineSchema != null ? engineSchema : FlinkTypes.of(type), vector);
   }
 
-  /** The engine's type says how a binary row holds a value: an int may be a tinyint there. */
+  /**
+   * Returns the writer of one type. It needs Flink's type too, which says how a binary row holds
+   * the value: an Iceberg int may be a tinyint there.
+   */
   private static ValueWriter writer(Type type, LogicalType engineType, FieldVector vector) {
     List<LogicalType> parts = engineType.getChildren();
     return switch (type.typeId()) {
@@ -94,7 +100,10 @@ public final class RowDataAdapter implements RowAdapter<RowData, RowType> {
     };
   }
 
-  /** Flink's getter of a NOT NULL type would read a null as zero. */
+  /**
+   * Returns a getter for the nullable form of the type, since Flink's getter of a NOT NULL type
+   * would read a null as zero.
+   */
   private static RowData.FieldGetter fieldGetter(LogicalType type, int position) {
     return type.is(LogicalTypeRoot.NULL)
         ? row -> null

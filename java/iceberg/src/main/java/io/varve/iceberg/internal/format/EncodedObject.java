@@ -10,8 +10,9 @@ import org.apache.iceberg.variants.VariantValue;
 import org.apache.iceberg.variants.Variants;
 
 /**
- * An object that finds a field in its bytes. Iceberg's own first sorts and indexes every field,
- * which takes longer than reading the row did, so it is made only to list them.
+ * A Variant object that looks a field up directly in its bytes. Iceberg's own object first sorts
+ * and indexes every field, which takes longer than reading the row did, so one is created only to
+ * list the fields.
  */
 final class EncodedObject implements VariantObject, Serialized, Serializable {
   private static final long serialVersionUID = 1L;
@@ -35,7 +36,7 @@ final class EncodedObject implements VariantObject, Serialized, Serializable {
     this.offsetWidth = (bytes.get(0) >> 2 & 3) + 1;
   }
 
-  /** Any value, from a little-endian buffer that starts at position 0. */
+  /** Wraps a Variant value of any type, from a little-endian buffer that starts at position 0. */
   static VariantValue value(VariantMetadata metadata, ByteBuffer bytes) {
     if (bytes.limit() > 2
         && (bytes.get(0) & 0x43) == OBJECT
@@ -66,7 +67,10 @@ final class EncodedObject implements VariantObject, Serialized, Serializable {
     return null;
   }
 
-  /** Values lie in any order, so one ends at the nearest offset after its own. */
+  /**
+   * Returns one field's value. Values may be stored in any order, so a value ends at the nearest
+   * offset after its own.
+   */
   private VariantValue field(int index) {
     int start = offset(index);
     int end = offset(fields);
@@ -145,7 +149,7 @@ final class EncodedObject implements VariantObject, Serialized, Serializable {
     return indexed;
   }
 
-  /** Whoever deserializes it may not have Varve. */
+  /** Serializes as Iceberg's own class, since the JVM that deserializes it may not have Varve. */
   private Object writeReplace() {
     return indexed();
   }

@@ -12,8 +12,8 @@ import org.apache.iceberg.variants.VariantValue;
 import org.apache.iceberg.variants.Variants;
 
 /**
- * A Variant that is parsed when it is first looked into, which a row that is only filtered out or
- * written again never is.
+ * A Variant that is parsed on first access. A row that is only filtered out or written again is
+ * never parsed.
  */
 final class EncodedVariant implements Variant, Serializable {
   private static final long serialVersionUID = 1L;
@@ -72,7 +72,7 @@ final class EncodedVariant implements Variant, Serializable {
     return variant;
   }
 
-  /** Whoever deserializes it may not have Varve. */
+  /** Serializes as Iceberg's own class, since the JVM that deserializes it may not have Varve. */
   private Object writeReplace() {
     return parsed();
   }

@@ -36,7 +36,10 @@ public final class IcebergGate {
 
   private IcebergGate() {}
 
-  /** Found by name, as each version of Flink has its own build of Iceberg's connector. */
+  /**
+   * Finds Iceberg's converter to Flink's types by reflection, since each version of Flink has its
+   * own build of Iceberg's connector.
+   */
   public static Method flinkTypeConverter() throws ReflectiveOperationException {
     return Class.forName("org.apache.iceberg.flink.FlinkSchemaUtil")
         .getMethod("convert", Type.class);

@@ -65,7 +65,7 @@ public final class ModelHook {
     }
   }
 
-  @SuppressWarnings("unchecked") // As the registry declares it.
+  @SuppressWarnings("unchecked") // The registry declares the map with this type.
   private static Map<Object, FormatModel<?, ?>> models() throws ReflectiveOperationException {
     Method models = FormatModelRegistry.class.getDeclaredMethod("models");
     models.setAccessible(true);

@@ -22,7 +22,10 @@ final class NativeAppender<D> implements FileAppender<D> {
   private static final long MAX_BATCH_BYTES = 384 << 10;
   private static final long MIN_BATCH_BYTES = 16 << 10;
 
-  /** Shared by all open appenders, of which a fan-out writer has one for each partition. */
+  /**
+   * The buffer budget that all open appenders share. A fan-out writer has one appender for each
+   * partition.
+   */
   private static final long TOTAL_BATCH_BYTES = 32 << 20;
 
   private static final AtomicInteger OPEN = new AtomicInteger();
@@ -36,7 +39,8 @@ final class NativeAppender<D> implements FileAppender<D> {
   private long largestBatchBytes;
   private Throwable failure;
   private boolean closed;
-  // Null until closed, and for a file without rows, which Iceberg doesn't create.
+  // This is null until the appender is closed. It stays null for a file without rows, which Iceberg
+  // doesn't create.
   private WrittenFile written;
 
   NativeAppender(

@@ -50,8 +50,8 @@ record NativeFormatModel<D, S>(
   }
 
   /**
-   * Whether a file with this schema goes to native code. An obstacle is logged, or in strict mode
-   * thrown.
+   * Whether native code handles a file with this schema. If something prevents that, the reason is
+   * logged, or is thrown in strict mode.
    */
   boolean isNative(
       Schema schema, Map<String, String> properties, Supplier<Optional<String>> obstacle) {

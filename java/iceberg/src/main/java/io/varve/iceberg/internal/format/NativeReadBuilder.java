@@ -27,7 +27,10 @@ import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMapping;
 
-/** Passes every setting to the stock builder too, and chooses between the two at the end. */
+/**
+ * Passes every setting to the stock builder too, and chooses between the native and the stock
+ * reader in {@link #build}.
+ */
 final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
   private final NativeFormatModel<D, S> model;
   private final RowAdapter<D, S> adapter;
@@ -127,7 +130,7 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
     // Callers apply the filter again, so the parts that have no native form can be left out.
     Expression bound = Binder.bind(schema.asStruct(), filter, caseSensitive);
     RowPlan<D> plan = new RowPlan<>(adapter, schema, constants, reuse);
-    return new Rows(
+    return new FileRows(
         plan,
         FileTask.of(FileInput.of(file), IcebergColumns.forRead(plan.stored(), mapping, Map.of()))
             .withSplit(start, length),
@@ -140,12 +143,12 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
         : Optional.empty();
   }
 
-  private final class Rows extends CloseableGroup implements CloseableIterable<D> {
+  private final class FileRows extends CloseableGroup implements CloseableIterable<D> {
     private final RowPlan<D> plan;
     private final FileTask source;
     private final ReadRequest request;
 
-    Rows(RowPlan<D> plan, FileTask source, ReadRequest request) {
+    FileRows(RowPlan<D> plan, FileTask source, ReadRequest request) {
       this.plan = plan;
       this.source = source;
       this.request = request;
@@ -171,7 +174,10 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
       return rows.iterator();
     }
 
-    /** Stock's rows have no positions, so it skips nothing and they are counted. */
+    /**
+     * Resumes with the stock reader at a position in the file. Stock's rows have no positions, so
+     * its filter is turned off and the rows before that position are counted and dropped.
+     */
     private CloseableIterator<D> stockFrom(long position, VarveException failure)
         throws IOException {
       HandOver.announce(failure, properties);
@@ -184,7 +190,7 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
       return rows;
     }
 
-    /** That of the split's first row, which takes only the footer. */
+    /** Returns the position of the split's first row. Finding it reads only the footer. */
     private long firstPosition() throws IOException {
       ReadRequest first = ReadRequest.builder().select(Term.rowPosition()).limit(1).build();
       try (TaskReader reader = TaskReader.open(null, List.of(source), first, RowBuffer.ALLOCATOR)) {

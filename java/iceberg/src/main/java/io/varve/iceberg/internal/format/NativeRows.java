@@ -15,8 +15,8 @@ import java.util.function.IntFunction;
 import org.apache.iceberg.io.CloseableIterator;
 
 /**
- * A host's rows from one file, which are stock's from the row at which native code gives up. Its
- * methods lock, so that no close frees a batch in use.
+ * Iterates over one file as a host's rows. If native code fails, the stock reader supplies the
+ * remaining rows. The methods are synchronized, so that a close can't free a batch that is in use.
  */
 final class NativeRows<D> implements CloseableIterator<D> {
   /** Gives the rows from a position in the file on, after native code failed. */
@@ -26,7 +26,7 @@ final class NativeRows<D> implements CloseableIterator<D> {
 
   private final TaskReader reader;
   private final Stock<D> stock;
-  // Null while native code reads.
+  // The stock reader's rows after a fallback, or null while native code is reading.
   private CloseableIterator<D> rest;
   private final IntFunction<D> rows;
   private final Cleaner.Cleanable release;

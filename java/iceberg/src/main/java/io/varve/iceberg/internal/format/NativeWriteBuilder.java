@@ -26,7 +26,10 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
-/** Passes every setting to the stock builder too, and chooses between the two at the end. */
+/**
+ * Passes every setting to the stock builder too, and chooses between the native and the stock
+ * writer in {@link #build}.
+ */
 final class NativeWriteBuilder<D, S> implements ModelWriteBuilder<D, S> {
   private final NativeFormatModel<D, S> model;
   private final EncryptedOutputFile file;

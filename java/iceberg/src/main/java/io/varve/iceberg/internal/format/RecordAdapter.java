@@ -32,7 +32,7 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.iceberg.variants.Variant;
 
-/** Iceberg's generic records. */
+/** Converts Iceberg's generic records to and from Arrow vectors. */
 public final class RecordAdapter implements RowAdapter<Record, Schema> {
   @Override
   public Class<Record> rowClass() {
@@ -141,7 +141,7 @@ public final class RecordAdapter implements RowAdapter<Record, Schema> {
     return toMap(keys, values);
   }
 
-  /** Keeps the entries' order. */
+  /** Builds a map that keeps the entries in the given order. */
   public static Map<Object, Object> toMap(Object[] keys, Object[] values) {
     Map<Object, Object> map = new LinkedHashMap<>();
     for (int i = 0; i < keys.length; i++) {

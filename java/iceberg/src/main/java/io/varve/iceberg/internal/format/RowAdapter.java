@@ -5,13 +5,13 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
- * How a host's rows come out of Arrow vectors, as well as go into them.
+ * Converts a host's rows in both directions: into Arrow vectors, and back out of them.
  *
  * @param <D> the class of a row
  * @param <S> the class of the host's own schemas
  */
 public interface RowAdapter<D, S> extends WriteAdapter<D, S> {
-  /** Makes and fills the host's structs, rows among them. */
+  /** Creates and fills the host's structs, including its top-level rows. */
   interface StructFactory {
     Object create();
 

@@ -18,14 +18,17 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Divides a projection into what a file holds and what Iceberg's reader contract adds to it. */
+/**
+ * Divides a projection into the fields that are read from the file and those that an Iceberg reader
+ * must add, such as partition constants and metadata columns.
+ */
 final class RowPlan<D> {
   private static final int POSITION = MetadataColumns.ROW_POSITION.fieldId();
   private static final int DELETED = MetadataColumns.IS_DELETED.fieldId();
   private static final int ROW_ID = MetadataColumns.ROW_ID.fieldId();
   private static final int SEQUENCE = MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId();
 
-  /** Small enough for a batch to be still in the processor's cache when its rows are made. */
+  /** A batch is small enough to be still in the processor's cache when its rows are made. */
   private static final long BATCH_BYTES = 1 << 20;
 
   private static final int BATCH_ROWS = 1024;
@@ -36,7 +39,10 @@ final class RowPlan<D> {
   private final boolean reuse;
   private final Schema stored;
 
-  /** The constants are in the host's form. Those of row lineage are bases, not values. */
+  /**
+   * Plans a projection. The constants are in the host's own classes. For the row lineage columns, a
+   * constant is the base that rows inherit from, and not their value.
+   */
   RowPlan(RowAdapter<D, ?> adapter, Schema projection, Map<Integer, ?> constants, boolean reuse) {
     this.adapter = adapter;
     this.projection = projection;
@@ -50,7 +56,10 @@ final class RowPlan<D> {
     return stored;
   }
 
-  /** The fields whose values in a row are those in the file. */
+  /**
+   * The fields that a native filter may test. Row lineage is left out, since its values in a row
+   * can differ from those in the file.
+   */
   Schema filterable() {
     return new Schema(
         stored.columns().stream()
@@ -90,7 +99,10 @@ final class RowPlan<D> {
         && field.type().typeId() != Type.TypeID.UNKNOWN;
   }
 
-  /** Identity partitions, and so constants, can be in structs, but not in lists or maps. */
+  /**
+   * Removes the fields that are not read from the file. It looks only into structs, since identity
+   * partition columns, and so constants, can't be in lists or maps.
+   */
   private Type storedPart(Type type) {
     if (!type.isStructType()) {
       return type;
@@ -158,7 +170,10 @@ final class RowPlan<D> {
     return (BigIntVector) vectors.get(vectors.size() - 1);
   }
 
-  /** Reads a value that has nothing added to it. */
+  /**
+   * Returns the reader of a value that comes wholly from the file, with no constant or metadata
+   * field in it.
+   */
   private ValueReader value(Type type, FieldVector vector) {
     List<FieldVector> children = vector.getChildrenFromFields();
     ValueReader reader =

@@ -14,7 +14,7 @@ import org.apache.arrow.vector.TimeStampVector;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.UUIDUtil;
 
-/** The readers that adapters build theirs from. */
+/** The building blocks from which each host's adapter makes its {@link ValueReader}s. */
 public final class ValueReaders {
   private ValueReaders() {}
 
@@ -53,7 +53,7 @@ public final class ValueReaders {
     return index -> make.apply((byte[]) value.read(index), (byte[]) metadata.read(index));
   }
 
-  /** A reader that may be called for a null too. */
+  /** Wraps a reader so that it can be called for a null value too. */
   public static ValueReader nullable(FieldVector vector, ValueReader reader) {
     return index -> vector.isNull(index) ? null : reader.read(index);
   }

@@ -10,7 +10,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
- * How a host's rows go into Arrow vectors.
+ * Copies a host's rows into Arrow vectors.
  *
  * @param <D> the class of a row
  * @param <S> the class of the host's own schemas
@@ -33,8 +33,8 @@ public interface WriteAdapter<D, S> {
   }
 
   /**
-   * Is called for each file, on the thread that opens it. Iceberg can't abort a file, so a host
-   * whose task dies may close {@code discard} to free it. That does nothing to a complete file.
+   * Called for each file, on the thread that opens it. Iceberg can't abort a file, so a host whose
+   * task dies may close {@code discard} to free the writer. That has no effect on a complete file.
    */
   default void opened(Closeable discard) {}
 }

@@ -5,7 +5,10 @@ import java.net.URI;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.FileSystemFactory;
 
-/** Not a file system: each JobManager and TaskManager constructs these services as it starts. */
+/**
+ * Installs Varve in a Flink cluster. It poses as a file system factory only because each JobManager
+ * and TaskManager constructs those services as it starts.
+ */
 public final class ClusterTrigger implements FileSystemFactory {
   public ClusterTrigger() {
     Trigger.install();

@@ -5,7 +5,8 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.factories.Factory;
 
 /**
- * Not a connector: Flink SQL constructs these services, also where it runs a job in its own JVM.
+ * Installs Varve in Flink SQL. It poses as a table factory only because Flink SQL constructs those
+ * services, even when it runs a job in its own JVM.
  */
 public final class TableTrigger implements Factory {
   public TableTrigger() {

@@ -4,7 +4,10 @@ import io.varve.iceberg.VarveIceberg;
 import io.varve.internal.host.Notices;
 import java.util.Map;
 
-/** What Flink's services call. They load in every cluster that has the jar, with Iceberg or not. */
+/**
+ * Installs Varve for Flink's services. They load in every cluster that has Varve's jar, so Iceberg
+ * may be missing.
+ */
 final class Trigger {
   private Trigger() {}
 

@@ -40,7 +40,10 @@ public final class BoundsFilter {
     return columns;
   }
 
-  /** False only if no row of the file can pass the filter, which {@code scan} has too. */
+  /**
+   * Returns false only if no row of the file can pass the filter. {@code scan} must have been
+   * prepared with the same filter.
+   */
   public boolean mightMatch(PreparedScan scan, ContentFile<?> file) {
     List<PreparedScan.Bounds> known = new ArrayList<>();
     for (PathTerm path : terms) {

@@ -46,7 +46,7 @@ final class DroppedRows {
     this.loader = loader;
   }
 
-  /** The positions, in order. */
+  /** Returns the positions to drop from a task's file, in ascending order. */
   long[] of(FileScanTask task) throws IOException {
     List<DeleteFile> byPosition = new ArrayList<>();
     Map<Set<Integer>, List<DeleteFile>> byKey = new HashMap<>();
@@ -106,7 +106,10 @@ final class DroppedRows {
     }
   }
 
-  /** A delete's key may have been dropped from the table since, so older schemas are searched. */
+  /**
+   * Returns a schema with these fields. It searches older schemas too, since an equality delete's
+   * key column may have been dropped from the table.
+   */
   private Schema withFields(Set<Integer> ids) {
     List<Schema> schemas = new ArrayList<>(table.schemas().values());
     schemas.sort(Comparator.comparingInt(Schema::schemaId).reversed());

@@ -48,7 +48,10 @@ public final class IcebergTasks {
   private final NameMapping mapping;
   private final DroppedRows dropped;
 
-  /** Tasks that apply deletes, and drop the rows that fail {@code filter}, if it is not null. */
+  /**
+   * Creates a factory whose tasks apply deletes. If {@code filter} is not null, they also drop the
+   * rows that fail it.
+   */
   public IcebergTasks(
       Table table, FileIO io, Schema schema, ScanFilter filter, DeleteLoader deletes) {
     this.properties = table.properties();
@@ -60,13 +63,14 @@ public final class IcebergTasks {
     this.dropped = new DroppedRows(table, stock, filter, deletes);
   }
 
-  /** The columns that a request names. */
+  /** The table's columns, which a request's terms refer to. */
   public List<Column> columns() {
     return IcebergColumns.forRead(schema);
   }
 
   /**
-   * Nothing is read, deletes included, until the result is opened. It may skip by {@code hints}.
+   * Converts one task. Nothing is read, not even deletes, until the result is opened. The reader
+   * may use {@code hints} for pruning.
    */
   public ScanTask of(FileScanTask task, List<Filter> hints) {
 
@@ -78,7 +82,8 @@ public final class IcebergTasks {
   }
 
   /**
-   * Equality deletes cost a pass over the file, and memory for their keys, so they wait their turn.
+   * Whether a task is worth opening early on an I/O thread. One with equality deletes is not, since
+   * those cost a pass over the file and memory for their keys.
    */
   public boolean opensAhead(FileScanTask task) {
     return obstacle(task.file()).isEmpty()
@@ -117,7 +122,10 @@ public final class IcebergTasks {
         .withSplit(task.start(), task.length());
   }
 
-  /** The columns of row lineage are read as they are stored. */
+  /**
+   * Removes the row lineage columns from the constants, so that they are read as the file stores
+   * them.
+   */
   private static Map<Integer, Object> withoutLineage(Map<Integer, ?> constants) {
     Map<Integer, Object> rest = new HashMap<>(constants);
     rest.remove(MetadataColumns.ROW_ID.fieldId());
@@ -125,7 +133,7 @@ public final class IcebergTasks {
     return rest;
   }
 
-  private BatchTask.Rows rows(FileScanTask task, long[] gone, ReadRequest request) {
+  private BatchTask.HostReader rows(FileScanTask task, long[] gone, ReadRequest request) {
     Schema needed = neededColumns(request);
     int position = needed.columns().size();
     CloseableIterable<Record> records =
@@ -133,7 +141,7 @@ public final class IcebergTasks {
             stock.withPositions(task, needed),
             record -> Arrays.binarySearch(gone, record.get(position, Long.class)) < 0);
     Iterator<Record> left = records.iterator();
-    return new BatchTask.Rows(
+    return new BatchTask.HostReader(
         () -> left.hasNext() ? left.next() : null,
         new RecordAdapter().buffer(StockRecords.withPosition(needed), null),
         records);

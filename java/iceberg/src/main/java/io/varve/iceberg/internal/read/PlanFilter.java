@@ -19,9 +19,15 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.NaNUtil;
 
-/** A request's filter as an expression for Iceberg's planning. It may keep more, never less. */
+/**
+ * Converts a request's filter to an expression for Iceberg's scan planning. The expression may keep
+ * more rows than the filter, but never fewer.
+ */
 public final class PlanFilter {
-  /** Iceberg walks expressions by recursion, and stops using metrics at this many values too. */
+  /**
+   * The operands are limited because Iceberg walks expressions by recursion. It also stops using
+   * metrics for an IN list of this size.
+   */
   private static final int MAX_OPERANDS = 200;
 
   private PlanFilter() {}
@@ -74,13 +80,16 @@ public final class PlanFilter {
     }
     Operation operation = negated ? operation(filter.op()).negate() : operation(filter.op());
     Expression test = Expressions.predicate(operation, name, values);
-    // Bounds leave NaN out, though it is above every number.
+    // Iceberg's bounds leave NaN out, although Varve's filters order it above every number.
     boolean floating =
         field.type().typeId() == Type.TypeID.FLOAT || field.type().typeId() == Type.TypeID.DOUBLE;
     return Optional.of(floating ? Expressions.or(test, Expressions.isNaN(name)) : test);
   }
 
-  /** Empty for the values that Iceberg orders differently, UUIDs among them. */
+  /**
+   * Converts a literal. The result is empty for values that Iceberg orders differently: UUIDs, NaN
+   * and floating-point zeros.
+   */
   private static Optional<Literal<?>> literal(Type type, Object given) {
     return IcebergLiterals.toIceberg(type, given)
         .filter(value -> !(value instanceof UUID))

@@ -34,13 +34,13 @@ public record ScanFilter(Expression expression, Schema schema, boolean caseSensi
     return Binder.bind(schema.asStruct(), expression, caseSensitive);
   }
 
-  /** The fields that it tests. */
+  /** The fields that the filter tests. */
   Schema columns() {
     return TypeUtil.select(
         schema, Binder.boundReferences(schema.asStruct(), List.of(expression), caseSensitive));
   }
 
-  /** Iceberg's own evaluation, on rows that start with these columns. */
+  /** Returns Iceberg's own evaluator of the filter, for rows that start with these columns. */
   Predicate<StructLike> matcher(Schema columns) {
     return new Evaluator(columns.asStruct(), expression, caseSensitive)::eval;
   }

@@ -16,7 +16,7 @@ import org.apache.iceberg.util.PartitionUtil;
 
 /** Reads a task's file, in any format, through Iceberg's own registry. Deletes are not applied. */
 record StockRecords(FileIO io, NameMapping mapping) {
-  /** Each record has the projection's columns, and then its position in the file. */
+  /** Reads records that have the projection's columns, followed by their position in the file. */
   CloseableIterable<Record> withPositions(FileScanTask task, Schema projection) {
     ReadBuilder<Record, ?> builder =
         FormatModelRegistry.readBuilder(

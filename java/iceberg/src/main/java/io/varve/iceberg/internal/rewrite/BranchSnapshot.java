@@ -18,7 +18,9 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 
-/** The snapshot that a branch has when this is made, with its files and their deletes. */
+/**
+ * The snapshot that a branch had when this object was created, with its files and their deletes.
+ */
 final class BranchSnapshot {
   private final String branch;
   private final Schema schema;
@@ -33,7 +35,7 @@ final class BranchSnapshot {
     if (!isMain && (ref == null || !ref.isBranch())) {
       throw new VarveException(table.name() + " has no branch " + branch);
     }
-    // A scan by a branch's name has the current schema, but doesn't hold on to main's snapshot.
+    // A scan by a branch's name has the current schema, but doesn't pin main's snapshot.
     TableScan ofBranch = table.newScan().useRef(branch).ignoreResiduals();
     this.branch = branch;
     this.snapshot = ofBranch.snapshot();
@@ -70,7 +72,7 @@ final class BranchSnapshot {
     return tasks;
   }
 
-  /** Of a file that {@link #tasks} has listed. */
+  /** Returns the task of a file that {@link #tasks} has listed. */
   FileScanTask task(StoredTable.File file) {
     return tasks.get(file.name());
   }

@@ -51,7 +51,7 @@ import org.apache.iceberg.util.ContentFileUtil;
  * Writes the live rows of some files of one partition to new ones, with their lineage and in the
  * table's sort order.
  *
- * @param properties those that the table will have when the new files are committed
+ * @param properties the properties that the table will have when the new files are committed
  */
 record CopyFiles(
     Table table,
@@ -140,7 +140,7 @@ record CopyFiles(
         sameOrder);
   }
 
-  @SuppressWarnings("unchecked") // The values are read as the type that it is bound to.
+  @SuppressWarnings("unchecked") // The values have the type that the transform is bound to.
   private static SortKey sortKey(SortField field, Schema schema) {
     Type type = schema.findType(field.sourceId());
     Function<Object, ?> transform = ((Transform<Object, ?>) field.transform()).bind(type);
@@ -181,7 +181,8 @@ record CopyFiles(
   }
 
   /**
-   * A row that stores no value has its file's {@code base}, plus its position if those are given.
+   * Fills in a row lineage column. A row that stores no value inherits its file's {@code base},
+   * plus its position if {@code positions} is not null.
    */
   private static FieldVector inherited(FieldVector column, long base, BigIntVector positions) {
     BigIntVector stored = (BigIntVector) column;

@@ -39,10 +39,11 @@ public final class IcebergFiles implements StoredTable {
   private final Table table;
   private final BranchSnapshot snapshot;
   private final Map<String, String> properties;
-  // One copy for all the works, which is then sent to an executor once.
+  // All rewrites share one serializable copy of the table, so that it is sent to an executor only
+  // once.
   private Table frozen;
 
-  /** Of the main branch. */
+  /** Opens the table's main branch. */
   public IcebergFiles(Table table) {
     this(table, SnapshotRef.MAIN_BRANCH);
   }
@@ -95,7 +96,8 @@ public final class IcebergFiles implements StoredTable {
             filter == null
                 ? snapshot.tasks().values()
                 : snapshot.plan(schema -> PlanFilter.of(filter, schema)));
-    // In the order of their rows' arrival, which is often that of their times.
+    // The files are put in the order in which their rows arrived, which is often the order of their
+    // timestamps.
     planned.sort(
         Comparator.comparing(
                 (FileScanTask task) -> task.file().dataSequenceNumber(),
@@ -128,7 +130,10 @@ public final class IcebergFiles implements StoredTable {
         TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
   }
 
-  /** Iceberg's writers check for a rewrite as they commit, so they never have to stop. */
+  /**
+   * Ignores {@code writersStopped}. Iceberg's writers check for a rewrite as they commit, so they
+   * never have to stop.
+   */
   @Override
   public void checkRewrite(Layout layout, boolean writersStopped) {
     refuseIf(!(table.encryption() instanceof PlaintextEncryptionManager), "it is encrypted");
@@ -162,7 +167,7 @@ public final class IcebergFiles implements StoredTable {
     }
     for (FileScanTask task : old) {
       refuseIf(task.file().keyMetadata() != null, "a data file is encrypted");
-      // The first commit would give out ids, and later ones would replace them.
+      // The first commit would assign row ids, and later commits would replace them.
       refuseIf(
           task.file().firstRowId() == null,
           "its rows have no row ids yet. The first write since the upgrade to format version 3"

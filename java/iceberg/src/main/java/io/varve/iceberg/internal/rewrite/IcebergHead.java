@@ -50,7 +50,10 @@ record IcebergHead(Table table, BranchSnapshot read, BranchSnapshot latest)
     return now != null && deletes(now).equals(deletes(read.task(file)));
   }
 
-  /** Later equality deletes don't count, since they apply to the new files too. */
+  /**
+   * Identifies the delete files of a task. Equality deletes from after the read don't count, since
+   * they apply to the new files too.
+   */
   private Set<List<?>> deletes(FileScanTask task) {
     return task.deletes().stream()
         .filter(

@@ -16,7 +16,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Iceberg's schemas as native code takes them. */
+/** Converts Iceberg's schemas to the columns that native code takes. */
 public final class IcebergColumns {
   private IcebergColumns() {}
 
@@ -25,7 +25,7 @@ public final class IcebergColumns {
     return written(schema.columns());
   }
 
-  /** The columns that a request on a table names. */
+  /** The columns that a request on a table can refer to. */
   public static List<Column> forRead(Schema schema) {
     return forRead(schema, null, Map.of());
   }
@@ -33,8 +33,8 @@ public final class IcebergColumns {
   /**
    * The columns of one file of a table.
    *
-   * @param mapping for files without field ids, or null
-   * @param constants by field id, in Iceberg's internal form
+   * @param mapping the name mapping for files without field ids, or null
+   * @param constants the constant values by field id, in Iceberg's internal form
    */
   public static List<Column> forRead(
       Schema schema, NameMapping mapping, Map<Integer, ?> constants) {

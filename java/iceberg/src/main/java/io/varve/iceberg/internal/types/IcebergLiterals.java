@@ -39,7 +39,10 @@ public final class IcebergLiterals {
     return generic instanceof ByteBuffer bytes ? ByteBuffers.toByteArray(bytes) : generic;
   }
 
-  /** Empty unless the value is one of the type's own, so that no cast rule is needed. */
+  /**
+   * Converts a value to Iceberg's internal form. The result is empty unless the value already fits
+   * the type exactly, so that no cast rule is needed.
+   */
   public static Optional<Object> toIceberg(Type type, Object value) {
     try {
       return Optional.ofNullable(convert(type, value));

@@ -33,7 +33,7 @@ public final class Schemas {
     return schema.accessorForField(fieldId) != null;
   }
 
-  /** The top-level columns that are, or hold, one of the fields. */
+  /** Returns the top-level columns that either are or contain one of these fields. */
   public static Schema columnsWith(Schema schema, Set<Integer> fieldIds) {
     return new Schema(
         schema.columns().stream()

@@ -18,7 +18,7 @@ import org.apache.iceberg.types.Type;
 
 /**
  * An Iceberg expression as a native filter. It keeps what Iceberg's {@code Evaluator} keeps, which
- * is more than SQL does: there null is a value, below all others.
+ * is more than SQL does, since Iceberg treats null as a value below all others.
  *
  * @param filter null to keep every row
  * @param exact false if a part had no native form, so that the filter keeps too many rows
@@ -90,7 +90,10 @@ public record TranslatedFilter(Filter filter, boolean exact) {
     };
   }
 
-  /** Iceberg tells -0 from 0, and SQL doesn't. */
+  /**
+   * Whether a value is a floating-point zero. Tests against one are not translated, since Iceberg
+   * tells -0 from 0 and SQL doesn't.
+   */
   public static boolean isFloatZero(Object value) {
     return (value instanceof Float || value instanceof Double)
         && ((Number) value).doubleValue() == 0;
