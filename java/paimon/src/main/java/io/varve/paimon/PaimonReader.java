@@ -12,7 +12,10 @@ import java.io.IOException;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.paimon.table.Table;
 
-/** Answers a {@link ReadRequest} from a Paimon table. */
+/**
+ * Reads a Paimon table as Arrow batches, with the columns and rows that a {@link ReadRequest} asks
+ * for.
+ */
 @Api
 public final class PaimonReader {
   private PaimonReader() {}

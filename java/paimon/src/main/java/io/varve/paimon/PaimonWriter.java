@@ -16,11 +16,11 @@ import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.CommitMessage;
 
 /**
- * Writes Arrow batches to an append or primary-key table, by the table's partitions, buckets and
- * options. Call {@link #finish}, commit what it returns, and always {@link #close}.
+ * Writes Arrow batches to an append or primary-key table, following the table's partitions, buckets
+ * and options. Call {@link #finish}, commit what it returns, and always {@link #close}.
  *
- * <p>Many writers can feed one commit. As with Paimon's own, no two may write the same bucket of a
- * bucketed table, and a table with dynamic buckets takes one writer at a time.
+ * <p>Many writers can feed one commit. As with Paimon's own writers, no two may write the same
+ * bucket of a bucketed table, and a table with dynamic buckets takes one writer at a time.
  */
 @Api
 public final class PaimonWriter extends BaseBatchWriter implements BatchWriter {
@@ -69,19 +69,25 @@ public final class PaimonWriter extends BaseBatchWriter implements BatchWriter {
     return messages;
   }
 
-  /** After {@link #finish}, the new data files, with their statistics and shredding. */
+  /**
+   * Returns the new data files, with their statistics and shredding. The list is empty until {@link
+   * #finish} has succeeded.
+   */
   public synchronized List<WrittenFile> writtenFiles() {
     return files;
   }
 
-  /** Deletes every file, also after {@link #finish}. Don't call it if a commit may have landed. */
+  /**
+   * Deletes every file that was written, even after {@link #finish}. Don't call it if a commit may
+   * have succeeded.
+   */
   public synchronized void abort() throws IOException {
     state.abort();
     files = List.of();
     job.abort();
   }
 
-  /** Aborts, unless the writer has finished. It can be called twice. */
+  /** Aborts the write, unless {@link #finish} has succeeded. It is safe to call this twice. */
   @Override
   public synchronized void close() throws IOException {
     if (!state.isFinished()) {

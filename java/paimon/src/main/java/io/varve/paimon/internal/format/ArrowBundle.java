@@ -14,7 +14,8 @@ import org.apache.paimon.io.BundleRecords;
  * Some rows of an Arrow batch, on their way through Paimon's writer to a native file.
  *
  * @param rows positions in the batch, or null for all
- * @param cursor the whole batch as rows, for where Paimon wants to see each, as a file index does
+ * @param cursor gives the whole batch as rows, for when Paimon must see each row, as it does to
+ *     build a file index
  */
 public record ArrowBundle(NativeBatch batch, int[] rows, Supplier<RowCursor> cursor)
     implements BundleRecords {

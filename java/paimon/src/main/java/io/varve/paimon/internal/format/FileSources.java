@@ -34,13 +34,17 @@ public final class FileSources {
         });
   }
 
-  /** Not a subclass, which may do more than read the file. */
+  /**
+   * Whether the FileIO is exactly Paimon's local one. A subclass doesn't count, since it may do
+   * more than read the file.
+   */
   public static boolean isLocal(FileIO io) {
     return io.getClass() == LocalFileIO.class;
   }
 
   /**
-   * Paimon's wrapper hides Hadoop's ranged reads, and S3A would fetch on to the end of the file.
+   * Returns the Hadoop stream inside Paimon's wrapper, or null. The wrapper hides Hadoop's ranged
+   * reads, without which S3A would fetch on to the end of the file.
    */
   private static Object innerStream(SeekableInputStream wrapper) {
     try {

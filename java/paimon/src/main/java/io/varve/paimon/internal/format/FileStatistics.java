@@ -65,7 +65,7 @@ record FileStatistics(
     Object min = column.lowerBound().flatMap(it -> PaimonValues.fromLiteral(type, it)).orElse(null);
     Object max = column.upperBound().flatMap(it -> PaimonValues.fromLiteral(type, it)).orElse(null);
     if (column.nanCount() > 0) {
-      // Paimon orders NaN above every number, and Spark answers MAX from this.
+      // Paimon orders NaN above every number, and Spark answers MAX from these statistics.
       max = type.is(DataTypeRoot.FLOAT) ? (Object) Float.NaN : (Object) Double.NaN;
       min = min == null ? max : min;
     }

@@ -58,7 +58,8 @@ final class GuardedReader implements FileRecordReader<InternalRow> {
     } catch (VarveException refusal) {
       if (!(refusal instanceof CorruptFileException)
           && new CoreOptions(options).scanIgnoreCorruptFile()) {
-        // Paimon would take any exception for a file to skip, and this one is sound.
+        // With this option Paimon would skip the file on any exception, although it is not corrupt.
+        // An Error gets through.
         throw new IOError(refusal);
       }
       throw refusal;
@@ -66,7 +67,7 @@ final class GuardedReader implements FileRecordReader<InternalRow> {
     try {
       current = stock.get();
     } catch (IOException | RuntimeException e) {
-      // Ours names the file and the place.
+      // The native failure is preferred to stock's, since it names the file and the place.
       failure.addSuppressed(e);
       throw failure;
     }

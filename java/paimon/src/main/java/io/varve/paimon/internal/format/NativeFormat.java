@@ -59,7 +59,7 @@ public final class NativeFormat extends ParquetFileFormat {
   public FormatWriterFactory createWriterFactory(RowType type) {
     Optional<WriteSession> session = WriteSession.of(options);
     boolean wanted = session.isPresent() || wanted(type);
-    // Timestamps that came as Arrow's are known to fit Arrow's.
+    // A session's rows came from Arrow, so their nanosecond timestamps are known to fit in 64 bits.
     if (!wanted || !canDo(() -> session.isPresent() ? storageObstacle(type) : obstacle(type))) {
       return stockWriterFactory(type);
     }
@@ -116,7 +116,10 @@ public final class NativeFormat extends ParquetFileFormat {
     return storageObstacle(type, options);
   }
 
-  /** Why only stock can handle these columns in a table with these options, if so. */
+  /**
+   * Returns the reason why only stock can handle these columns in a table with these options, or
+   * empty if there is none.
+   */
   public static Optional<String> storageObstacle(RowType type, Options options) {
     if (options.keySet().stream()
         .anyMatch(

@@ -29,7 +29,7 @@ import org.apache.paimon.utils.RoaringBitmap32;
 
 /** Reads one of Paimon's files natively, as batches of Paimon's own column vectors. */
 public final class NativeFormatReader implements FileRecordReader<InternalRow> {
-  // Past this many selected rows, their range says about as much as their list.
+  // Above this many selected rows, the range of their positions prunes about as well as their list.
   private static final int MAX_LISTED_POSITIONS = 1024;
 
   private static final long BATCH_BYTES = 16 << 20;
@@ -50,7 +50,7 @@ public final class NativeFormatReader implements FileRecordReader<InternalRow> {
     this.sparse = sparse;
   }
 
-  /** {@code filter} may be null. */
+  /** Opens a file that Paimon has asked its format to read. {@code filter} may be null. */
   static NativeFormatReader open(
       FormatReaderFactory.Context file, RowType type, Filter filter, int batchRows)
       throws IOException {
@@ -92,7 +92,7 @@ public final class NativeFormatReader implements FileRecordReader<InternalRow> {
     return new NativeFormatReader(reader, path, type, sparse);
   }
 
-  /** Filters that keep at least the selected rows. */
+  /** Converts a selection of row positions to filters that keep at least those rows. */
   public static List<Filter> selecting(RoaringBitmap32 selection) {
     if (selection == null || selection.isEmpty()) {
       return List.of();

@@ -17,7 +17,8 @@ import org.apache.paimon.types.RowType;
 
 /** Writes one of Paimon's files natively, from rows or from {@link ArrowBundle}s. */
 final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWriter {
-  // Enough to hide the cost of a native call, and little for a task with many open partitions.
+  // A batch is large enough to hide the cost of a native call, and small enough for a task with
+  // many open partitions.
   private static final int BATCH_BYTES = 1 << 20;
   private static final int BATCH_ROWS = 8192;
 
@@ -75,7 +76,8 @@ final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWri
     if (!suggestedCheck) {
       return false;
     }
-    // Batched rows shrink when they are encoded, so they are measured once they could matter.
+    // Buffered rows shrink when they are encoded, so they are flushed and measured only once they
+    // could reach the target.
     if (rows != null && length() + rows.bytes() >= targetSize) {
       begin();
       flushRows();

@@ -26,7 +26,8 @@ public final class RowCursor {
   }
 
   /**
-   * Paimon's columnar row takes a BLOB's bytes for a pointer to its data, and ours are the data.
+   * Reads a BLOB's bytes as its data. Paimon's columnar row would take them for a pointer to the
+   * data.
    */
   private static final class WithBlobData extends ProjectedRow {
     WithBlobData(int fields) {

@@ -68,7 +68,10 @@ public final class ShreddingOptions {
     return spec.shredding.getOrDefault(column, Shredding.none()).paths();
   }
 
-  /** The options that give columns this shredding, as far as they can with stock writers too. */
+  /**
+   * Returns the table options that give columns this shredding. They are Paimon's own wherever
+   * possible, so that stock writers follow them too.
+   */
   public static Map<String, String> toProperties(List<String> columns, Shredding shredding) {
     Map<String, String> properties = new LinkedHashMap<>();
     String paths = shredding.paths();
@@ -152,7 +155,7 @@ public final class ShreddingOptions {
     };
   }
 
-  /** A leaf, as the steps that are left to reach it. */
+  /** A shredded leaf, with the steps that remain on the path to it. */
   private record Leaf(List<Step> steps, ColumnType type) {
     Leaf below() {
       return new Leaf(steps.subList(1, steps.size()), type);

@@ -10,7 +10,8 @@ import org.apache.paimon.options.Options;
 
 /**
  * What a {@code PaimonWriter} shares with the file writers that Paimon opens for it. Only strings
- * pass through Paimon, so they find it by an id in an option that is never stored.
+ * pass through Paimon, so the file writers find the session by an id in an option that is never
+ * stored.
  */
 public final class WriteSession implements AutoCloseable {
   public static final String OPTION = "varve.internal.write-session";

@@ -17,10 +17,10 @@ import org.apache.paimon.options.Options;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.RowType;
 
-/** A table's options as those of the native writer. */
+/** Converts a Paimon table's options to those of the native writer. */
 public final class WriteSpecs {
-  private static final WriteSpec.Layout PAIMON_LAYOUT =
-      new WriteSpec.Layout(
+  private static final WriteSpec.VariantLayout PAIMON_LAYOUT =
+      new WriteSpec.VariantLayout(
           /* annotate= */ false,
           /* childIds= */ true,
           /* valueFirst= */ true,
@@ -48,7 +48,7 @@ public final class WriteSpecs {
   private final RowType type;
   private final WriteOptions chosen;
 
-  /** What {@code chosen} sets wins over the table's options. */
+  /** Creates a converter in which the options that {@code chosen} sets win over the table's. */
   public WriteSpecs(Options options, RowType type, WriteOptions chosen) {
     this.options = options;
     this.type = type;
@@ -76,7 +76,8 @@ public final class WriteSpecs {
       case "parquet.writer.version" -> value.matches("(?i)v1|PARQUET_1_0");
       case "parquet.columnindex.truncate.length" -> false;
       case "variant.shredding.inferenceMode" -> !value.equalsIgnoreCase("adaptive");
-      // After the # is a leaf's path. Only those of top-level columns are followed.
+      // The text after the # is a leaf's path. Varve follows such an option only for a top-level
+      // column.
       default -> !key.matches("parquet\\..*#.*\\..*") || type.containsField(key.split("#", 2)[1]);
     };
   }

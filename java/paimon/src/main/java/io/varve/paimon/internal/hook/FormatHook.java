@@ -24,7 +24,10 @@ public final class FormatHook {
 
   private FormatHook() {}
 
-  /** Installs once. If this Paimon has no such hook, it leaves stock in place and says why. */
+  /**
+   * Installs the format, unless that is done already. If this version of Paimon lacks the cache, it
+   * leaves stock in place and reports why.
+   */
   public static synchronized boolean install() {
     if (installed == null) {
       try {
@@ -38,8 +41,9 @@ public final class FormatHook {
   }
 
   /**
-   * Installs for a service that a host has loaded. A loader below Paimon's may be closed when its
-   * job ends, and every later job would fail, so from there only an explicit call installs.
+   * Installs the format on behalf of a service that a host has loaded. It does nothing in a child
+   * of Paimon's class loader, which may be closed when its job ends and would then fail every later
+   * job. From such a loader, only an explicit call installs.
    */
   static synchronized void installFromService() {
     if (tried) {

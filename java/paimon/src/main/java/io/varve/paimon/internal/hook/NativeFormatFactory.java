@@ -7,10 +7,14 @@ import org.apache.paimon.format.FileFormatFactory.FormatContext;
 import org.apache.paimon.format.parquet.ParquetFileFormat;
 import org.apache.paimon.format.parquet.ParquetFileFormatFactory;
 
-/** The factory of the native format. As a service, it is also the last of the triggers. */
+/**
+ * The factory of the native format. Paimon loads it as a service, which is the last chance to
+ * install the format if no trigger has done so.
+ */
 public final class NativeFormatFactory implements FileFormatFactory {
   /**
-   * If stock's jar comes first, this is too late for the lookup that asks, but not for the next.
+   * Also installs the format. If stock's jar comes first, that is too late for the lookup in
+   * progress, but in time for the next.
    */
   @Override
   public String identifier() {

@@ -8,13 +8,13 @@ import java.util.Set;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.FileSystemFactory;
 
-/** What the hosts load at their start, only so that it can install the native format. */
+/** Classes that the hosts load as they start. They exist only to install the native format. */
 public final class Triggers {
   private static final String NAME = "varve-paimon";
 
   private Triggers() {}
 
-  /** For {@code -javaagent}. */
+  /** The entry point when the jar is used with {@code -javaagent}. */
   public static void premain(String arguments) {
     fire();
   }

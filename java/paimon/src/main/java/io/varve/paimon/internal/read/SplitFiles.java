@@ -53,7 +53,10 @@ final class SplitFiles {
                     && FileColumns.needsNoCast(type, fileType(file)));
   }
 
-  /** The compaction of a table with row tracking lists them all, and its own two. */
+  /**
+   * Whether a file has all of the table's columns. A file from the compaction of a table with row
+   * tracking lists them all, plus its two tracking columns.
+   */
   private boolean hasEveryColumn(DataFileMeta file) {
     return file.writeCols() == null
         || file.writeCols().containsAll(schemas.apply(file.schemaId()).fieldNames());
@@ -63,7 +66,9 @@ final class SplitFiles {
     return task(file, type, LongStream.builder());
   }
 
-  /** A task without the given positions, nor those in the file's deletion vector. */
+  /**
+   * Returns a task that leaves out the given positions, and those in the file's deletion vector.
+   */
   FileTask task(DataFileMeta file, RowType type, LongStream.Builder deleted) throws IOException {
     deletionVectors.create(file.fileName()).ifPresent(it -> it.forEachDeletedPosition(deleted));
     long[] positions = deleted.build().toArray();
@@ -75,7 +80,7 @@ final class SplitFiles {
         .withDeletedRows(positions.length == 0 ? null : positions);
   }
 
-  /** What the file's index, if it has one, says of filters that must all hold. */
+  /** Evaluates a conjunction of filters against the file's index, if it has one. */
   FileIndexResult search(DataFileMeta file, List<Predicate> filters) throws IOException {
     if (filters.isEmpty()
         || !table.coreOptions().fileIndexReadEnabled()
@@ -102,7 +107,10 @@ final class SplitFiles {
     return new RowType(fields);
   }
 
-  /** A migrated file doesn't hold its partition columns. */
+  /**
+   * Gives a partition column its value as a constant, since a migrated file doesn't hold its
+   * partition columns.
+   */
   private Column withPartitionValue(Column column) {
     int index = table.partitionKeys().indexOf(column.name());
     if (index < 0) {

@@ -41,7 +41,10 @@ import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.RowType;
 
-/** Turns the splits that Paimon plans into tasks. Terms must name their columns. */
+/**
+ * Turns the splits that Paimon plans into tasks. A request's terms must refer to columns by name,
+ * and not by field id.
+ */
 public final class SplitTasks {
   private final Table table;
   private final List<Column> columns;
@@ -55,7 +58,10 @@ public final class SplitTasks {
     this(table, List.of(), () -> IOManager.create(System.getProperty("java.io.tmpdir")));
   }
 
-  /** The caller tests {@code hostFilters} itself. They only let more be skipped. */
+  /**
+   * Creates a factory of tasks. The caller tests {@code hostFilters} itself, so they are used only
+   * for pruning.
+   */
   public SplitTasks(Table table, List<Predicate> hostFilters, Supplier<IOManager> disk) {
     this.hostFilters = hostFilters;
     this.stock = new StockReads(table, disk);
@@ -76,7 +82,7 @@ public final class SplitTasks {
    * keys.
    */
   private List<ScanTask> of(Split split, ReadRequest request) throws IOException {
-    // A subclass, such as a split of a fallback branch, means more than its files.
+    // A subclass, such as a split of a fallback branch, has semantics beyond its list of files.
     if (fileTable != null && split.getClass() == DataSplit.class) {
       Optional<List<ScanTask>> tasks = fileTasks((DataSplit) split, request);
       if (tasks.isPresent()) {
@@ -86,7 +92,7 @@ public final class SplitTasks {
     return List.of(throughPaimon(split));
   }
 
-  /** A split as Paimon's own reader gives it, which merges in the order of keys. */
+  /** Returns a task that reads a split with Paimon's own reader, which merges in key order. */
   private ScanTask throughPaimon(Split split) {
     return new BatchTask(request -> stock.split(split, request, filters(request)), columns);
   }
@@ -147,7 +153,10 @@ public final class SplitTasks {
         table.options());
   }
 
-  /** Adds what the host's filters and a bitmap index rule out. */
+  /**
+   * Adds the host's filters to a task as hints, and restricts it to the rows that a bitmap index
+   * selected.
+   */
   private FileTask within(FileIndexResult found, FileTask task) {
     List<Filter> hints = Predicates.implied(hostFilters, table.rowType()).stream().toList();
     List<Filter> positions =
@@ -158,7 +167,10 @@ public final class SplitTasks {
     return task.withFilters(selected, hints);
   }
 
-  /** Paimon's form of all that a row must pass. */
+  /**
+   * Returns the host's and the request's filters as Paimon predicates, all of which a row must
+   * pass.
+   */
   private List<Predicate> filters(ReadRequest request) {
     if (!request.pruning()) {
       return List.of();
@@ -180,7 +192,8 @@ public final class SplitTasks {
     if (split.isStreaming() || split.bucket() == BucketMode.POSTPONE_BUCKET) {
       return Optional.empty();
     }
-    // Old writers didn't count deletes, and Paimon calls their files raw all the same.
+    // Old writers didn't count deletes, and Paimon marks their splits as raw-convertible all the
+    // same.
     if (split.rawConvertible()
         && split.dataFiles().stream().allMatch(file -> file.deleteRowCount().isPresent())) {
       return Optional.of(Map.of());

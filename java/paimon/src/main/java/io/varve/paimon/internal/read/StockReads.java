@@ -41,13 +41,16 @@ import org.apache.paimon.utils.CloseableIterator;
 import org.apache.paimon.utils.IOUtils;
 
 /**
- * Paimon's own readers, as the rows of a task.
+ * Opens Paimon's own readers as the input of a {@link BatchTask}.
  *
  * @param disk makes the place where a merge can spill
  */
 record StockReads(Table table, Supplier<IOManager> disk) {
-  /** A split's merged rows. Paimon knows which of {@code filters} are safe below its merge. */
-  BatchTask.Rows split(Split split, ReadRequest request, List<Predicate> filters)
+  /**
+   * Reads a split's merged rows. Paimon decides which of {@code filters} are safe to apply before
+   * its merge.
+   */
+  BatchTask.HostReader split(Split split, ReadRequest request, List<Predicate> filters)
       throws IOException {
     if (request.terms().anyMatch(Term::readsPosition)) {
       throw new VarveException(
@@ -69,8 +72,11 @@ record StockReads(Table table, Supplier<IOManager> disk) {
     }
   }
 
-  /** One file's rows but for those at {@code deleted}, with a last column of their positions. */
-  BatchTask.Rows file(DataSplit split, DataFileMeta file, long[] deleted, ReadRequest request)
+  /**
+   * Reads one file's rows, except those at the {@code deleted} positions, and adds a last column
+   * with each row's position.
+   */
+  BatchTask.HostReader file(DataSplit split, DataFileMeta file, long[] deleted, ReadRequest request)
       throws IOException {
     FileStore<?> store =
         ((FileStoreTable) table).copyWithoutTimeTravel(Map.of(Settings.ENABLED, "false")).store();
@@ -92,11 +98,14 @@ record StockReads(Table table, Supplier<IOManager> disk) {
     return rows(rows, new RowType(fields), null);
   }
 
-  /** Takes over {@code reader}, and {@code disk} unless it is null. */
-  private static BatchTask.Rows rows(RecordReader<InternalRow> reader, RowType type, IOManager disk)
-      throws IOException {
+  /**
+   * Wraps a reader as a task's input. The result closes {@code reader}, and also {@code disk}
+   * unless that is null.
+   */
+  private static BatchTask.HostReader rows(
+      RecordReader<InternalRow> reader, RowType type, IOManager disk) throws IOException {
     CloseableIterator<InternalRow> rows = Failures.unwrapping(reader::toCloseableIterator);
-    return new BatchTask.Rows(
+    return new BatchTask.HostReader(
         () -> Failures.unwrapping(() -> rows.hasNext() ? rows.next() : null),
         PaimonRows.buffer(type),
         () ->

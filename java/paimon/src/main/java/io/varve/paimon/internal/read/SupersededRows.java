@@ -45,10 +45,10 @@ final class SupersededRows {
   }
 
   private final Comparator<InternalRow> keyOrder;
-  // Null without sequence.field.
+  // The order by sequence.field, or null if the table doesn't set that option.
   private final Comparator<InternalRow> userOrder;
   private final boolean ignoresDeletes;
-  // The key, the sequence fields, the sequence number and the kind.
+  // The columns that are read: the key, the sequence fields, the sequence number and the row kind.
   private final RowType type;
   private final int sequenceIndex;
   private final RowType keyType;
@@ -69,7 +69,10 @@ final class SupersededRows {
     ignoresDeletes = options.ignoreDelete();
   }
 
-  /** Empty if the table's merge does more than choose a row. */
+  /**
+   * Returns the merge for a table, or empty if the table's merge does more than choose one row for
+   * each key.
+   */
   static Optional<SupersededRows> of(FileStoreTable table) {
     CoreOptions options = table.coreOptions();
     return table.store() instanceof KeyValueFileStore store
@@ -84,7 +87,10 @@ final class SupersededRows {
     return type;
   }
 
-  /** The positions to delete, by file name. Empty if only Paimon's merge can tell. */
+  /**
+   * Returns the positions to delete, by file name. The result is empty if only Paimon's own merge
+   * can decide.
+   */
   Optional<Map<String, LongStream.Builder>> find(
       List<DataFileMeta> files, Tasks tasks, ReadRequest request) throws IOException {
     if (ignoresDeletes && files.stream().anyMatch(SupersededRows::mayHaveDeletes)) {
@@ -110,7 +116,10 @@ final class SupersededRows {
     return Optional.of(dropped);
   }
 
-  /** A key that the request rejects needs no merge, since it rejects every version. May be null. */
+  /**
+   * Returns the part of the request's filter that tests only the key, or null. A key that it
+   * rejects needs no merge, since it rejects every version of that key.
+   */
   private Filter keyFilter(ReadRequest request) {
     return !request.pruning()
         ? null
@@ -123,7 +132,10 @@ final class SupersededRows {
     return file.deleteRowCount().map(count -> count > 0).orElse(true);
   }
 
-  /** Returns false on a tie between two versions, which Paimon breaks by how its merge runs. */
+  /**
+   * Merges sorted runs, and drops each superseded row. Returns false on a tie between two versions,
+   * since Paimon's choice then depends on how its own merge runs.
+   */
   private boolean merge(List<Cursor> cursors) throws IOException {
     PriorityQueue<Cursor> queue = new PriorityQueue<>(this::compareKeys);
     for (Cursor cursor : cursors) {

@@ -18,7 +18,7 @@ import org.apache.paimon.table.source.TableScan;
 /**
  * The splits that Paimon plans for a filter.
  *
- * @param skippedFiles the files that it left out, in the manifests that it read
+ * @param skippedFiles the number of files that Paimon pruned, among the manifests that it read
  */
 public record TablePlan(List<Split> splits, long skippedFiles) {
   public static TablePlan of(Table table, ReadRequest request) throws IOException {

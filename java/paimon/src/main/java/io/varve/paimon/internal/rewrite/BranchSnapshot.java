@@ -20,7 +20,9 @@ import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.DeletionFile;
 import org.apache.paimon.table.source.snapshot.SnapshotReader;
 
-/** The latest snapshot and schema that a branch has when this is made, with its files. */
+/**
+ * The latest snapshot and schema that a branch had when this object was created, with its files.
+ */
 final class BranchSnapshot {
   /** A data file, with its split's partition and bucket. Its deletions may be null. */
   record Stored(DataSplit split, DataFileMeta file, DeletionFile deletions) {
@@ -35,22 +37,22 @@ final class BranchSnapshot {
   private Map<String, Stored> files;
 
   /**
-   * Takes only the place and the branch from {@code given}. Its other options may be a session's,
-   * and its schema that of a time travel.
+   * Loads the branch afresh, and takes only its location and name from {@code given}. That table's
+   * other options may come from a session, and its schema from a time travel.
    */
   BranchSnapshot(FileStoreTable given) {
     FileStoreTable own = given;
     while (own instanceof DelegatedFileStoreTable withFallback) {
       own = withFallback.wrapped();
     }
-    // The schema comes second, so that it has every column of the snapshot's files.
+    // The schema is read after the snapshot, so that it has every column of the snapshot's files.
     snapshot = own.snapshotManager().latestSnapshot();
     TableSchema schema =
         own.schemaManager()
             .latest()
             .orElseThrow(() -> new VarveException(given.name() + " is gone"));
     Map<String, String> options = new HashMap<>(schema.options());
-    // These travel in time, or leave out buckets and files that can't be read.
+    // These options select an older snapshot, or skip buckets and unreadable files.
     options.keySet().removeIf(key -> key.startsWith("scan.") || key.startsWith("incremental-"));
     options.put(CoreOptions.BRANCH.key(), own.coreOptions().branch());
     table =
@@ -62,7 +64,10 @@ final class BranchSnapshot {
             own.catalogEnvironment());
   }
 
-  /** The table with more options, and no check of whether a user could set those. */
+  /**
+   * Returns a copy of the table with more options, without Paimon's check of whether a user may
+   * change them.
+   */
   static FileStoreTable with(FileStoreTable table, Map<String, String> more) {
     Map<String, String> options = new HashMap<>(table.options());
     options.putAll(more);

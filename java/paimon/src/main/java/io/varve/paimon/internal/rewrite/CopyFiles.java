@@ -51,7 +51,7 @@ import org.apache.paimon.utils.LongCounter;
 import org.apache.paimon.utils.StatsCollectorFactories;
 
 /**
- * Writes the rows of a split's files to new ones, as they are stored, but for those that a deletion
+ * Writes the rows of a split's files to new ones, as they are stored, except those that a deletion
  * vector removes. It returns the split of the new files.
  */
 record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layout)
@@ -83,7 +83,7 @@ record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layou
     }
   }
 
-  /** Of an append table, with their row ids if it tracks those. */
+  /** Copies the rows of an append table, with their row ids if the table tracks those. */
   private List<DataFileMeta> copyRows(AppendOnlyFileStore store) throws Exception {
     CoreOptions options = store.options();
     boolean tracks = options.rowTrackingEnabled();
@@ -146,8 +146,8 @@ record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layou
   }
 
   /**
-   * Of one file of a table with a primary key. Each keeps its sequence number and its kind, so the
-   * new file merges with the others just as the old one did.
+   * Copies the records of one file of a table with a primary key. Each record keeps its sequence
+   * number and its kind, so the new file merges with the others just as the old one did.
    */
   private List<DataFileMeta> copyRecords(KeyValueFileStore store) throws Exception {
     CoreOptions options = store.options();
@@ -164,7 +164,7 @@ record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layou
                 /* suggestedFileSize= */ Long.MAX_VALUE)
             .build(split.partition(), split.bucket(), options)
             .createRollingMergeTreeFileWriter(old.level(), FileSource.COMPACT);
-    // A thin file has its keys only among its values.
+    // In thin mode, a file has no separate key columns, and stores its keys only among its values.
     boolean isThin = options.dataFileThinMode();
     RowType keyType = isThin ? RowType.of() : readers.keyType();
     RowType type = KeyValue.schema(keyType, table.rowType());
@@ -225,7 +225,7 @@ record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layou
         PaimonColumns.byName(type), PaimonFiles.nameOf(split, split.dataFiles().get(0)));
   }
 
-  /** Runs a copy and checks its files, or else deletes them. */
+  /** Runs a copy and verifies its files. If either step fails, it deletes them. */
   private List<DataFileMeta> verified(
       Callable<?> copy, RollingFileWriter<?, DataFileMeta> writer, Verification verification)
       throws Exception {

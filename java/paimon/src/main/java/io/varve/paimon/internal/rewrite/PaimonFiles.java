@@ -115,7 +115,10 @@ public final class PaimonFiles implements StoredTable {
         || table.coreOptions().fileFormatPerLevel().getOrDefault(level, PARQUET).equals(PARQUET);
   }
 
-  /** A stream reads a bucket in the order in which it was written. */
+  /**
+   * A table with buckets has ordered files, since a streaming read returns a bucket's rows in the
+   * order in which they were written.
+   */
   @Override
   public boolean hasOrderedFiles() {
     return table.bucketMode() != BucketMode.BUCKET_UNAWARE;
@@ -141,7 +144,8 @@ public final class PaimonFiles implements StoredTable {
       refuseIf(hasBuckets, "the order in its buckets is Paimon's, so it can't be sorted");
       refuseIf(isClustered(table), "it has clustering.columns, so it can't be sorted otherwise");
     }
-    // Such a commit replaces the bucket's vectors, and never checks that their files are live.
+    // A writer's commit to such a table replaces the bucket's deletion vectors, and never checks
+    // that their data files are still live.
     refuseIf(
         hasBuckets && options.deletionVectorsEnabled() && !writersStopped,
         "it has buckets and deletion vectors, where Paimon lets a writer commit a delete or an"
@@ -160,7 +164,10 @@ public final class PaimonFiles implements StoredTable {
             .findFirst();
   }
 
-  /** Paimon's own writer would shred integers as decimals, so only the native one will do. */
+  /**
+   * Returns the reason why the native writer can't write this table, if there is one. Paimon's own
+   * writer is no fallback here, since it would shred integers as decimals.
+   */
   private Optional<String> writeObstacle() {
     Options options = Options.fromMap(properties());
     WriteSpecs specs = new WriteSpecs(options, table.rowType(), WriteOptions.defaults());

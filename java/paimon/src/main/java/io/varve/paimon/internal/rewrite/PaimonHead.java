@@ -70,7 +70,10 @@ record PaimonHead(BranchSnapshot read, BranchSnapshot latest) implements StoredT
     return snapshot.table().coreOptions().deletionVectorsEnabled();
   }
 
-  /** Files share an index of vectors, so a file's own vector moves when another's changes. */
+  /**
+   * Whether two deletion vectors delete the same rows. Their locations can't tell, since data files
+   * share an index file, and one file's vector moves when another's changes.
+   */
   private boolean deleteTheSame(DeletionFile then, DeletionFile now) throws IOException {
     if (then == null || now == null || then.equals(now)) {
       return Objects.equals(then, now);

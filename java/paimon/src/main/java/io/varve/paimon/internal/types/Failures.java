@@ -4,7 +4,7 @@ import io.varve.VarveException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 
-/** Paimon wraps a failure once for each layer and thread that it passes. This undoes that. */
+/** Unwraps failures, which Paimon wraps once for each layer and thread that they pass through. */
 public final class Failures {
   private Failures() {}
 
@@ -17,7 +17,10 @@ public final class Failures {
     }
   }
 
-  /** Returns a checked exception to throw, or throws an unchecked one. */
+  /**
+   * Finds the original failure. It throws that if it is unchecked, and otherwise returns it for the
+   * caller to throw.
+   */
   public static IOException original(Exception failure) {
     IOException found = null;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

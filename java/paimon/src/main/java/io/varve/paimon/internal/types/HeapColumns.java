@@ -166,7 +166,8 @@ public final class HeapColumns {
 
   @SuppressWarnings("serial") // Paimon never serializes a vector.
   private static final class Decimals extends HeapLongVector implements DecimalColumnVector {
-    // Only for a precision that doesn't fit the inherited longs.
+    // This is used only for a precision that doesn't fit the inherited longs, and is null
+    // otherwise.
     private final BigDecimal[] wide;
 
     Decimals(DecimalVector from, int count) {

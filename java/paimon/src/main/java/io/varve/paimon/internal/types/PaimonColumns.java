@@ -33,7 +33,10 @@ public final class PaimonColumns {
         .toList();
   }
 
-  /** The columns without ids. Paimon reads by name, and a migrated file has others' ids. */
+  /**
+   * The columns without field ids. Paimon reads by name, and a migrated file has the ids of the
+   * system that wrote it.
+   */
   public static List<Column> byName(RowType type) {
     return of(type).stream().map(PaimonColumns::withoutIds).toList();
   }
@@ -111,7 +114,10 @@ public final class PaimonColumns {
         : DataTypeChecks.getPrecision(timestamp) <= MILLIS_PRECISION ? millis : micros;
   }
 
-  /** The ids inside lists and maps come from the field that holds them, and their depth in it. */
+  /**
+   * Converts one type. Paimon derives the field ids inside lists and maps from the id of the field
+   * that holds them, and from their depth in it.
+   */
   private static Column column(String name, DataType type, int id, int holder, int depth) {
 
     List<DataType> inner = children(type);

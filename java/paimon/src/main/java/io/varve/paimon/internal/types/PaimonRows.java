@@ -74,7 +74,7 @@ public final class PaimonRows {
     return switch (type.getTypeRoot()) {
       case CHAR, VARCHAR -> value -> ((BinaryString) value).toBytes();
       case BLOB -> value -> ((Blob) value).toData();
-      // Like stock's writer, this takes the digits to have the column's scale.
+      // Like stock's writer, this assumes that the unscaled value has the column's scale.
       case DECIMAL ->
           value ->
               new BigDecimal(

@@ -17,12 +17,12 @@ import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.DataTypeRoot;
 import org.apache.paimon.types.DecimalType;
 
-/** Scalars between Paimon's internal classes and those that Varve's literals and bounds have. */
+/** Converts scalars between Paimon's internal classes and those of Varve's literals and bounds. */
 public final class PaimonValues {
 
   private PaimonValues() {}
 
-  /** The literal of a value, or null for null. */
+  /** Converts one of Paimon's values to a literal. Null stays null. */
   public static Object toLiteral(DataType type, Object value) {
     if (value instanceof BinaryString text) {
       return text.toString();

@@ -41,12 +41,15 @@ import org.apache.paimon.types.RowType;
 public final class Predicates {
   private Predicates() {}
 
-  /** What Paimon can test of a filter, whose terms name their columns. It may be null. */
+  /**
+   * Converts as much of a filter as Paimon can test. The filter may be null, and its terms must
+   * refer to columns by name.
+   */
   public static Optional<Predicate> implied(Filter filter, RowType type) {
     return filter == null ? Optional.empty() : toPredicate(filter, false, type);
   }
 
-  /** What Varve can test of predicates that must all hold. */
+  /** Converts as much of a conjunction of predicates as Varve can test. */
   public static Optional<Filter> implied(List<Predicate> predicates, RowType type) {
     return combine(
             true,
@@ -124,7 +127,7 @@ public final class Predicates {
         continue;
       }
       Object literal = PaimonValues.toLiteral(field.type(), value);
-      // A null doesn't come back, nor does a string that isn't UTF-8.
+      // The literal must survive a round trip. A null doesn't, nor does a string that isn't UTF-8.
       if (PaimonValues.fromLiteral(field.type(), literal)
           .filter(it -> it.equals(value))
           .isEmpty()) {
@@ -135,7 +138,10 @@ public final class Predicates {
     return Optional.ofNullable(test(leaf.function(), Term.column(field.name()), literals));
   }
 
-  /** Paimon spells a short IN list with OR, and this part of one is never true. */
+  /**
+   * Whether a predicate is {@code x = NULL}, which is never true. It arises because Paimon expands
+   * a short IN list into an OR.
+   */
   private static boolean equalsNull(Predicate predicate) {
     return predicate instanceof LeafPredicate leaf
         && leaf.function() instanceof Equal
@@ -173,7 +179,10 @@ public final class Predicates {
           StartsWith.class, Op.STARTS_WITH,
           IsNull.class, Op.IS_NULL);
 
-  /** The index of a column that both sides order alike, or -1. They differ on NaN and on -0.0. */
+  /**
+   * Returns the index of a column that Varve and Paimon order in the same way, or -1. They differ
+   * on NaN and on -0.0.
+   */
   private static int comparable(RowType type, String name) {
     int index = name == null ? -1 : type.getFieldIndex(name);
     if (index < 0 || SpecialFields.isSystemField(name)) {
@@ -189,7 +198,10 @@ public final class Predicates {
     return alike ? index : -1;
   }
 
-  /** A conjunction can do without a part, and a disjunction can't. */
+  /**
+   * Joins the parts that could be converted. A conjunction can leave a part out, but a disjunction
+   * needs them all.
+   */
   private static <T> Optional<T> combine(
       boolean conjunction, List<Optional<T>> parts, Function<List<T>, T> join) {
     List<T> known = parts.stream().flatMap(Optional::stream).toList();

@@ -13,7 +13,7 @@ import org.apache.paimon.types.RowType;
 public final class RequestColumns {
   private RequestColumns() {}
 
-  /** The same request, with names in place of field ids. */
+  /** Returns a copy of the request that has column names in place of field ids. */
   public static ReadRequest byName(ReadRequest request, RowType type) {
     List<Term> select = request.select();
     ReadRequest named =

@@ -35,7 +35,7 @@ import org.apache.paimon.utils.LazyField;
 
 /** Hands Arrow batches to Paimon's writer: as bundles where it takes them, else as rows. */
 final class BatchRouter {
-  // Paimon rolls only between bundles, so one must be small beside a file.
+  // Paimon starts a new file only between bundles, so a bundle must be small compared with a file.
   private static final int ASSUMED_ROW_BYTES = 1024;
   private static final int MIN_BUNDLE_ROWS = 256;
 
@@ -59,7 +59,7 @@ final class BatchRouter {
         Stream.concat(table.partitionKeys().stream(), table.schema().bucketKeys().stream())
             .distinct()
             .toList();
-    // A bundle would pass by default values, and by a limit on a file's rows.
+    // A bundle would bypass default values, and the limit on a file's number of rows.
     takesBundles =
         table.primaryKeys().isEmpty()
             && type.getFields().stream().allMatch(field -> field.defaultValue() == null)

@@ -23,7 +23,10 @@ final class CreatedFiles {
     this.io = io;
   }
 
-  /** A proxy, so that the methods that Paimon adds in later versions pass through too. */
+  /**
+   * Returns a FileIO that records each file it creates. It is a dynamic proxy, so that methods that
+   * Paimon adds in later versions pass through too.
+   */
   FileIO watched() {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
@@ -41,7 +44,10 @@ final class CreatedFiles {
             FileIO.class.getClassLoader(), new Class<?>[] {FileIO.class}, handler);
   }
 
-  /** Tries every file, and throws the first failure. Another call tries those that failed. */
+  /**
+   * Deletes every recorded file. It tries them all before it throws the first failure, and another
+   * call retries those that failed.
+   */
   void delete() throws IOException {
     IOException failure = null;
     for (Iterator<Path> left = paths.iterator(); left.hasNext(); ) {

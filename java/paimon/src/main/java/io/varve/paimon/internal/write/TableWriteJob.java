@@ -33,7 +33,7 @@ import org.apache.paimon.utils.IOUtils;
 public final class TableWriteJob {
   private final CreatedFiles created;
   private final WriteSession session;
-  // Closed from the first to the last.
+  // These are closed from the first to the last.
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final BatchTableWrite write;
   private final BatchRouter router;
@@ -51,7 +51,7 @@ public final class TableWriteJob {
     WriteSpec spec =
         new WriteSpecs(Options.fromMap(target.options()), target.rowType(), chosen)
             .forFile(original.coreOptions().fileCompression());
-    // Bad options are then refused here, and not when Paimon first flushes.
+    // This refuses bad options now, and not when Paimon first flushes.
     NativeWriter.check(spec);
     FormatHook.install();
 
@@ -69,7 +69,8 @@ public final class TableWriteJob {
               new Options(),
               original.catalogEnvironment());
       write = table.newBatchWriteBuilder().newWrite();
-      // Sorts spill and lookups cache there. With one, an append table would spill rows too.
+      // Sorts spill to this disk, and lookups cache on it. An append table gets none, since it
+      // would then spill rows too.
       if (!table.primaryKeys().isEmpty()) {
         IOManager disk = IOManager.create(System.getProperty("java.io.tmpdir"));
         resources.push(disk);
@@ -98,7 +99,10 @@ public final class TableWriteJob {
     return messages;
   }
 
-  /** The natively written files that messages add, without changelogs and compacted files. */
+  /**
+   * Returns the natively written data files that the messages add, leaving out changelogs and
+   * compacted files.
+   */
   public List<WrittenFile> filesOf(List<CommitMessage> messages) {
     return messages.stream()
         .flatMap(message -> ((CommitMessageImpl) message).newFilesIncrement().newFiles().stream())
