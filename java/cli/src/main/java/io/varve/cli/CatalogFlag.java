@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 
-/** The flag that every command has. */
+/** The {@code --catalog} flag, which every command has. */
 final class CatalogFlag {
   @Option(
       names = "--catalog",

@@ -101,7 +101,10 @@ final class CopyCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** The source's definition. Its partitions and key mean the same only in the same format. */
+  /**
+   * Derives the copy's definition from the source's. Partitions and the primary key are kept only
+   * within one format, since they mean something else in another.
+   */
   private static Shape copyOf(Target source, List<String> jsonColumns, boolean sameFormat)
       throws IOException {
     Shape shape = Targets.existing(source);

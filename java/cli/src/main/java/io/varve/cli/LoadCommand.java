@@ -10,10 +10,10 @@ import io.varve.cli.input.InputFile;
 import io.varve.cli.input.ReadAhead;
 import io.varve.cli.input.Rejects;
 import io.varve.cli.load.Lift;
+import io.varve.cli.load.LoadBatch;
 import io.varve.cli.load.LoadColumns;
 import io.varve.cli.load.LoadRules;
 import io.varve.cli.load.RowSource;
-import io.varve.cli.load.Rows;
 import io.varve.cli.table.Append;
 import io.varve.cli.table.Shape;
 import io.varve.cli.table.Target;
@@ -130,9 +130,9 @@ final class LoadCommand implements Callable<Integer> {
     long rows = 0;
     long bytes = 0;
     try (Progress progress = new Progress(console);
-        ReadAhead<Rows> batches = new ReadAhead<>(source)) {
-      for (Rows next = batches.next(); next != null; next = batches.next()) {
-        try (Rows batch = next) {
+        ReadAhead<LoadBatch> batches = new ReadAhead<>(source)) {
+      for (LoadBatch next = batches.next(); next != null; next = batches.next()) {
+        try (LoadBatch batch = next) {
           writeBatch(batch, append);
           rows += batch.vectors().getRowCount();
           bytes += batch.records().bytes();
@@ -150,7 +150,7 @@ final class LoadCommand implements Callable<Integer> {
     }
   }
 
-  private static void writeBatch(Rows batch, Append append) throws IOException {
+  private static void writeBatch(LoadBatch batch, Append append) throws IOException {
     try {
       append.writer().write(batch.vectors());
     } catch (BadRowException e) {

@@ -81,7 +81,7 @@ public final class Main {
     try {
       return varve.execute(arguments);
     } catch (LinkageError | OutOfMemoryError | FSError e) {
-      // The last is how Hadoop reports a failed write to a local disk.
+      // FSError is how Hadoop reports a failed write to a local disk.
       return report(e, console);
     } finally {
       Notices.redirect(before);

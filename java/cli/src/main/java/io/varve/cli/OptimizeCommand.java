@@ -141,7 +141,10 @@ final class OptimizeCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** The flags' paths count as used, in each Variant column that has them. */
+  /**
+   * Turns the flags' paths into recorded uses, as if queries had read them in each Variant column
+   * that has them.
+   */
   private List<PathUse> uses(Shape shape) {
     List<PathUse> uses = new ArrayList<>();
     for (String column : shape.variantColumns()) {

@@ -131,7 +131,8 @@ final class ReadCommand implements Callable<Integer> {
     if (limit != null) {
       request.limit(limit);
     } else if (printsTable() && !profile) {
-      // One more row tells whether there are more. A profile is of the whole read.
+      // One extra row shows whether there are more. A profile gets no limit, since it must cover
+      // the whole read.
       request.limit(TABLE_ROWS + 1);
     }
     return items.stream().map(Selection::name).toList();

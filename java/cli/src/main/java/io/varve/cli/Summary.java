@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * The last lines of a load or a copy.
+ * The summary that is printed at the end of a load or a copy.
  *
  * @param jsonBytes the length of the text that was loaded, or 0 for a copy
  */

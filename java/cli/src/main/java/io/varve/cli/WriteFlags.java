@@ -70,7 +70,10 @@ final class WriteFlags {
     return duplicateKeys == DuplicateKeys.LAST;
   }
 
-  /** A new target's definition: {@code base}, with what the flags say in place of its own. */
+  /**
+   * Returns a new target's definition, which is {@code base} with the flags' values in place of its
+   * own.
+   */
   Shape define(Shape base) {
     Map<String, String> merged = new HashMap<>(base.properties());
     merged.putAll(properties);
@@ -122,7 +125,10 @@ final class WriteFlags {
     }
   }
 
-  /** The same command line can be run again, but it can't change the table. */
+  /**
+   * Refuses a flag that differs from the existing table. The command line that created a table can
+   * then be run again, but can't change the table.
+   */
   private static void requireSame(
       String flag, List<String> given, List<String> actual, Target target) {
     if (!given.isEmpty() && !compact(given).equalsIgnoreCase(compact(actual))) {

@@ -13,7 +13,7 @@ public final class CommandException extends RuntimeException {
   private final int status;
   private final String hint;
 
-  /** {@code hint} and {@code cause} may be null. */
+  /** Creates a failure with an exit status. {@code hint} and {@code cause} may be null. */
   public CommandException(int status, String message, String hint, Throwable cause) {
     super(message, cause);
     this.status = status;

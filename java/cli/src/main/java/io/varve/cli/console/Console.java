@@ -13,7 +13,7 @@ import java.io.PrintStream;
  * The standard streams of one run. Text is UTF-8 whatever the locale.
  *
  * @param outWidth the columns of the terminal on standard output, or 0 for a file or a pipe
- * @param errWidth the same for standard error
+ * @param errWidth the columns of the terminal on standard error, or 0 likewise
  */
 public record Console(
     InputStream in, OutputStream out, PrintStream err, int outWidth, int errWidth) {

@@ -35,7 +35,10 @@ public final class Failures {
         && (e.getMessage() == null || e.getMessage().equals(e.getCause().toString()));
   }
 
-  /** The JDK gives only the file's name for the first three. */
+  /**
+   * Returns an exception's message. For the first three classes below the JDK gives only the file's
+   * name, so the reason is added.
+   */
   private static String message(Throwable e) {
     if (e instanceof NoSuchFileException) {
       return e.getMessage() + ": no such file or folder";

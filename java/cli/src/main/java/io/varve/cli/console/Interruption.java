@@ -17,10 +17,13 @@ public final class Interruption {
 
   private Interruption() {}
 
-  /** From now on the first signal only makes {@link #check} fail. A second ends the process. */
+  /**
+   * Installs the signal handlers. The first signal then only makes {@link #check} fail, and a
+   * second ends the process.
+   */
   public static void catchSignals() {
     try {
-      // By reflection, since javac's warning about sun.misc can't be suppressed.
+      // This uses reflection, since javac's warning about sun.misc can't be suppressed.
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
       MethodHandle request =

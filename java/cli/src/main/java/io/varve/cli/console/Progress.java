@@ -20,7 +20,10 @@ public final class Progress implements AutoCloseable {
     return (System.nanoTime() - started) / 1e9;
   }
 
-  /** {@code done} is from 0 to 1, or NaN where the end is not known. */
+  /**
+   * Redraws the line if that is due. {@code done} is a fraction from 0 to 1, or NaN if the total is
+   * unknown.
+   */
   public void show(long rows, double done) {
     if (console.errWidth() == 0 || System.nanoTime() - drawn < REDRAW_NANOS) {
       return;

@@ -23,7 +23,10 @@ public final class Text {
     return safe.toString();
   }
 
-  /** The line and paragraph separators, and the overrides and isolates of direction. */
+  /**
+   * Whether a character is a Unicode line or paragraph separator, or a bidirectional override or
+   * isolate.
+   */
   private static boolean changesLayout(char c) {
     return (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
   }
@@ -55,7 +58,7 @@ public final class Text {
     return String.format(Locale.ROOT, "%,d", number);
   }
 
-  /** Such as {@code 1 file} and {@code 1,200 files}. */
+  /** Formats a count with its noun, such as {@code 1 file} or {@code 1,200 files}. */
   public static String count(long number, String noun) {
     return number(number) + " " + noun + (number == 1 ? "" : "s");
   }
@@ -73,7 +76,7 @@ public final class Text {
     return String.format(Locale.ROOT, "%.1f %s", scaled, BYTE_UNITS[unit]);
   }
 
-  /** Only none is 0% and only all is 100%. */
+  /** Formats a fraction as a percentage. It never rounds to 0% or to 100%, so those are exact. */
   public static String share(long part, long whole) {
     if (part == 0 || part == whole) {
       return part == 0 ? "0%" : "100%";

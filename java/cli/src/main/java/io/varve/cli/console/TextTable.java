@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Rows in aligned columns. On a terminal the widest columns are cut until the table fits. */
 public final class TextTable {
-  /** Figures are aligned to the right. */
+  /** A column's heading. A column of {@code figures} is aligned to the right. */
   public record Heading(String text, boolean figures) {}
 
   private static final String GAP = "  ";
@@ -52,7 +52,10 @@ public final class TextTable {
     return capped(widths, NARROWEST_CUT);
   }
 
-  /** A figure that is cut would read as another, so those columns keep their width. */
+  /**
+   * Limits the widths of the text columns. Columns of figures keep their width, since a truncated
+   * number would read as another number.
+   */
   private int[] capped(int[] widths, int cap) {
     int[] capped = new int[widths.length];
     Arrays.setAll(capped, i -> headings.get(i).figures() ? widths[i] : Math.min(widths[i], cap));

@@ -39,7 +39,9 @@ public record BadRecord(String file, long line, String reason, ByteBuffer bytes,
     }
   }
 
-  /** The parser's reason, with what the file says about how it came to that. */
+  /**
+   * Returns the parser's reason, or a likelier explanation if the file is cut off or is not UTF-8.
+   */
   String cause() {
     if (isCutOff()) {
       return "the last line is cut off (" + reason + ")";
@@ -51,7 +53,7 @@ public record BadRecord(String file, long line, String reason, ByteBuffer bytes,
     return endsFile && Brackets.isUnfinished(stream());
   }
 
-  /** The failure of a load that stops here. */
+  /** Returns the error for a load that stops at this record. */
   public CommandException failure() {
     String start =
         UTF_8.decode(bytes.slice(0, Math.min(bytes.limit(), 4 * EXCERPT_WIDTH))).toString();

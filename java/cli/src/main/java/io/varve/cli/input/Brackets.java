@@ -6,12 +6,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 
-/** Finds where JSON values end, by brackets and quotes alone. Offsets are in a window. */
+/**
+ * Finds where JSON values end, by brackets and quotes alone. Offsets are relative to a {@link
+ * Window}'s start.
+ */
 final class Brackets {
-  /** The value can't close: a string has a line break, or a new line starts where none can. */
+  /**
+   * The result for a value that can never close, because a string has a line break or a new line
+   * starts without a separator.
+   */
   static final int BROKEN = -1;
 
-  /** The text, or the part to search, ends inside the value. */
+  /** The result when the text, or the part that is searched, ends inside the value. */
   static final int UNFINISHED = -2;
 
   private Brackets() {}
@@ -28,7 +34,10 @@ final class Brackets {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
   }
 
-  /** The offset after the object or array at the window's start, or one of the two constants. */
+  /**
+   * Returns the offset after the object or array at the window's start, or else {@link #BROKEN} or
+   * {@link #UNFINISHED}.
+   */
   static int containerEnd(Window window, int searchLimit) throws IOException {
     int depth = 0;
     boolean afterValue = false;
@@ -67,7 +76,10 @@ final class Brackets {
     }
   }
 
-  /** The offset after the string whose quote is at {@code from}, or one of the two constants. */
+  /**
+   * Returns the offset after the string whose opening quote is at {@code from}, or else {@link
+   * #BROKEN} or {@link #UNFINISHED}.
+   */
   static int stringEnd(Window window, int from) throws IOException {
     int i = from + 1;
     while (true) {

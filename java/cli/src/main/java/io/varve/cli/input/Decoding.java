@@ -52,7 +52,8 @@ final class Decoding {
     if (charset.equals(UTF_8)) {
       return text;
     }
-    // A decoder of its own reports bad input, where the charset's would replace it.
+    // An explicit decoder reports bad input, whereas a reader that is given only the charset would
+    // replace it.
     return ReaderInputStream.builder()
         .setReader(new InputStreamReader(text, charset.newDecoder()))
         .setCharset(UTF_8)
@@ -75,7 +76,10 @@ final class Decoding {
     return in;
   }
 
-  /** By the byte-order mark, or else by the zeros around JSON's first character, which is ASCII. */
+  /**
+   * Detects the charset by the byte-order mark, or else by the zero bytes around JSON's first
+   * character, which is ASCII.
+   */
   private static Charset charset(String head) {
     if (startsWith(head, "(\\xFF\\xFE|[^\\x00]\\x00)\\x00\\x00")) {
       return Charset.forName("UTF-32LE");
@@ -89,7 +93,10 @@ final class Decoding {
     return UTF_8;
   }
 
-  /** The first bytes, one to a character. They stay in the stream. */
+  /**
+   * Peeks at the stream's first bytes, and returns them as a string with one character for each
+   * byte.
+   */
   private static String head(PushbackInputStream in) throws IOException {
     byte[] head = in.readNBytes(HEAD_BYTES);
     in.unread(head);

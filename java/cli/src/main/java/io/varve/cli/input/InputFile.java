@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One thing to load.
+ * One input of a load: a file, a pipe or standard input.
  *
  * @param path null for standard input
  * @param size the bytes on disk, or -1 for a pipe
@@ -51,7 +51,10 @@ public record InputFile(Path path, long size) {
     return new InputFile(path, Files.isRegularFile(path) ? Files.size(path) : -1);
   }
 
-  /** The files at any depth, but for those that Hadoop's tools hide, such as {@code _SUCCESS}. */
+  /**
+   * Lists a folder's files at any depth, except those that Hadoop's tools hide, such as {@code
+   * _SUCCESS}.
+   */
   public static List<Path> visibleFiles(Path folder) throws IOException {
     try (Stream<Path> tree = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
       List<Path> files =
@@ -78,7 +81,7 @@ public record InputFile(Path path, long size) {
     return true;
   }
 
-  /** What messages call it. */
+  /** The name that messages use for this input. */
   public String name() {
     return path == null ? "standard input" : path.toString();
   }

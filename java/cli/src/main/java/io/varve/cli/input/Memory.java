@@ -8,7 +8,10 @@ import org.apache.arrow.memory.RootAllocator;
 public final class Memory {
   private Memory() {}
 
-  /** Arrow's usual allocator rounds up to a power of two, which can double a large record. */
+  /**
+   * Returns an allocator that rounds sizes up to 64 bytes. Arrow's default rounds up to a power of
+   * two, which can double a large record.
+   */
   public static BufferAllocator newAllocator() {
     return new RootAllocator(AllocationListener.NOOP, Long.MAX_VALUE, size -> (size + 63) & -64);
   }

@@ -31,7 +31,8 @@ public final class ReadAhead<T extends Closeable> implements AutoCloseable {
     this.pending = thread.submit(producer::next);
   }
 
-  // It may be waiting for standard input, which nothing can wake it from, when the command ends.
+  // The thread is a daemon because it may still be blocked on standard input when the command ends,
+  // and nothing can wake it.
   private static Thread daemon(Runnable work) {
     Thread thread = new Thread(work, "varve-read-ahead");
     thread.setDaemon(true);

@@ -16,7 +16,8 @@ public final class RecordBatch implements AutoCloseable {
   private static final int FULL_BYTES = TARGET_BYTES - (256 << 10);
 
   private final BigIntVector numbers;
-  // Binary, so that the parser is the one to find text that is not UTF-8, and names the record.
+  // The vector is binary, so that the parser is the one to find text that is not UTF-8 and can name
+  // the record.
   private final VarBinaryVector texts;
   private final InputFile[] files = new InputFile[MAX_ROWS];
   private final long[] lines = new long[MAX_ROWS];

@@ -93,7 +93,7 @@ public final class RecordReader implements Closeable {
         bytesRead += Math.max(bytes, 0);
       }
 
-      // The JDK seeks to answer this, which fails on a named pipe.
+      // The JDK's stream seeks to answer this, which fails on a named pipe.
       @Override
       public int available() {
         return 0;

@@ -9,10 +9,14 @@ import java.nio.ByteBuffer;
 
 /**
  * Splits UTF-8 text into records: lines, indented values, or the elements of one top-level array.
- * It leaves judging a record to the parser, and takes care that a bad one swallows no good one.
+ * It leaves validation to the parser, and takes care that a malformed record doesn't swallow the
+ * valid one after it.
  */
 final class RecordScanner implements AutoCloseable {
-  /** After so many records of exactly one line, a line's first and last bytes are proof enough. */
+  /**
+   * After this many records of exactly one line each, a line whose first and last bytes are
+   * matching brackets is taken as a record without a scan.
+   */
   private static final int LINES_TO_TRUST = 64;
 
   /** A first array that is longer than this is taken to be the whole file. */
@@ -21,7 +25,7 @@ final class RecordScanner implements AutoCloseable {
   private static final int MAX_TEXT_BYTES = 1 << 20;
   private static final int RECORD_SEPARATOR = 0x1E;
 
-  private enum Layout {
+  private enum Framing {
     LINES,
     VALUES,
     ARRAY_START,
@@ -29,32 +33,35 @@ final class RecordScanner implements AutoCloseable {
   }
 
   private final Window window;
-  private Layout layout;
+  private Framing framing;
   private long line = 1;
   private int indent;
   private int length;
   private int newlinesInRecord;
   private int oneLineRecords;
 
-  /** With {@code lines}, each line that is not blank is a record, whatever it holds. */
+  /**
+   * Creates a scanner. If {@code lines} is true, each line that is not blank is a record, whatever
+   * it holds.
+   */
   RecordScanner(InputStream text, boolean lines) {
     this.window = new Window(text);
-    this.layout = lines ? Layout.LINES : null;
+    this.framing = lines ? Framing.LINES : null;
   }
 
   /** Moves to the next record, and returns false at the end. */
   boolean next() throws IOException {
     drop();
     skipBlanks();
-    if (layout == null) {
-      layout = isOneArray() ? Layout.ARRAY_START : Layout.VALUES;
+    if (framing == null) {
+      framing = isOneArray() ? Framing.ARRAY_START : Framing.VALUES;
     }
-    if (layout == Layout.ARRAY_START || layout == Layout.ARRAY) {
+    if (framing == Framing.ARRAY_START || framing == Framing.ARRAY) {
       return nextElement();
     } else if (window.at(0) == END) {
       return false;
     }
-    length = layout == Layout.LINES ? trimmed(window.lineEnd(0)) : valueLength();
+    length = framing == Framing.LINES ? trimmed(window.lineEnd(0)) : valueLength();
     return true;
   }
 
@@ -63,7 +70,7 @@ final class RecordScanner implements AutoCloseable {
     return line;
   }
 
-  /** The record, until it is dropped. */
+  /** The current record's bytes, which are valid until {@link #drop}. */
   ByteBuffer bytes() {
     return window.first(length);
   }
@@ -76,7 +83,7 @@ final class RecordScanner implements AutoCloseable {
     newlinesInRecord = 0;
   }
 
-  /** The start of the record. */
+  /** Decodes the start of the current record, up to 1 MiB. */
   String text() {
     return UTF_8.decode(window.first(Math.min(length, MAX_TEXT_BYTES))).toString();
   }
@@ -92,10 +99,13 @@ final class RecordScanner implements AutoCloseable {
   }
 
   boolean isInArray() {
-    return layout == Layout.ARRAY;
+    return framing == Framing.ARRAY;
   }
 
-  /** Byte-order marks are skipped before any record, since joined files have one each. */
+  /**
+   * Skips white space before a record. It skips byte-order marks too, since concatenated files have
+   * one each.
+   */
   private void skipBlanks() throws IOException {
     while (true) {
       int c = window.at(0);
@@ -131,7 +141,8 @@ final class RecordScanner implements AutoCloseable {
     int following = firstOnLine(end);
     boolean sharesLine = Brackets.opens(following) || window.at(trailingBlanksEnd(end) - 1) == '\r';
     if (!sharesLine && following != '\n' && following != END) {
-      // Stray text makes the whole record bad, or a part of it would be loaded.
+      // Stray text after the value makes the whole line one bad record. Otherwise only a part of it
+      // would be loaded.
       end = trimmed(window.lineEnd(end));
     }
     newlinesInRecord = window.countNewlines(end);
@@ -139,7 +150,10 @@ final class RecordScanner implements AutoCloseable {
     return end;
   }
 
-  /** The end of the last line before one that is indented no deeper and closes nothing. */
+  /**
+   * Guesses by indentation where a malformed record ends: before the next line that is indented no
+   * deeper than the record and doesn't start with a closing bracket.
+   */
   private int endOfBrokenRecord() throws IOException {
     int end = window.lineEnd(0);
     while (window.at(end) != END) {
@@ -167,13 +181,13 @@ final class RecordScanner implements AutoCloseable {
 
   private boolean nextElement() throws IOException {
     int separator = window.at(0);
-    if (separator == ',' || layout == Layout.ARRAY_START) {
+    if (separator == ',' || framing == Framing.ARRAY_START) {
       window.advance(1);
       skipBlanks();
     } else if (separator != ']' && separator != END) {
       throw new IOException("a comma is missing between two elements of the file's array");
     }
-    layout = Layout.ARRAY;
+    framing = Framing.ARRAY;
     if (window.at(0) == ']' && separator != ',') {
       window.advance(1);
       skipBlanks();
@@ -188,7 +202,10 @@ final class RecordScanner implements AutoCloseable {
     return true;
   }
 
-  /** An array has no place to resume after a broken element, so that ends the load. */
+  /**
+   * Measures the next element of the file's array. A malformed element ends the load, since an
+   * array has no safe place to resume after it.
+   */
   private int elementLength() throws IOException {
     int first = window.at(0);
     int end =

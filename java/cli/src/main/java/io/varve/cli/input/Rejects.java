@@ -16,7 +16,10 @@ public final class Rejects implements Closeable {
   private String first;
   private long count;
 
-  /** For null, the file gets the first free name of rejects.jsonl, rejects-2.jsonl and so on. */
+  /**
+   * Uses the given path or, if that is null, the first free name of rejects.jsonl, rejects-2.jsonl
+   * and so on.
+   */
   public Rejects(Path path) {
     this.path = path;
   }

@@ -3,7 +3,10 @@ package io.varve.cli.input;
 import io.varve.cli.console.CommandException;
 import java.util.regex.Pattern;
 
-/** Refuses a CSV file by its first lines, as a whole: skipping each of them would help nobody. */
+/**
+ * Recognizes a CSV file by its first lines, and refuses the whole file, since skipping every line
+ * as a bad record would help nobody.
+ */
 final class TabularCheck {
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+\"");
   private static final Pattern ESCAPE = Pattern.compile("\\\\.");

@@ -7,14 +7,20 @@ import java.nio.ByteOrder;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 
-/** The bytes of a stream from a moving start, read in blocks as far as they are looked at. */
+/**
+ * A sliding window over a stream's bytes. It reads blocks on demand, as far as the caller looks.
+ */
 final class Window implements AutoCloseable {
   static final int END = -1;
 
-  /** Twice the largest Variant, since text can be longer than its value. */
+  /**
+   * The limit on a record is twice the largest Variant, since JSON text can be longer than its
+   * encoded value.
+   */
   static final int MAX_BYTES = 256 << 20;
 
-  // Small enough to stay in the processor's cache between the read, the search and the copy.
+  // A block is small enough to stay in the processor's cache between the read, the search and the
+  // copy.
   private static final int BLOCK_BYTES = 256 << 10;
   private static final BufferAllocator ALLOCATOR = Memory.newAllocator();
   private static final long LOW_BITS = 0x0101010101010101L;
@@ -66,7 +72,10 @@ final class Window implements AutoCloseable {
     return offset;
   }
 
-  /** The newlines among the first bytes, which have been looked at. */
+  /**
+   * Counts the newlines in the window's first {@code length} bytes, which must have been read
+   * already.
+   */
   int countNewlines(int length) {
     int count = 0;
     for (int i = start; i < start + length; i++) {
@@ -82,7 +91,10 @@ final class Window implements AutoCloseable {
     }
   }
 
-  /** The first bytes, until more is looked at or the window advances. */
+  /**
+   * Returns a view of the window's first bytes, which is valid until the window reads more or
+   * advances.
+   */
   ByteBuffer first(int length) {
     return bytes.slice(start, length);
   }
@@ -111,7 +123,10 @@ final class Window implements AutoCloseable {
     return !ended;
   }
 
-  /** Null is the block. */
+  /**
+   * Moves the window's bytes to an off-heap buffer, or back to the heap block if {@code target} is
+   * null.
+   */
   private void moveTo(ArrowBuf target) {
     ByteBuffer moved =
         target == null

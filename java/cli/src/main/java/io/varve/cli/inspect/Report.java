@@ -55,7 +55,7 @@ public final class Report {
     printMisread(survey.misread());
   }
 
-  /** It comes last, where it is seen. */
+  /** Lists the files that stock may misread. This is printed last, so that the user sees it. */
   private void printMisread(Map<String, List<String>> files) throws IOException {
     if (files.isEmpty()) {
       return;

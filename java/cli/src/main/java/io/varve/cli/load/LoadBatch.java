@@ -7,30 +7,31 @@ import java.util.BitSet;
 import org.apache.arrow.vector.VectorSchemaRoot;
 
 /** A batch that is ready for a writer, and the records that it was made from. */
-public final class Rows implements Closeable {
+public final class LoadBatch implements Closeable {
   private final RecordBatch records;
   private final VectorSchemaRoot vectors;
   private final BitSet skipped;
   private final boolean ownsVectors;
 
-  private Rows(RecordBatch records, VectorSchemaRoot vectors, BitSet skipped, boolean ownsVectors) {
+  private LoadBatch(
+      RecordBatch records, VectorSchemaRoot vectors, BitSet skipped, boolean ownsVectors) {
     this.records = records;
     this.vectors = vectors;
     this.skipped = skipped;
     this.ownsVectors = ownsVectors;
   }
 
-  /** The records' own vectors, for the writer to parse. */
-  static Rows asText(RecordBatch records, boolean numbered) {
+  /** Wraps the records' own vectors, whose text the writer will parse. */
+  static LoadBatch asText(RecordBatch records, boolean numbered) {
     VectorSchemaRoot vectors =
         numbered
             ? VectorSchemaRoot.of(records.numbers(), records.texts())
             : VectorSchemaRoot.of(records.texts());
-    return new Rows(records, vectors, new BitSet(), false);
+    return new LoadBatch(records, vectors, new BitSet(), false);
   }
 
-  static Rows parsed(RecordBatch records, VectorSchemaRoot vectors, BitSet skipped) {
-    return new Rows(records, vectors, skipped, true);
+  static LoadBatch parsed(RecordBatch records, VectorSchemaRoot vectors, BitSet skipped) {
+    return new LoadBatch(records, vectors, skipped, true);
   }
 
   public RecordBatch records() {

@@ -24,10 +24,16 @@ public record LoadColumns(
     boolean numbered, String payload, List<Lift> lifts, Set<String> required) {
   static final String ID = "id";
 
-  /** With a column's name after it, the table property that has the column's path. */
+  /**
+   * Followed by a column's name, this is the table property that holds the path from which loads
+   * fill that column.
+   */
   static final String PATH_PROPERTY = "varve.load.column.";
 
-  /** A new table: {@code id}, the lifted columns and {@code payload}. One of those may be id. */
+  /**
+   * Defines a new table with {@code id}, the lifted columns and {@code payload}. A lifted column
+   * may itself be named id.
+   */
   public static Shape newShape(List<Lift> lifts) {
     Map<String, Column> columns = new LinkedHashMap<>();
     columns.put(ID, Column.of(ID, null, ColumnType.Plain.BIGINT, true));

@@ -18,7 +18,10 @@ import java.util.Optional;
 
 /** Keeps a load from putting a null, or the record's number, where a table needs a real value. */
 public final class LoadRules {
-  /** Marks a table that was created with the record's number in a column that has a role. */
+  /**
+   * Marks a table that was created with the record's number in a column that has a {@link Role},
+   * such as a key.
+   */
   private static final String NUMBERED_PROPERTY = "varve.internal.numbered";
 
   private final Target target;
@@ -26,7 +29,10 @@ public final class LoadRules {
   private final LoadColumns columns;
   private final boolean numbersWanted;
 
-  /** {@code numbersWanted} is whether the user said that {@code id} is to be the number. */
+  /**
+   * Creates the rules for one load. {@code numbersWanted} is whether the user gave {@code
+   * --numbered}.
+   */
   public LoadRules(Target target, Shape shape, LoadColumns columns, boolean numbersWanted) {
     this.target = target;
     this.shape = shape;
@@ -34,7 +40,10 @@ public final class LoadRules {
     this.numbersWanted = numbersWanted;
   }
 
-  /** A new table's definition, with what later loads need to know of its {@code id}. */
+  /**
+   * Adds a property to a new table's definition if its {@code id} has a {@link Role} and holds
+   * record numbers, so that later loads know.
+   */
   public static Shape marked(Shape shape) {
     if (roleOfId(shape).isEmpty()
         || shape.properties().containsKey(LoadColumns.PATH_PROPERTY + LoadColumns.ID)) {
@@ -76,7 +85,10 @@ public final class LoadRules {
     }
   }
 
-  /** Numbers start again in each load, so rows that have them as keys take no others after them. */
+  /**
+   * Requires an empty table if its rows are merged by record number. Numbers start again in each
+   * load, so a second load would overwrite the first.
+   */
   public void guard(Append append) {
     if (numbersReplaceRows()) {
       append.requireEmptyTable(
@@ -113,7 +125,10 @@ public final class LoadRules {
     return roleOfId(shape).filter(Role::replacesRows).isPresent();
   }
 
-  /** A table can also have been partitioned by its numbers after a load made it. */
+  /**
+   * Whether the table's {@code id} is meant to hold record numbers. That includes a table that a
+   * load created and that was partitioned by id later.
+   */
   private boolean madeForNumbers() {
     return shape.properties().containsKey(NUMBERED_PROPERTY)
         || (roleOfId(shape).equals(Optional.of(Role.PARTITION))
@@ -138,7 +153,8 @@ public final class LoadRules {
                 "--column '$.%1$s:%2$s:%1$s'"
                     .formatted(
                         column.name(),
-                        // A cast has no types of its own for how Paimon stores times.
+                        // Casts have no names for Paimon's millisecond and INT96 types, so the
+                        // nearest type is suggested.
                         column.type().toString().replace("_ms", "").replace("_int96", "_ns")))
         .collect(joining(" "));
   }

@@ -38,7 +38,7 @@ final class RecordParser {
     return misfits;
   }
 
-  Rows parse(RecordBatch records) throws IOException {
+  LoadBatch parse(RecordBatch records) throws IOException {
     try (StructVector variants = encode(records.texts(), true)) {
       VectorSchemaRoot parsed = VectorSchemaRoot.of(records.numbers(), variants);
       BitSet skipped = new BitSet();
@@ -48,7 +48,7 @@ final class RecordParser {
           setAside(records, variants, skipped);
         }
         countMisfits(parsed, variants.getName());
-        return Rows.parsed(records, rows, skipped);
+        return LoadBatch.parsed(records, rows, skipped);
       } catch (IOException | RuntimeException e) {
         rows.close();
         throw e;
@@ -124,7 +124,10 @@ final class RecordParser {
                     .formatted(lift.name(), lift.path(), lift.type()));
   }
 
-  /** A batch that gives nulls for errors gives no reasons, so the record is parsed again alone. */
+  /**
+   * Finds out why a record is not JSON by parsing it again alone, since the parse of a batch gives
+   * only a null for a bad record.
+   */
   private String whyNotJson(RecordBatch records, int row) {
     TransferPair slice = records.texts().getTransferPair(records.texts().getAllocator());
     try (FieldVector alone = (FieldVector) slice.getTo()) {

@@ -15,17 +15,20 @@ import java.util.Map;
  * The rows of a load. JSON goes to the writer as text, to be parsed on all its threads, unless
  * columns must be lifted from it or bad records left out first.
  */
-public final class RowSource implements ReadAhead.Producer<Rows> {
+public final class RowSource implements ReadAhead.Producer<LoadBatch> {
   /** What to read, and how. */
   public record Input(
       List<InputFile> files, InputStream standardInput, boolean lines, boolean keepLastDuplicate) {}
 
   private final LoadColumns columns;
   private final RecordReader reader;
-  // Null where the writer parses.
+  // This is null if the writer parses the JSON itself.
   private final RecordParser parser;
 
-  /** {@code rejects} is null if a bad record is to end the load. */
+  /**
+   * Creates a source. {@code rejects} collects bad records, or is null if a bad record is to end
+   * the load.
+   */
   public RowSource(LoadColumns columns, Input input, Rejects rejects) {
     this.columns = columns;
     this.reader =
@@ -45,19 +48,19 @@ public final class RowSource implements ReadAhead.Producer<Rows> {
     return parser == null ? List.of(columns.payload()) : List.of();
   }
 
-  /** For each lifted column, the values so far that didn't fit its type. */
+  /** For each lifted column, the number of values so far that didn't fit its type. */
   public Map<Lift, Long> misfits() {
     return parser == null ? Map.of() : parser.misfits();
   }
 
   @Override
-  public Rows next() throws IOException {
+  public LoadBatch next() throws IOException {
     RecordBatch records = reader.next();
     if (records == null) {
       return null;
     }
     try {
-      return parser == null ? Rows.asText(records, columns.numbered()) : parser.parse(records);
+      return parser == null ? LoadBatch.asText(records, columns.numbered()) : parser.parse(records);
     } catch (IOException | RuntimeException e) {
       records.close();
       throw e;

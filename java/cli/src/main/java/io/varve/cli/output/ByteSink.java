@@ -8,7 +8,7 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.apache.arrow.memory.ArrowBuf;
 
-/** A growing run of UTF-8 that takes bytes straight from Arrow's memory. */
+/** A growing buffer of UTF-8 that copies bytes straight from Arrow's memory. */
 final class ByteSink {
   private static final int PIECE_BYTES = 64 << 10;
 
@@ -16,7 +16,10 @@ final class ByteSink {
   private byte[] bytes = new byte[64];
   private int size;
 
-  /** It passes its bytes on to {@code out} in pieces, or for null keeps them all. */
+  /**
+   * Creates a buffer that flushes to {@code out} in chunks, or that keeps all its bytes if {@code
+   * out} is null.
+   */
   ByteSink(OutputStream out) {
     this.out = out;
   }

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** A reader's profile, a line for each counter. */
+/** Formats a reader's profile, with a line for each counter. */
 public final class ProfileReport {
   private ProfileReport() {}
 

@@ -15,7 +15,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 
-/** Parses the conditions of {@code --where}. What it doesn't refuse means what it does in SQL. */
+/**
+ * Parses the conditions of {@code --where}. Every condition that it accepts has the same meaning as
+ * in SQL.
+ */
 public final class Conditions {
   private static final int MAX_DEPTH = 50;
   private static final BigDecimal LARGEST_EXACT_DOUBLE = BigDecimal.valueOf(1L << 53);
@@ -23,7 +26,7 @@ public final class Conditions {
 
   private record Comparison(String symbol, Op op, boolean negated) {}
 
-  // A symbol comes before those that it starts with.
+  // A longer symbol is listed before its prefixes, so that it is tried first.
   private static final List<Comparison> COMPARISONS =
       List.of(
           new Comparison("<=", Op.LE, false),
@@ -142,7 +145,7 @@ public final class Conditions {
     return tokens.string().orElseThrow(() -> tokens.expected("a string in quotes"));
   }
 
-  /** A path with no type is compared with each literal as that literal's kind. */
+  /** Builds a comparison. A path that has no type is cast to a type that suits each literal. */
   private Filter compare(Operand operand, Op op, List<Object> values) {
     if (operand.path() == null || operand.type() != null) {
       return Filter.test(op, operand.term(null, strict), values);
@@ -160,7 +163,10 @@ public final class Conditions {
         .orElseThrow();
   }
 
-  /** A double can't tell large integers apart, but it decides for values beyond a decimal. */
+  /**
+   * Compares with large integers as decimals, since a double can't tell them apart. The comparison
+   * as doubles decides only for values that don't fit a decimal.
+   */
   private Filter compareExactly(Operand operand, Op op, List<Object> integers) {
     Term whole = operand.term(WHOLE, false);
     Filter exact = Filter.test(op, whole, integers);

@@ -17,8 +17,8 @@ record LikePattern(String text, String prefix) {
   private static final int NONE = -1;
 
   /**
-   * With no {@code ESCAPE}, a backslash escapes as in Spark. Where Spark would refuse it, it stands
-   * for itself, as in standard SQL.
+   * Parses a pattern. Without an {@code ESCAPE} clause, a backslash escapes as in Spark. Where
+   * Spark would refuse the backslash, it stands for itself, as in standard SQL.
    */
   static LikePattern parse(String pattern, Optional<String> escapeClause) {
     int escape = escapeClause.map(LikePattern::escapeCharacter).orElse((int) '\\');

@@ -6,13 +6,19 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 
-/** Dates and timestamps in conditions. The formats skip partitions by them, but not by text. */
+/**
+ * Parses the dates and timestamps in conditions. The table formats can prune partitions by such
+ * values, but not by their text.
+ */
 final class Moments {
   private static final int DATE_LENGTH = "2024-02-29".length();
 
   private Moments() {}
 
-  /** ISO text as a value of its type. Other text stays, for the reader to cast or refuse. */
+  /**
+   * Parses ISO text as a value of the given type. Other text is returned unchanged, for the reader
+   * to cast or refuse.
+   */
   static Object parse(String text, String type) {
     String iso = text.length() == DATE_LENGTH ? text + "T00:00" : text.replaceFirst(" ", "T");
     try {

@@ -19,14 +19,20 @@ import java.util.regex.Pattern;
  * @param type null where none was given
  */
 public record Operand(String column, String path, ValueType type) {
-  /** The Variant column that a load writes, and that a path is in unless it names another. */
+  /**
+   * The name of the Variant column that a load writes. A path refers to this column unless it names
+   * another.
+   */
   public static final String PAYLOAD = "payload";
 
   /** A key after a dot, or a step in brackets. */
   private static final Pattern STEP =
       Pattern.compile("\\.([^.\\[]+)|\\[(?:'[^']*+'|\"[^\"]*+\"|[^\\]])*+\\]");
 
-  /** A hyphen can't end it, as that is what is left of an arrow in a condition. */
+  /**
+   * Matches a key that needs no quotes. It can't end in a hyphen, since that is what is left of an
+   * arrow operator in a condition.
+   */
   private static final Pattern PLAIN_KEY = Pattern.compile("(?U)[\\w@#$\\p{So}-]+(?<!-)");
 
   public static Operand parse(String text, Shape shape) {
@@ -52,7 +58,10 @@ public record Operand(String column, String path, ValueType type) {
         column, parts.get(0), parts.size() == 2 ? ValueType.parse(parts.get(1)) : null);
   }
 
-  /** Spark's paths take nearly anything as a key, so a slip would be a key that no row has. */
+  /**
+   * Refuses an unquoted key that has odd characters. Spark's paths accept nearly anything as a key,
+   * so a typing mistake would silently be a key that no row has.
+   */
   private static void checkBareKeys(String path) {
     Matcher step = STEP.matcher(path);
     while (step.find()) {
@@ -111,14 +120,14 @@ public record Operand(String column, String path, ValueType type) {
                         && exists(name.substring(column.name().length() + 1), column.children())));
   }
 
-  /** The number of arrays that it takes every element of. */
+  /** The number of {@code [*]} steps in the path. */
   long arrays() {
     return path == null
         ? 0
         : Syntax.steps(path).stream().filter(Step.Elements.class::isInstance).count();
   }
 
-  /** A path that was given no type is read as {@code usualType}. */
+  /** Converts the operand to a term. A path that was given no type is read as {@code usualType}. */
   public Term term(ValueType usualType, boolean strict) {
     if (path == null) {
       return Term.column(column);

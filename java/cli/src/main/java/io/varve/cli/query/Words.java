@@ -28,7 +28,10 @@ public final class Words {
     return arguments.stream().flatMap(argument -> split(argument, ',').stream()).toList();
   }
 
-  /** The offset after the character at {@code from}, or after all that it opens. */
+  /**
+   * Returns the offset after the character at {@code from}. If that is a backtick, a bracket or a
+   * parenthesis, it returns the offset after the matching closer.
+   */
   static int unitEnd(String text, int from) {
     char open = text.charAt(from);
     if (open == '`') {
@@ -47,7 +50,10 @@ public final class Words {
     return c == '\'' || c == '"';
   }
 
-  /** A doubled quote ends one run and starts the next, so it needs no case of its own. */
+  /**
+   * Returns the offset after the closing quote. A doubled quote ends one quoted run and starts the
+   * next, so it needs no special case.
+   */
   private static int quoteEnd(String text, int from) {
     int close = text.indexOf(text.charAt(from), from + 1);
     return close < 0 ? text.length() : close + 1;

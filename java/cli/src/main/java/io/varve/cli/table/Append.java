@@ -7,13 +7,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 
-/** Rows on their way into a target. Closing it before a commit deletes what was written. */
+/** A write of new rows to a target. Closing it before a commit deletes what was written. */
 public interface Append extends Closeable {
   BatchWriter writer();
 
   /**
-   * Throws {@code refusal} if a table that merges rows by their key has any, now or at the commit.
-   * Other targets never replace a row.
+   * Throws {@code refusal} if the target merges rows by key and already has rows, either now or at
+   * the commit. Other targets never replace a row, and ignore this.
    */
   default void requireEmptyTable(CommandException refusal) {}
 

@@ -15,12 +15,15 @@ final class HadoopSettings {
 
   private HadoopSettings() {}
 
-  /** For a local folder, which needs none of Hadoop's XML files. */
+  /** Returns the configuration for a local folder, which needs none of Hadoop's XML files. */
   static Configuration local() {
     return withLocalFiles(new Configuration(false));
   }
 
-  /** Hadoop's own files from the class path, and a catalog's {@code hadoop.*} properties. */
+  /**
+   * Returns the configuration from Hadoop's XML files on the class path, plus a catalog's {@code
+   * hadoop.*} properties.
+   */
   static Configuration of(Map<String, String> catalog) {
     Configuration settings = withLocalFiles(new Configuration());
     catalog.forEach(
@@ -34,7 +37,7 @@ final class HadoopSettings {
 
   private static Configuration withLocalFiles(Configuration settings) {
     settings.set("fs.file.impl", LocalFiles.class.getName());
-    // The cache asks for the user in a way that Java 23 and later refuse.
+    // Hadoop's file system cache looks up the current user in a way that Java 23 and later refuse.
     settings.setBoolean("fs.file.impl.disable.cache", true);
     return settings;
   }

@@ -19,7 +19,7 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 final class IcebergAppend extends TableAppend {
   private final IcebergHome home;
   private final Table table;
-  // Null for a table that exists.
+  // The transaction that creates the table, or null if the table exists.
   private final Transaction creation;
   private final IcebergWriter writer;
   private List<DataFile> files;

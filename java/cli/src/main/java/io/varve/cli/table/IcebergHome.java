@@ -33,10 +33,10 @@ interface IcebergHome extends Closeable {
 
   Optional<Table> load();
 
-  /** A table that appears only when the transaction commits. */
+  /** Starts to create a table, which appears only when the transaction commits. */
   Transaction stage(Schema schema, PartitionSpec spec, Map<String, String> properties);
 
-  /** Keeps other commits out for as long, where the catalog doesn't. */
+  /** Runs a commit while other commits are locked out, if no catalog does that already. */
   void exclusively(TableFolder.Commit commit) throws IOException;
 
   /** Tidies up after a staged table was given up. */

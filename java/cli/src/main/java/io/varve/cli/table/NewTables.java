@@ -8,7 +8,7 @@ import java.util.Map;
 final class NewTables {
   private NewTables() {}
 
-  /** The format's properties for shredding, under those that the user gave. */
+  /** Merges the format's properties for shredding with those that the user gave, which win. */
   static Map<String, String> properties(Shape shape, Map<String, String> shredding) {
     Map<String, String> properties = new HashMap<>(shredding);
     properties.putAll(shape.properties());

@@ -20,11 +20,11 @@ import org.apache.paimon.table.sink.CommitMessage;
 final class PaimonAppend extends TableAppend {
   private final PaimonHome home;
   private final FileStoreTable table;
-  // Null for a table that exists.
+  // The schema to create the table with, or null if the table exists.
   private final Schema newSchema;
   private final PaimonWriter writer;
   private List<CommitMessage> messages;
-  // Null if the table may have rows.
+  // The error to throw if the table has rows, or null if it may have them.
   private CommandException unlessEmpty;
 
   PaimonAppend(

@@ -39,22 +39,25 @@ interface PaimonHome extends Closeable {
 
   Optional<FileStoreTable> load() throws IOException;
 
-  /** A table to write a new table's first files with. */
+  /** Returns a table object through which a new table's first files can be written. */
   FileStoreTable stage(Schema schema) throws IOException;
 
-  /** Makes a staged table exist, unless one does, and returns the one that does. */
+  /** Creates the staged table unless a table exists by now, and returns the table that exists. */
   FileStoreTable establish(Schema schema) throws IOException;
 
-  /** Alters a branch, or for null the one that {@link #load} gives. */
+  /** Alters a branch. A null name means the branch that {@link #load} gives. */
   void alter(String branch, List<SchemaChange> changes) throws IOException;
 
-  /** Keeps other commits out for as long, where the catalog doesn't. */
+  /** Runs a commit while other commits are locked out, if the catalog doesn't do that already. */
   void exclusively(TableFolder.Commit commit) throws IOException;
 
   /** Tidies up after a staged table was given up. */
   void abandon() throws IOException;
 
-  /** The schema's file is written only with the first commit, so a failed load leaves nothing. */
+  /**
+   * A table in its own folder. Its schema file is written only with the first commit, so a failed
+   * load leaves nothing behind.
+   */
   record InFolder(TableFolder folder, Path path) implements PaimonHome {
     @Override
     public Optional<FileStoreTable> load() {
@@ -108,7 +111,10 @@ interface PaimonHome extends Closeable {
     public void close() {}
   }
 
-  /** A catalog can't stage a table, and another load may be using it, so an empty one stays. */
+  /**
+   * A table in a catalog. A catalog can't stage a table, so it is created at once. A failed load
+   * leaves it there empty, since another load may be using it.
+   */
   record InCatalog(Catalog catalog, Identifier name) implements PaimonHome {
     @Override
     public Optional<FileStoreTable> load() {

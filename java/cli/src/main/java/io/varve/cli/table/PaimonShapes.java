@@ -110,7 +110,7 @@ final class PaimonShapes {
     };
   }
 
-  /** The schema's builder gives nested fields their ids. */
+  /** Creates a nested field with a placeholder id, which the schema's builder replaces. */
   private static DataField field(Column column) {
     return new DataField(0, column.name(), type(column));
   }

@@ -56,7 +56,9 @@ final class ParquetTarget implements Target {
     return Optional.ofNullable(shape);
   }
 
-  /** Such a folder's name is a column that its files lack. */
+  /**
+   * Refuses a file in a Hive-style partition folder, whose name holds a column that the file lacks.
+   */
   private void refusePartition(Path file) {
     Path folder = path.relativize(file).getParent();
     if (folder != null && folder.toString().contains("=")) {
@@ -117,7 +119,10 @@ final class ParquetTarget implements Target {
     };
   }
 
-  /** Without what says how a table's old files are to be read. */
+  /**
+   * Strips the columns of what only matters for reading a table's older files, such as former names
+   * and defaults.
+   */
   private static List<Column> plain(List<Column> columns) {
     return columns.stream()
         .map(c -> Column.of(c.name(), c.id(), c.type(), c.nullable(), plain(c.children())))

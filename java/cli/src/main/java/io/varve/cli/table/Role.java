@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Why a table needs a real value in a column. Its {@code toString} ends a sentence about one. */
+/**
+ * The reason why a table needs a real value in a column. Its {@code toString} completes a sentence
+ * whose subject is the column.
+ */
 public enum Role {
   KEY("is in the primary key"),
   SEQUENCE("decides which row of a key is kept"),
@@ -19,7 +22,10 @@ public enum Role {
     this.words = words;
   }
 
-  /** The first of a column's roles. Paimon also takes its keys and partitions as options. */
+  /**
+   * Returns the first role that a column has. It checks the properties too, since Paimon also
+   * accepts keys and partitions as options.
+   */
   public static Optional<Role> of(Column column, Shape shape) {
     String name = column.name();
     if (shape.primaryKey().contains(name) || listed(name, shape, "primary-key")) {
@@ -39,7 +45,10 @@ public enum Role {
     return this == KEY || this == SEQUENCE;
   }
 
-  /** The columns that need a value, and would get none if only those that are named were filled. */
+  /**
+   * Returns the columns that need a value, and would get none if only the {@code filled} columns
+   * were written.
+   */
   public static List<Column> unmet(Target target, Shape shape, List<String> filled) {
     return shape.columns().stream()
         .filter(column -> !filled.contains(column.name()))

@@ -34,7 +34,7 @@ public record Shape(
         .toList();
   }
 
-  /** A hint for a message about a column. */
+  /** Lists the columns and their types, as the hint of an error about a column. */
   public String listColumns() {
     return columns.stream()
         .map(column -> column.name() + " " + column.type())

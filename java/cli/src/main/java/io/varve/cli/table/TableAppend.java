@@ -7,7 +7,10 @@ import io.varve.cli.console.Interruption;
 import java.io.IOException;
 import java.util.List;
 
-/** The order of a table's commit, and the rule that files which it may have taken are kept. */
+/**
+ * The commit sequence that the table formats share. New data files are kept whenever the commit may
+ * have taken effect.
+ */
 abstract class TableAppend implements Append {
   private final Target target;
   private boolean keepFiles;
@@ -19,10 +22,13 @@ abstract class TableAppend implements Append {
   /** Closes the data files. */
   abstract List<WrittenFile> finish() throws IOException;
 
-  /** Adds them to the table. A {@link CommandException} says that the table is as it was. */
+  /**
+   * Commits the data files to the table. A {@link CommandException} means that the table is
+   * unchanged.
+   */
   abstract void publish() throws IOException;
 
-  /** Deletes them. */
+  /** Deletes the data files. */
   abstract void abort() throws IOException;
 
   @Override

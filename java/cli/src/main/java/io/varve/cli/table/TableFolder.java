@@ -44,7 +44,10 @@ public final class TableFolder {
     }
   }
 
-  /** Only an Iceberg catalog knows which of its numbered metadata files is the table. */
+  /**
+   * Refuses a folder that belongs to an Iceberg catalog, since only the catalog knows which of the
+   * numbered metadata files is current.
+   */
   void refuseIfCatalogKeepsIt() {
     String[] names = path.resolve("metadata").toFile().list();
     if (names != null && Stream.of(names).anyMatch(name -> name.matches("\\d+-.*metadata.json"))) {
@@ -54,12 +57,13 @@ public final class TableFolder {
   }
 
   /**
-   * Both formats commit by renaming a file, and a local rename replaces another process's commit
-   * without a word. So commits take turns. The system frees the lock when its process dies.
+   * Runs a commit under a file lock. Both formats commit by renaming a file, and a local rename
+   * would silently replace another process's commit. The operating system frees the lock if its
+   * process dies.
    */
   void exclusively(Commit commit) throws IOException {
     Files.createDirectories(path);
-    // A file lock is the whole process's, so threads take turns too.
+    // A file lock is held by the whole process, so threads need a lock of their own.
     synchronized (TableFolder.class) {
       try (FileChannel file =
           FileChannel.open(

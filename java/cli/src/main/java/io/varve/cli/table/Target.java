@@ -15,7 +15,7 @@ import org.apache.arrow.memory.BufferAllocator;
 
 /** A table or a Parquet file that a command names. Its {@code toString} is what the user typed. */
 public interface Target extends Closeable {
-  /** Empty if the target doesn't exist. */
+  /** The target's definition, or empty if the target doesn't exist. */
   Optional<Shape> shape() throws IOException;
 
   /** Where an existing target is stored, for telling whether two are the same. */
@@ -29,7 +29,7 @@ public interface Target extends Closeable {
   /** Starts adding rows to an existing target. */
   Append append(WriteOptions options) throws IOException;
 
-  /** Starts a new target, whose Variant columns are shredded so by default. */
+  /** Starts to create a target, with {@code shredding} as the default for its Variant columns. */
   Append create(Shape shape, Shredding shredding, WriteOptions options) throws IOException;
 
   /** Reads the current rows. */
@@ -39,12 +39,17 @@ public interface Target extends Closeable {
     return true;
   }
 
-  /** A branch of an existing table as it is now, to be rewritten in place. Null names main. */
+  /**
+   * Returns the current snapshot of an existing table's branch, to be rewritten in place. A null
+   * branch means main.
+   */
   StoredTable stored(String branch) throws IOException;
 
   void setProperties(String branch, Map<String, String> properties) throws IOException;
 
-  /** Keeps other commands' commits out for as long, where the catalog doesn't. */
+  /**
+   * Runs a commit while other commands' commits are locked out, if no catalog does that already.
+   */
   void exclusively(TableFolder.Commit commit) throws IOException;
 
   /** The current data files. */

@@ -19,7 +19,7 @@ public final class Targets {
   private static final String ICEBERG = "iceberg:";
   private static final String PAIMON = "paimon:";
 
-  /** The settings of a catalog, whose name is its file's. */
+  /** The settings of a catalog, which is named after its properties file. */
   record CatalogFile(String name, Map<String, String> properties) {}
 
   private Targets() {}
@@ -33,7 +33,10 @@ public final class Targets {
     return !text.startsWith("$") && text.toLowerCase(Locale.ROOT).matches("(?s).*\\.parquet/?");
   }
 
-  /** With a catalog's file, a table's name that has no slash is looked up in that catalog. */
+  /**
+   * Opens a target. If a catalog's file is given, a table name that has no slash is looked up in
+   * that catalog.
+   */
   public static Target open(String text, Path catalog) throws IOException {
     if (!text.startsWith(ICEBERG) && !text.startsWith(PAIMON)) {
       if (!isParquet(text)) {
@@ -76,7 +79,7 @@ public final class Targets {
 
   private static Path localPath(String name) {
     if (name.startsWith("file:/")) {
-      // People also write file: before a path as it is, with its spaces and percent signs.
+      // People also put file: before a plain path, without escaping its spaces and percent signs.
       Path asWritten = Path.of(name.substring("file:".length()));
       try {
         return Files.exists(asWritten) ? asWritten : Path.of(new URI(name));
