@@ -99,8 +99,9 @@ impl Growth {
     #[cold]
     fn charge_up_to(&mut self, bytes: usize) -> Result<()> {
         self.reservation.count(bytes - self.charged)?;
+        // A buffer that keeps growing may move to one of twice its size before the next charge.
+        let room = bytes + 2 * self.charged;
         (self.charged, self.next_charge) = (bytes, bytes + Self::LEAST_STEP.max(bytes / 4));
-        // A buffer that is full moves to one of twice its size.
-        check_room(2 * self.next_charge)
+        check_room(room)
     }
 }

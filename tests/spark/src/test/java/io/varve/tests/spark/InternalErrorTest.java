@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.varve.internal.host.Settings;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.tests.support.InternalErrors;
 import java.io.IOException;
@@ -15,7 +16,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -27,8 +30,18 @@ class InternalErrorTest {
   private static final Map<String, String> IGNORING =
       Map.of("spark.sql.files.ignoreCorruptFiles", "true");
 
+  private String wasStrict;
+
+  @BeforeEach
+  void allowFallbacks() {
+    // The session may set the property when it starts.
+    sql("SELECT 1");
+    wasStrict = System.setProperty(Settings.STRICT, "false");
+  }
+
   @AfterEach
-  void stopPanics() {
+  void restoreProperties() {
+    System.setProperty(Settings.STRICT, Objects.requireNonNullElse(wasStrict, "false"));
     System.clearProperty(PreparedScan.PANIC_AT_ROW);
   }
 
@@ -65,7 +78,7 @@ class InternalErrorTest {
                   .hasStackTraceContaining(InternalErrors.WORDS));
       // This is what JUnit runs after each test.
       assertThatThrownBy(() -> new InternalErrors().afterEach(null)).hasMessageMatching(PLACE);
-      stopPanics();
+      System.clearProperty(PreparedScan.PANIC_AT_ROW);
     }
   }
 

@@ -13,6 +13,9 @@ import io.varve.ValueType;
 import io.varve.Variants;
 import io.varve.internal.batch.NativeMemory;
 import io.varve.tests.support.Jvm;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,8 +24,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -105,37 +108,56 @@ class LargeResultsTest {
     System.exit(0);
   }
 
-  /** A key is printed for each element, and stored for each row. A path has a slot for each. */
+  /** A key is stored for each row, and printed for each element. A path has a slot for each. */
   private static void kernelsThrow() {
     int count = 100_000;
+    String key = "k".repeat(40_000);
+    Term[] terms =
+        IntStream.range(0, 4000)
+            .mapToObj(i -> Term.path("v", "$[*].p" + i, ValueType.BIGINT))
+            .toArray(Term[]::new);
+    ReadRequest request = ReadRequest.builder().select(terms).build();
     try (RootAllocator allocator = new RootAllocator();
-        ListVector lists = ListVector.empty("v", allocator)) {
-      StructVector objects =
-          lists
-              .<StructVector>addOrGetVector(FieldType.nullable(ArrowType.Struct.INSTANCE))
-              .getVector();
+        StructVector objects = StructVector.empty("objects", allocator);
+        StructVector array = (StructVector) Variants.field("v").createVector(allocator)) {
       IntVector numbers =
-          objects.addOrGet(
-              "k".repeat(40_000), FieldType.nullable(new ArrowType.Int(32, true)), IntVector.class);
+          objects.addOrGet(key, FieldType.nullable(new ArrowType.Int(32, true)), IntVector.class);
       for (int i = 0; i < count; i++) {
         objects.setIndexDefined(i);
         numbers.setSafe(i, 1);
       }
-      lists.startNewValue(0);
-      lists.endValue(0, count);
-      lists.setValueCount(1);
-      Term[] terms =
-          IntStream.range(0, 4000)
-              .mapToObj(i -> Term.path("v", "$[*].p" + i, ValueType.BIGINT))
-              .toArray(Term[]::new);
-      ReadRequest request = ReadRequest.builder().select(terms).build();
+      objects.setValueCount(count);
+      fillWithObjects(array, key, count);
 
       assertNoRoom(() -> Variants.fromArrow(objects));
-      try (StructVector variants = Variants.fromArrow(lists)) {
-        assertNoRoom(() -> Variants.toJson(variants));
-        assertNoRoom(() -> Variants.evaluate(VectorSchemaRoot.of(variants), request));
-      }
+      assertNoRoom(() -> Variants.toJson(array));
+      assertNoRoom(() -> Variants.evaluate(VectorSchemaRoot.of(array), request));
     }
+  }
+
+  /** One row: an array of objects that have only this key. Its JSON would be too long to parse. */
+  private static void fillWithObjects(StructVector variants, String key, int count) {
+    byte[] object = {2, 1, 0, 0, 1, 0};
+    ByteBuffer metadata = ByteBuffer.allocate(7 + key.length()).order(ByteOrder.LITTLE_ENDIAN);
+    metadata
+        .put((byte) 0x41)
+        .putShort((short) 1)
+        .putShort((short) 0)
+        .putShort((short) key.length());
+    metadata.put(key.getBytes(StandardCharsets.UTF_8));
+    ByteBuffer value =
+        ByteBuffer.allocate(9 + (4 + object.length) * count).order(ByteOrder.LITTLE_ENDIAN);
+    value.put((byte) 0x1f).putInt(count);
+    for (int i = 0; i <= count; i++) {
+      value.putInt(i * object.length);
+    }
+    for (int i = 0; i < count; i++) {
+      value.put(object);
+    }
+    variants.setIndexDefined(0);
+    variants.getChild("metadata", VarBinaryVector.class).setSafe(0, metadata.array());
+    variants.getChild("value", VarBinaryVector.class).setSafe(0, value.array());
+    variants.setValueCount(1);
   }
 
   private static void assertNoRoom(ThrowingCallable work) {
