@@ -19,7 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The tables and sessions in which {@code CALL varve.optimize} could most easily change an answer. */
+/**
+ * The tables and sessions in which {@code CALL varve.optimize} could most easily change an answer.
+ */
 class OptimizeSafetyTest {
   private static final String V = "parse_json(concat('{\"n\":', 9 - id, '}'))";
 
@@ -37,8 +39,7 @@ class OptimizeSafetyTest {
   }
 
   private static void insert(String table, String select, int from, int to) {
-    stock(
-        () -> sql("INSERT INTO %s SELECT %s FROM range(%d, %d, 1, 1)", table, select, from, to));
+    stock(() -> sql("INSERT INTO %s SELECT %s FROM range(%d, %d, 1, 1)", table, select, from, to));
   }
 
   private static List<String> stockRows(String query) {
@@ -84,7 +85,8 @@ class OptimizeSafetyTest {
     assertRefuses(table, "", "it has buckets and deletion vectors");
 
     assertThat(
-            OptimizeTest.interrupted(table, true, commit -> sql("DELETE FROM %s WHERE id = 3", table))
+            OptimizeTest.interrupted(
+                    table, true, commit -> sql("DELETE FROM %s WHERE id = 3", table))
                 .conflicting())
         .isOne();
     assertKeepsRows(table, ", writers_stopped => true");
@@ -176,7 +178,8 @@ class OptimizeSafetyTest {
     assertThat(optimize(table + ".branch_y", "")).isZero();
     assertThatThrownBy(() -> Sql.with(Map.of("spark.wap.branch", "w"), () -> optimize(table, "")))
         .hasMessageContaining("has no branch w");
-    assertThatThrownBy(() -> optimize(table + ".snapshot_id_" + sql(main).first().get(0), "")).hasMessageContaining("past snapshot");
+    assertThatThrownBy(() -> optimize(table + ".snapshot_id_" + sql(main).first().get(0), ""))
+        .hasMessageContaining("past snapshot");
     assertThat(rows(main)).isEqualTo(before);
   }
 
@@ -287,7 +290,8 @@ class OptimizeSafetyTest {
         table,
         "parse_json(concat('{\"user\":{\"', IF(id % 2 = 0, 'a', 'b'), '\":', id, '}',"
             + " IF(id % 4 = 0, ',\"items\":[{\"q\":1}]', ''), '}'))",
-        0, 100);
+        0,
+        100);
     rows("SELECT variant_get(v, '$.user'), variant_get(v, '$.items[0]') FROM " + table);
     assertThat(
             rows(

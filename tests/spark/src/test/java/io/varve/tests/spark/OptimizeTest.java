@@ -10,11 +10,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.advice.Commit;
 import io.varve.internal.advice.Optimizer;
-import io.varve.internal.advice.StoredTable;
 import io.varve.spark.internal.procedures.SparkTable;
 import io.varve.tests.support.Workload;
 import java.io.IOException;
-import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -55,10 +53,7 @@ class OptimizeTest {
     List<String> all =
         new ArrayList<>(
             List.of("write.delete.mode=merge-on-read", "deletion-vectors.enabled=true"));
-    all.addAll(
-        kind == Kind.PAIMON_KEYED
-            ? List.of("primary-key=id,p")
-            : List.of(properties));
+    all.addAll(kind == Kind.PAIMON_KEYED ? List.of("primary-key=id,p") : List.of(properties));
     String storage =
         kind.storage(false, all.toArray(String[]::new))
             .replace(" TBLPROPERTIES", " PARTITIONED BY (p) TBLPROPERTIES");
@@ -210,7 +205,8 @@ class OptimizeTest {
     String table = old(kind, "killed");
     List<String> before = contents(table, "");
     int all = optimize(old(kind, "unkilled"), "");
-    assertThatThrownBy(() -> interrupted(table, isKeyed(table), commit -> Objects.checkIndex(commit, 1)))
+    assertThatThrownBy(
+            () -> interrupted(table, isKeyed(table), commit -> Objects.checkIndex(commit, 1)))
         .isInstanceOf(IndexOutOfBoundsException.class);
     assertThat(contents(table, "")).isEqualTo(before);
     assertThat(optimize(table, "")).isBetween(1, all - 1);

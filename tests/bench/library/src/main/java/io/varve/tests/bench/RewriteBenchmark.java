@@ -2,6 +2,7 @@ package io.varve.tests.bench;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.varve.ReadRequest;
+import io.varve.Term;
 import io.varve.VariantReader;
 import io.varve.iceberg.internal.rewrite.IcebergFiles;
 import io.varve.internal.advice.StoredTable;
@@ -56,7 +57,8 @@ public final class RewriteBenchmark {
   }
 
   private void partitions() throws IOException {
-    bench.heading(Bench.format("%s, %d partitions against %d", format, 10 * PARTITIONS, PARTITIONS));
+    bench.heading(
+        Bench.format("%s, %d partitions against %d", format, 10 * PARTITIONS, PARTITIONS));
     // The first warms the JVM up.
     optimize(2 * PARTITIONS);
     Cost many = optimize(10 * PARTITIONS);
@@ -64,7 +66,8 @@ public final class RewriteBenchmark {
     System.out.println("  " + many + "\n  " + few);
     bench.atMost("Snapshots added", (double) many.snapshots(), 20);
     bench.atMost("CPU time", many.seconds() / few.seconds(), 12);
-    bench.atMost("Bytes of metadata added", (double) many.metadataBytes() / few.metadataBytes(), 12);
+    bench.atMost(
+        "Bytes of metadata added", (double) many.metadataBytes() / few.metadataBytes(), 12);
   }
 
   private Cost optimize(int partitions) throws IOException {
@@ -73,7 +76,9 @@ public final class RewriteBenchmark {
             bench.scratch.resolve("partitions.jsonl"),
             IntStream.range(0, partitions * PARTITION_ROWS)
                 .mapToObj(
-                    i -> Bench.format("{\"p\":%d,\"n\":%d,\"k\":\"k%d\"}", i / PARTITION_ROWS, i, i % 7))
+                    i ->
+                        Bench.format(
+                            "{\"p\":%d,\"n\":%d,\"k\":\"k%d\"}", i / PARTITION_ROWS, i, i % 7))
                 .toList());
     Path table = load(records, "--column", "$.p:int", "--partition-by", "p");
     long bytes = metadata(table).stream().mapToLong(file -> file.toFile().length()).sum();
@@ -87,11 +92,13 @@ public final class RewriteBenchmark {
 
   /** Verification is timed by itself, on the files that the call has read and written. */
   private void verification() throws IOException {
-    bench.heading(Bench.format("%s, %,d events: shares of optimize's CPU time", format, bench.rows));
+    bench.heading(
+        Bench.format("%s, %,d events: shares of optimize's CPU time", format, bench.rows));
     double call = Double.MAX_VALUE;
     double digest = Double.MAX_VALUE;
     double check = Double.MAX_VALUE;
     double readBack = Double.MAX_VALUE;
+    double leaves = Double.MAX_VALUE;
     for (int run = 0; run < RUNS; run++) {
       Path folder = load(Workload.events(bench.rows));
       StoredTable before = stored(folder);
@@ -111,12 +118,28 @@ public final class RewriteBenchmark {
           Math.min(
               check, cpuSeconds(() -> verification.checkWritten(files(after), bench.rows, false)));
       readBack = Math.min(readBack, cpuSeconds(() -> read(after, batch -> {})));
+      leaves = Math.min(leaves, cpuSeconds(() -> readLeaves(after)));
     }
     System.out.println(Bench.format("  The call takes %.2f s", call));
     bench.show("The digest of the rows read", digest / call);
     bench.show("Reading the new files back", readBack / call);
     bench.show("The digest of those", (check - readBack) / call);
     bench.atMost("All of verification", (digest + check) / call, 0.2);
+    bench.show("Reading them back as leaves, with no Variant rebuilt", leaves / call);
+  }
+
+  /** The least that a digest of shredded columns would cost. */
+  private static void readLeaves(StoredTable table) throws IOException {
+    ReadRequest request =
+        ReadRequest.builder().select(Term.column("payload").stillShredded()).build();
+    for (Source.Opener file : files(table)) {
+      try (VariantReader reader =
+          TaskReader.open(null, List.of(FileTask.of(file, null)), request, RowBuffer.ALLOCATOR)) {
+        while (reader.loadNextBatch()) {
+          reader.getVectorSchemaRoot().clear();
+        }
+      }
+    }
   }
 
   private Path load(Path records, String... flags) throws IOException {

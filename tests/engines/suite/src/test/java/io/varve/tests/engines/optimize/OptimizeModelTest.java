@@ -128,7 +128,9 @@ class OptimizeModelTest {
     Moment hold = random.nextInt(5) == 0 ? null : moment(random);
     // A call that fails just after the other writer has had its turn is the hardest to judge.
     Moment fail =
-        hold == null || random.nextInt(6) == 0 ? moment(random) : random.nextInt(4) == 0 ? hold : null;
+        hold == null || random.nextInt(6) == 0
+            ? moment(random)
+            : random.nextInt(4) == 0 ? hold : null;
     Steps steps = new Steps(hold, fail);
     // Where writers must stop, only one that reads and commits in a pause can be kept safe.
     boolean mayOverlap = !table.needsStoppedWriters();
@@ -162,7 +164,9 @@ class OptimizeModelTest {
     }
     boolean conflicts = outcome.text().contains("Another writer changed");
     if (outcome.status() != 0 && !steps.hasFailed()) {
-      assertThat(conflicts && steps.held.isDone()).as("only a writer may keep it from a file").isTrue();
+      assertThat(conflicts && steps.held.isDone())
+          .as("only a writer may keep it from a file")
+          .isTrue();
     }
     if (outcome.text().matches("(?s).*Rewrote [1-9].*")) {
       assertThat(Activity.FILES_WRITTEN.sum() - written)
@@ -192,7 +196,10 @@ class OptimizeModelTest {
   }
 
   private static void assertHolds(
-      ModelTable table, StockTables stock, Map<String, List<StockTables.Row>> before, String changed)
+      ModelTable table,
+      StockTables stock,
+      Map<String, List<StockTables.Row>> before,
+      String changed)
       throws Exception {
     for (String branch : table.branches.keySet()) {
       List<StockTables.Row> after = table.assertRows(stock, branch);

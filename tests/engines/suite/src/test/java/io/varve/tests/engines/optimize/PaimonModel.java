@@ -127,7 +127,8 @@ final class PaimonModel extends ModelTable {
   @Override
   void assertOrder(List<StockTables.Row> before, List<StockTables.Row> after) {
     if (hasBuckets() && !hasKeys()) {
-      Set<String> kept = after.stream().map(it -> it.values().get("id")).collect(Collectors.toSet());
+      Set<String> kept =
+          after.stream().map(it -> it.values().get("id")).collect(Collectors.toSet());
       assertThat(byBucket(after, kept)).as("each bucket's order").isEqualTo(byBucket(before, kept));
     }
   }
@@ -275,7 +276,9 @@ final class PaimonModel extends ModelTable {
   private static CommitMessage message(BaseAppendDeleteFileMaintainer vectors) {
     List<IndexFileMeta> added = new ArrayList<>();
     List<IndexFileMeta> removed = new ArrayList<>();
-    vectors.persist().forEach(it -> (it.kind() == FileKind.ADD ? added : removed).add(it.indexFile()));
+    vectors
+        .persist()
+        .forEach(it -> (it.kind() == FileKind.ADD ? added : removed).add(it.indexFile()));
     return new CommitMessageImpl(
         vectors.getPartition(),
         vectors.getBucket(),
