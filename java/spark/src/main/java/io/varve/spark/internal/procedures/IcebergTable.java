@@ -3,13 +3,11 @@ package io.varve.spark.internal.procedures;
 import io.varve.VarveException;
 import io.varve.iceberg.internal.rewrite.IcebergFiles;
 import io.varve.internal.advice.StoredTable;
-import io.varve.spark.internal.host.Hidden;
-import java.util.List;
+import io.varve.spark.internal.host.IcebergMembers;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.BaseMetadataTable;
-import org.apache.iceberg.ScanTaskGroup;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -62,10 +60,9 @@ record IcebergTable(Table table, String branch) implements FormatTable {
 
   @Override
   public Set<String> fileNames(Scan scan) {
-    return ((List<?>) Hidden.call(scan, "taskGroups"))
-        .stream()
-            .flatMap(group -> ((ScanTaskGroup<?>) group).tasks().stream())
-            .map(task -> task.asFileScanTask().file().location())
-            .collect(Collectors.toSet());
+    return IcebergMembers.taskGroups(scan)
+        .flatMap(group -> group.tasks().stream())
+        .map(task -> task.asFileScanTask().file().location())
+        .collect(Collectors.toSet());
   }
 }

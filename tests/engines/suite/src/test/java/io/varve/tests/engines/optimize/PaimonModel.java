@@ -337,7 +337,7 @@ final class PaimonModel extends ModelTable {
           3,
           new GenericArray(
               event.times().stream()
-                  .map(time -> time == null ? null : Timestamp.fromInstant(time))
+                  .map(time -> time == null ? null : Timestamp.fromEpochMillis(time.toEpochMilli()))
                   .toArray()));
     }
     row.setField(4, event.v() == null ? null : GenericVariant.fromJson(event.v()));
