@@ -14,7 +14,9 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -168,7 +170,7 @@ final class TableServer {
     } else if (value instanceof OffsetDateTime time) {
       return time.toInstant().toString();
     } else if (value instanceof Timestamp time) {
-      return time.toInstant().toString();
+      return Instant.ofEpochMilli(time.getMillisecond()).toString();
     } else if (value instanceof org.apache.paimon.data.variant.Variant variant) {
       return typed(new Variant(variant.value(), variant.metadata()));
     } else if (value instanceof org.apache.iceberg.variants.Variant variant) {
@@ -205,7 +207,7 @@ final class TableServer {
       case DECIMAL ->
           value.getDecimal().setScale(Math.max(1, value.getDecimal().scale())).toPlainString();
       case DOUBLE -> value.getDouble() + "e0";
-      default -> value.toJson(java.time.ZoneOffset.UTC);
+      default -> value.toJson(ZoneOffset.UTC);
     };
   }
 }
