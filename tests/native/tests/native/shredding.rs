@@ -27,7 +27,7 @@ fn shredding_is_no_cast() {
     let (file, _) = write_json(&lines, "$ int");
     assert_eq!(
         as_texts(&stock_leaf(&file, "typed_value")),
-        ["7", "NULL", "NULL", "NULL", "NULL", "7", "NULL"]
+        ["7", "NULL", "NULL", "NULL", "NULL", "NULL", "NULL"]
     );
     assert_eq!(
         read(&file, TermSpec::column(PAYLOAD)),
