@@ -156,7 +156,11 @@ class ColumnTypesTest {
                 .replace("<n>", "variant_get(v, '$.n', 'int')")
                 .replace("<c>", "(" + constant + ")");
         Comparison.Answers answers = comparison.compare(filled);
-        assertThat(answers.isNative() || answers.varve().failed() || inserted.failed() || answers.stock().rows().isEmpty())
+        assertThat(
+                answers.isNative()
+                    || answers.varve().failed()
+                    || inserted.failed()
+                    || answers.stock().rows().isEmpty())
             .as("%s is native", filled)
             .isTrue();
       }

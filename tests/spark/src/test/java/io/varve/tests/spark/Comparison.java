@@ -119,7 +119,8 @@ final class Comparison implements AutoCloseable {
       if (differs) {
         differences.add(
             "%s%n  Varve: %s%n  stock: %s"
-                .formatted(answers.statement(), describe(actual, expected), describe(expected, actual)));
+                .formatted(
+                    answers.statement(), describe(actual, expected), describe(expected, actual)));
       }
     }
     return answers;

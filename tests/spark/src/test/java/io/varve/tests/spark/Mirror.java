@@ -113,7 +113,7 @@ final class Mirror {
           "CREATE OR REPLACE TEMPORARY VIEW %s (%s) USING %s OPTIONS (%s)"
               .formatted(
                   view.desc().identifier().quotedString(),
-                  files.schema().toDDL(),
+                  files.dataSchema().toDDL(),
                   format.shortName(),
                   options(
                       asJava(files.options()), files.location().rootPaths().head().toString())));

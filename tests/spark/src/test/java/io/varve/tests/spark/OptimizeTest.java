@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -184,7 +185,7 @@ class OptimizeTest {
     Consumer<String> change =
         name -> {
           sql("INSERT INTO " + name + " " + ROWS.formatted(5000, 5100));
-          sql("DELETE FROM %s WHERE id IN (3, 2004)", name);
+          Sql.changeRows(kind, () -> sql("DELETE FROM %s WHERE id IN (3, 2004)", name));
         };
     change.accept(twin);
     Optimizer.Result result =
@@ -222,8 +223,8 @@ class OptimizeTest {
   }
 
   @Test
+  @Tag("paimon")
   void theGuidesSqlRuns() throws IOException {
-    assumeTrue(Sessions.HAS_PAIMON, "The guide uses both formats");
     String guide = Files.readString(Workload.ROOT.resolve("docs/fast-tables.md"));
     List<String> statements =
         Pattern.compile("(?s)```sql\n(.*?)```")

@@ -25,7 +25,8 @@ final class Tally {
   }
 
   void addAll(Tally other) {
-    other.counts.forEach((kind, row) -> row.forEach((count, n) -> row(kind).merge(count, n, Integer::sum)));
+    other.counts.forEach(
+        (kind, row) -> row.forEach((count, n) -> row(kind).merge(count, n, Integer::sum)));
   }
 
   private Map<Count, Integer> row(Kind kind) {

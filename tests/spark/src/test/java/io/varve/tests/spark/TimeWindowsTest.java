@@ -72,7 +72,8 @@ class TimeWindowsTest {
                     .replace("<t>", table)
                     .replace("<k>", "variant_get(v, '$.k', 'string')")
                     .replace("<n>", "variant_get(v, '$.n', 'int')"))
-            .stock().orThrow(query);
+            .stock()
+            .orThrow(query);
       }
     }
     tally.print("Time windows");
