@@ -197,8 +197,10 @@ class DifferentialTest {
             .containsAnyOf("Varve(", "LocalTableScan");
       }
       // A failed cast may vanish only with a row that a limit or another part of the filter drops.
-      if (expected.equals(List.of(FAILED_CAST)) && !actual.equals(expected)) {
-        expected = Sql.with(settings, () -> stockOutcome(generated.withoutSkippedRows()));
+      if (expected.equals(List.of(FAILED_CAST))) {
+        List<String> allowed =
+            Sql.with(settings, () -> stockOutcome(generated.withoutSkippedRows()));
+        expected = actual.equals(allowed) ? allowed : expected;
       }
       softly.assertThat(difference(actual, expected)).as("%s with %s", query, settings).isEmpty();
     }
