@@ -6,7 +6,6 @@ import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.advice.Commit;
 import io.varve.internal.advice.Optimizer;

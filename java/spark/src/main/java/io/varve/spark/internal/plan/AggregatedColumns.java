@@ -28,9 +28,15 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
-/** The output of a scan that aggregates partially: the grouping keys, and the totals that Spark merges. */
+/**
+ * The output of a scan that aggregates partially: the grouping keys, and the totals that Spark
+ * merges.
+ */
 final class AggregatedColumns {
-  /** The term that fills a column. For a member of an exploded list, {@code type} is the list's type. */
+  /**
+   * The term that fills a column. For a member of an exploded list, {@code type} is the list's
+   * type.
+   */
   private record Source(Attribute column, Term term, DataType type, Integer member) {
     boolean isOfFailures() {
       int index = member == null ? -1 : member - Extraction.FIRST_MEMBER;
@@ -40,7 +46,10 @@ final class AggregatedColumns {
 
   private record Total(Source source, PartialAggregate.Kind kind) {}
 
-  /** A column of the scan. If it is a strict cast, {@code afterFailure} is Spark's own cast of the values that failed, and otherwise null. */
+  /**
+   * A column of the scan. If it is a strict cast, {@code afterFailure} is Spark's own cast of the
+   * values that failed, and otherwise null.
+   */
   record Value(Attribute column, Expression afterFailure) {}
 
   private final Leaf leaf;
@@ -114,7 +123,10 @@ final class AggregatedColumns {
     }
   }
 
-  /** Combines two groupings of one column into one that separates any rows that either of them separates. */
+  /**
+   * Combines two groupings of one column into one that separates any rows that either of them
+   * separates.
+   */
   private static PartialAggregate finer(PartialAggregate a, PartialAggregate b) {
     if (a.kind() != b.kind()) {
       return a.kind() == PartialAggregate.Kind.KEY ? a : b;
@@ -127,7 +139,10 @@ final class AggregatedColumns {
     return NativeTypes.isFixedWidth(type) || type.equals(DataTypes.StringType);
   }
 
-  /** Recognizes an expression that is one of the scan's columns, or a strict cast that was rewritten to one. */
+  /**
+   * Recognizes an expression that is one of the scan's columns, or a strict cast that was rewritten
+   * to one.
+   */
   Optional<Value> value(Expression expression) {
     Expression first = expression;
     Expression second = null;
@@ -163,7 +178,10 @@ final class AggregatedColumns {
                 kind.name().toLowerCase(Locale.ROOT) + "(" + column.name() + ")", type));
   }
 
-  /** Builds the aggregating scan. The result is empty if Spark needs a column that can't be a grouping key. */
+  /**
+   * Builds the aggregating scan. The result is empty if Spark needs a column that can't be a
+   * grouping key.
+   */
   Optional<LogicalPlan> scan() {
     Optional<Term> any =
         Stream.concat(

@@ -20,14 +20,20 @@ import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.TimestampType;
 
-/** A grouping by ranges. An expression such as {@code date_trunc} has the same result for any two values that are at least {@code from} and have the same quotient by {@code step}. */
+/**
+ * A grouping by ranges. An expression such as {@code date_trunc} has the same result for any two
+ * values that are at least {@code from} and have the same quotient by {@code step}.
+ */
 record Bucket(Expression value, long from, long step) {
   static final Bucket NONE = new Bucket(null, 0, 1);
 
   private static final long MINUTE = TimeUnit.MINUTES.toMicros(1);
   private static final long HOUR = TimeUnit.HOURS.toMicros(1);
 
-  /** Since 1973, every zone's offset is a whole number of minutes, and changes only at a whole minute. */
+  /**
+   * Since 1973, every zone's offset is a whole number of minutes, and changes only at a whole
+   * minute.
+   */
   private static final long YEAR_1973 = TimeUnit.DAYS.toMicros(3 * 365 + 1);
 
   private static final Set<String> HOURS_OR_MORE =

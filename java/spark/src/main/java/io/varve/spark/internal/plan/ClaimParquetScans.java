@@ -64,7 +64,10 @@ public final class ClaimParquetScans extends OptionalRule<LogicalPlan> {
         .anyMatch(name -> (Boolean) SQLConf.get().resolver().apply(name, column.name()));
   }
 
-  /** Claims the scans of one plan. {@code texts} are the columns that its {@code parse_json} calls read. */
+  /**
+   * Claims the scans of one plan. {@code texts} are the columns that its {@code parse_json} calls
+   * read.
+   */
   private record Claims(Set<ExprId> texts) {
     boolean isCandidate(LogicalPlan plan) {
       return isParquet(plan)

@@ -19,7 +19,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
  * @param extractions the columns that the node must add
  * @param limit the rows that are used
  */
-record Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions, RowLimit limit) {
+record Demand(
+    Set<ExprId> columns, Map<Extraction, AttributeReference> extractions, RowLimit limit) {
   Demand(Set<ExprId> columns, Map<Extraction, AttributeReference> extractions) {
     this(columns, extractions, RowLimit.NONE);
   }

@@ -39,7 +39,10 @@ record Exploded(Generate node, Location from, Optional<VariantCast> cast) {
     return node.generatorOutput().last();
   }
 
-  /** Rewrites the generator to explode a list from the scan, whose structs hold the demanded paths of each element. */
+  /**
+   * Rewrites the generator to explode a list from the scan, whose structs hold the demanded paths
+   * of each element.
+   */
   Generate meeting(Demand demand, Extractor extractor) {
     Map<Extraction, Attribute> members = new LinkedHashMap<>();
     demand

@@ -72,7 +72,9 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
         members.stream().map(member -> member.from(member.at.inElement())).toList());
   }
 
-  /** Recognizes a {@code to_json} or a {@code schema_of_variant} of a column or of a constant path. */
+  /**
+   * Recognizes a {@code to_json} or a {@code schema_of_variant} of a column or of a constant path.
+   */
   static Optional<Extraction> printedBy(Expression expression, String zone) {
     if (!(expression instanceof InvokeLike) || expression.children().isEmpty()) {
       return Optional.empty();
@@ -109,7 +111,10 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
     return Comet.readsOurScans() ? VariantParts.TYPE : DataTypes.VariantType;
   }
 
-  /** Builds the native term. {@code source} is the term of the column or struct field that holds the Variant. */
+  /**
+   * Builds the native term. {@code source} is the term of the column or struct field that holds the
+   * Variant.
+   */
   Term term(Term source) {
     if (kind == Kind.VALUE && at.steps().isEmpty()) {
       return source;

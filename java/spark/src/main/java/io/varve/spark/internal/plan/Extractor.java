@@ -33,12 +33,18 @@ final class Extractor {
     this.zone = zone;
   }
 
-  /** Returns the extractions that were requested, each with the column that the node's input must add for it. */
+  /**
+   * Returns the extractions that were requested, each with the column that the node's input must
+   * add for it.
+   */
   Map<Extraction, AttributeReference> columns() {
     return columns;
   }
 
-  /** Requests an extraction as {@code column}. If it was requested before, this returns that earlier column. */
+  /**
+   * Requests an extraction as {@code column}. If it was requested before, this returns that earlier
+   * column.
+   */
   AttributeReference request(Extraction extraction, AttributeReference column) {
     return columns.computeIfAbsent(extraction, unused -> column);
   }

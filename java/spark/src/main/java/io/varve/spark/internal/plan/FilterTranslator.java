@@ -81,7 +81,10 @@ final class FilterTranslator {
     return not(isNull(term));
   }
 
-  /** Returns the tests for rows whose cast failed. There the native filter saw a null, so Spark must decide. */
+  /**
+   * Returns the tests for rows whose cast failed. There the native filter saw a null, so Spark must
+   * decide.
+   */
   Set<Filter> failures() {
     return failures;
   }
@@ -141,7 +144,10 @@ final class FilterTranslator {
                 translate(operator.right()).map(right -> Filter.combine(op, List.of(left, right))));
   }
 
-  /** Translates a LIKE, but only of a path. An ordinary column may hold invalid UTF-8, whose characters Spark counts in its own way. */
+  /**
+   * Translates a LIKE, but only of a path. An ordinary column may hold invalid UTF-8, whose
+   * characters Spark counts in its own way.
+   */
   private Optional<Filter> like(Expression operand, String pattern) {
     Optional<Filter> like =
         test(Op.LIKE, operand, List.of(UTF8String.fromString(pattern)))
@@ -235,7 +241,10 @@ final class FilterTranslator {
         .map(term -> term.with(operand instanceof Lower ? Form.LOWER : Form.UPPER));
   }
 
-  /** Returns the term that has an operand's values. The rows in which the two may differ are added to {@link #failures}. */
+  /**
+   * Returns the term that has an operand's values. The rows in which the two may differ are added
+   * to {@link #failures}.
+   */
   Optional<Term> term(Expression operand) {
     Optional<VariantCast> cast = VariantCast.of(operand, zone).filter(VariantCast::isScalar);
     Optional<Term> path =
@@ -274,7 +283,10 @@ final class FilterTranslator {
     return inScan(extraction.at()).map(extraction::from).map(leaf::term);
   }
 
-  /** Expresses a location in terms of the scan's columns. Inside a lambda, only locations in its own element qualify. */
+  /**
+   * Expresses a location in terms of the scan's columns. Inside a lambda, only locations in its own
+   * element qualify.
+   */
   private Optional<Location> inScan(Location place) {
     return element == null
         ? Optional.of(place).filter(it -> leaf.nativeColumns().contains(it.column()))

@@ -106,7 +106,10 @@ public final class JoinKeys extends OptionalRule<SparkPlan> {
     return join.mapChildren(side -> side.fastEquals(streamed) ? narrowed : side);
   }
 
-  /** Reads the keys of the broadcast side, or gives nothing if one is not valid UTF-8. Spark holds an integer of any width as a long. */
+  /**
+   * Reads the keys of the broadcast side, or gives nothing if one is not valid UTF-8. Spark holds
+   * an integer of any width as a long.
+   */
   private static Optional<List<Object>> valuesOf(BroadcastQueryStageExec stage, DataType type) {
     List<Object> values = new ArrayList<>();
     var keys = stage.<HashedRelation>executeBroadcast().value().asReadOnlyCopy();

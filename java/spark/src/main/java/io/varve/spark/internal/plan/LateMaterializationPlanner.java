@@ -20,7 +20,10 @@ import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
 import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
 
-/** Plans late materialization: Spark's own expressions choose rows inside the scan, before the costly columns are read. */
+/**
+ * Plans late materialization: Spark's own expressions choose rows inside the scan, before the
+ * costly columns are read.
+ */
 record LateMaterializationPlanner(Leaf leaf, Demand demand, List<AttributeReference> output) {
   LateMaterialization plan(PushedFilter filter) {
     List<Expression> undecided = filter.undecided();

@@ -26,7 +26,10 @@ import org.apache.spark.sql.types.StructType;
 abstract class Leaf {
   private final Map<ExprId, Column> columns = new HashMap<>();
 
-  /** {@code readable} lists the columns that native code can read. They are matched to the output by name. */
+  /**
+   * {@code readable} lists the columns that native code can read. They are matched to the output by
+   * name.
+   */
   Leaf(List<AttributeReference> output, List<Column> readable) {
     for (AttributeReference attribute : output) {
       NativeTypes.named(readable, attribute.name())
@@ -34,15 +37,23 @@ abstract class Leaf {
     }
   }
 
-  /** Builds a scan that returns at least the demanded columns. A native scan also applies {@code filter}. */
+  /**
+   * Builds a scan that returns at least the demanded columns. A native scan also applies {@code
+   * filter}.
+   */
   abstract LogicalPlan read(Demand demand, PushedFilter filter);
 
-  /** Returns what was pushed into a scan from {@link #read}, or nothing if that scan can't aggregate. */
+  /**
+   * Returns what was pushed into a scan from {@link #read}, or nothing if that scan can't
+   * aggregate.
+   */
   Optional<Pushdown> pushdownOf(LogicalPlan scan) {
     return Optional.empty();
   }
 
-  /** Turns a scan from {@link #read} into one that returns these columns of a partial aggregation. */
+  /**
+   * Turns a scan from {@link #read} into one that returns these columns of a partial aggregation.
+   */
   LogicalPlan aggregated(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
     throw new IllegalStateException("A stock scan does not aggregate");
   }
@@ -57,7 +68,10 @@ abstract class Leaf {
     return false;
   }
 
-  /** Returns false if Spark may drop decoded rows with the rest of a corrupt file, as under {@code ignoreCorruptFiles}. */
+  /**
+   * Returns false if Spark may drop decoded rows with the rest of a corrupt file, as under {@code
+   * ignoreCorruptFiles}.
+   */
   boolean losesNoRows() {
     return true;
   }

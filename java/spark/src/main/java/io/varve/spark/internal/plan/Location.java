@@ -54,7 +54,10 @@ record Location(ExprId column, List<String> fields, String steps) {
     return fields.isEmpty() && steps.isEmpty();
   }
 
-  /** Returns this location as seen below a projection, in which its column is an alias of {@code origin}. */
+  /**
+   * Returns this location as seen below a projection, in which its column is an alias of {@code
+   * origin}.
+   */
   Location under(Location origin) {
     return origin.then(fields, steps);
   }
@@ -64,7 +67,10 @@ record Location(ExprId column, List<String> fields, String steps) {
     return then(List.of(), "[*]");
   }
 
-  /** Returns this path with no column, so that equal paths in the elements of different arrays compare equal. */
+  /**
+   * Returns this path with no column, so that equal paths in the elements of different arrays
+   * compare equal.
+   */
   Location inElement() {
     return new Location(ELEMENT, fields, steps);
   }

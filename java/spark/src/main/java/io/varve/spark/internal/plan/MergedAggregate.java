@@ -57,7 +57,10 @@ final class MergedAggregate {
     this.inline = inline;
   }
 
-  /** Returns the aggregate that merges the groups, still over its old input, or nothing if some function can't be merged. */
+  /**
+   * Returns the aggregate that merges the groups, still over its old input, or nothing if some
+   * function can't be merged.
+   */
   Optional<Aggregate> of(Aggregate aggregate) {
     List<Expression> keys =
         Scala.list(aggregate.groupingExpressions()).stream().map(inline).toList();

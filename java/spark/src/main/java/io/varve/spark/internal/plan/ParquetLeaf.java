@@ -113,7 +113,9 @@ final class ParquetLeaf extends Leaf {
     return List.of(files.partitionSchema().fieldNames()).contains(column.name());
   }
 
-  /** The scan keeps its old columns without reading them, since Spark estimates its size from them. */
+  /**
+   * The scan keeps its old columns without reading them, since Spark estimates its size from them.
+   */
   @Override
   LogicalPlan aggregated(LogicalPlan scan, List<AttributeReference> columns, Pushdown pushdown) {
     List<AttributeReference> output = new ArrayList<>();

@@ -34,7 +34,11 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 
-/** Pushes a partial aggregation into the scan beneath an aggregate. Every column that an operator between them reads becomes a grouping key. Those operators then run unchanged on one row for each group, and Spark's aggregate merges the groups' totals. */
+/**
+ * Pushes a partial aggregation into the scan beneath an aggregate. Every column that an operator
+ * between them reads becomes a grouping key. Those operators then run unchanged on one row for each
+ * group, and Spark's aggregate merges the groups' totals.
+ */
 final class PushPartialAggregates {
   /** Projections that use each other's columns twice can double an expression at each step. */
   private static final int MAX_INLINED_NODES = 1000;
@@ -56,7 +60,10 @@ final class PushPartialAggregates {
         : updated;
   }
 
-  /** Returns the operators from a scan up to {@code plan}, if each of them handles every row of the scan independently. */
+  /**
+   * Returns the operators from a scan up to {@code plan}, if each of them handles every row of the
+   * scan independently.
+   */
   private Optional<List<LogicalPlan>> path(LogicalPlan plan) {
     Stream<LogicalPlan> inputs = Stream.empty();
     if (scans.containsKey(plan)) {
@@ -73,7 +80,10 @@ final class PushPartialAggregates {
     return below;
   }
 
-  /** Dynamic partition pruning works only while its subquery equals the join's other side, so that side can't change. */
+  /**
+   * Dynamic partition pruning works only while its subquery equals the join's other side, so that
+   * side can't change.
+   */
   private static boolean prunesByJoin(LogicalPlan plan) {
     return plan.expressions().exists(it -> Trees.contains(it, DynamicPruning.class::isInstance));
   }
@@ -92,7 +102,10 @@ final class PushPartialAggregates {
     LogicalPlan scan = path.get(0);
     Rewriter.Scanned scanned = scans.get(scan);
     Optional<Pushdown> pushdown =
-        scanned.leaf().pushdownOf(scan).filter(it -> it.lateMaterialization().equals(LateMaterialization.NONE));
+        scanned
+            .leaf()
+            .pushdownOf(scan)
+            .filter(it -> it.lateMaterialization().equals(LateMaterialization.NONE));
     if (pushdown.isEmpty()) {
       return Optional.empty();
     }

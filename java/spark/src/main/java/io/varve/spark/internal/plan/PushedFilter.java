@@ -99,7 +99,11 @@ record PushedFilter(
         filter, remaining, all.apply(undecided), all.apply(applied), hints, partial);
   }
 
-  /** Recognizes a comparison of a path that is cast to a date or a timestamp. Such a filter skips no page of strings, since Spark parses more spellings than native code does. It is also given as a hint, which skips by the days that a page's bounds allow. */
+  /**
+   * Recognizes a comparison of a path that is cast to a date or a timestamp. Such a filter skips no
+   * page of strings, since Spark parses more spellings than native code does. It is also given as a
+   * hint, which skips by the days that a page's bounds allow.
+   */
   private static boolean comparesTime(Filter test) {
     return Set.of(Op.IN, Op.LT, Op.LE, Op.GT, Op.GE).contains(test.op())
         && test.term().path() != null

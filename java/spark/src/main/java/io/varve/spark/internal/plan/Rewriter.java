@@ -35,10 +35,16 @@ import scala.collection.immutable.Seq;
  * asks its inputs for those and for what its parent asked of it, until the scans supply them.
  */
 final class Rewriter {
-  /** One input of a join, before and after the rewrite, and the extractor that rewrote the join's keys. */
+  /**
+   * One input of a join, before and after the rewrite, and the extractor that rewrote the join's
+   * keys.
+   */
   record JoinSide(LogicalPlan before, LogicalPlan after, Extractor keys) {}
 
-  /** A scan that the rewrite made, and those conjuncts of the filter above it that it has applied itself. */
+  /**
+   * A scan that the rewrite made, and those conjuncts of the filter above it that it has applied
+   * itself.
+   */
   record Scanned(Leaf leaf, List<Expression> applied) {}
 
   private final Lineage lineage;
@@ -70,7 +76,10 @@ final class Rewriter {
     return scan;
   }
 
-  /** Rewrites a plan to return exactly the demanded columns, so that no unused column crosses a shuffle. */
+  /**
+   * Rewrites a plan to return exactly the demanded columns, so that no unused column crosses a
+   * shuffle.
+   */
   private LogicalPlan exactly(LogicalPlan plan, Demand demand) {
     if (!lineage.hasLeaf(plan)) {
       return plan;
@@ -142,7 +151,8 @@ final class Rewriter {
     Set<ExprId> read = Trees.references(list.stream().map(Expression.class::cast).toList());
     return new Project(
         Scala.seq(list),
-        atLeast(project.child(), new Demand(read, extractor.columns(), demand.limit().below(list))));
+        atLeast(
+            project.child(), new Demand(read, extractor.columns(), demand.limit().below(list))));
   }
 
   private LogicalPlan filter(Filter filter, Demand demand, Extractor extractor) {

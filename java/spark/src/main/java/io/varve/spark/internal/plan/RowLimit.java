@@ -15,9 +15,11 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 
-/** A limit or a top-N: the operators above use only the first {@code rows} rows of a plan node.
+/**
+ * A limit or a top-N: the operators above use only the first {@code rows} rows of a plan node.
  *
- * @param order the sort keys, in terms of the node's output. If there are none, any rows will do */
+ * @param order the sort keys, in terms of the node's output. If there are none, any rows will do
+ */
 record RowLimit(int rows, List<SortOrder> order) {
   static final RowLimit NONE = new RowLimit(0, List.of());
 

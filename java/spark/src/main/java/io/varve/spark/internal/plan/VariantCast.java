@@ -30,7 +30,10 @@ import scala.Option;
 record VariantCast(Location from, DataType type, boolean strict, Option<String> zone) {
   private static final int MAX_TYPE_DEPTH = 16;
 
-  /** Recognizes such a cast. A scan has one time zone, so a cast in another zone than {@code scanZone} stays with Spark. */
+  /**
+   * Recognizes such a cast. A scan has one time zone, so a cast in another zone than {@code
+   * scanZone} stays with Spark.
+   */
   static Optional<VariantCast> of(Expression expression, String scanZone) {
     Optional<VariantCast> found = Optional.empty();
     if (expression instanceof VariantGet get) {
@@ -83,7 +86,11 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
     return new Extraction(from, Extraction.Kind.CAST, type);
   }
 
-  /** Returns the extraction of the values that Spark must cast again, either to raise its own error for a row that it uses, or because it parses more spellings of a date. A cast to a string never fails. */
+  /**
+   * Returns the extraction of the values that Spark must cast again, either to raise its own error
+   * for a row that it uses, or because it parses more spellings of a date. A cast to a string never
+   * fails.
+   */
   Optional<Extraction> failures() {
     boolean needed =
         type.existsRecursively(part -> part instanceof DatetimeType)
@@ -106,7 +113,10 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
         : new If(new IsNull(failed.get()), value, again(failed.get()));
   }
 
-  /** Replaces a cast to an array of Variants by a list that has a struct of the members for each element. */
+  /**
+   * Replaces a cast to an array of Variants by a list that has a struct of the members for each
+   * element.
+   */
   Expression elements(Collection<Extraction> members, Function<Extraction, Expression> columns) {
     Expression list = columns.apply(Extraction.each(from, Extraction.Kind.ELEMENTS, members));
     // The second cast can only raise its error.

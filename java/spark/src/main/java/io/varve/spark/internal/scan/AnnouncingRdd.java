@@ -7,7 +7,10 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import scala.reflect.ClassTag;
 
-/** Passes on the output of a file scan. It first tells the native reader all the files of the task, so that it can fetch them ahead. */
+/**
+ * Passes on the output of a file scan. It first tells the native reader all the files of the task,
+ * so that it can fetch them ahead.
+ */
 final class AnnouncingRdd<T> extends RDD<T> {
   private static final long serialVersionUID = 1L;
 

@@ -24,6 +24,9 @@ public record FileSplit(ScanTask task, Map<String, Supplied> supplied, Runnable 
   /** The row's position in its file. */
   public record Position() implements Supplied {}
 
-  /** A column of row lineage. A stored null inherits {@code base}, plus the row's position if {@code plusPosition} is set. If the base is null, so is every value. */
+  /**
+   * A column of row lineage. A stored null inherits {@code base}, plus the row's position if {@code
+   * plusPosition} is set. If the base is null, so is every value.
+   */
   public record Inherited(Long base, boolean plusPosition) implements Supplied {}
 }

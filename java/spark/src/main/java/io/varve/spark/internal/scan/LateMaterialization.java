@@ -28,7 +28,10 @@ public record LateMaterialization(
     return new SortOrder(key, manner.direction(), manner.nullOrdering(), Scala.seq(List.of()));
   }
 
-  /** Whether Spark's code must see the rows. Native code applies a limit with no condition or order by itself. */
+  /**
+   * Whether Spark's code must see the rows. Native code applies a limit with no condition or order
+   * by itself.
+   */
   boolean needsRowFilter() {
     return condition != null || !order.isEmpty();
   }

@@ -31,7 +31,10 @@ public final class NativeScan extends WrappedScan {
   private final Map<String, String> strict = new HashMap<>();
   private volatile long filesSkipped;
 
-  /** Unless {@code keepPartitions} is set, a partition that can't match gets no task, and small partitions share one. */
+  /**
+   * Unless {@code keepPartitions} is set, a partition that can't match gets no task, and small
+   * partitions share one.
+   */
   public NativeScan(
       Scan stock,
       TableSource source,
@@ -81,7 +84,10 @@ public final class NativeScan extends WrappedScan {
     return "Varve(" + pushdown + ") " + stock.description();
   }
 
-  /** The estimate is smaller than stock's only if every column has a fixed width, since one string path may be most of the files. */
+  /**
+   * The estimate is smaller than stock's only if every column has a fixed width, since one string
+   * path may be most of the files.
+   */
   @Override
   public Statistics estimateStatistics() {
     Statistics estimate = super.estimateStatistics();

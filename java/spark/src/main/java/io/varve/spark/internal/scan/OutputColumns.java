@@ -19,14 +19,19 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Says where each column of a scan's output comes from: a native term, or a value that the split supplies. */
+/**
+ * Says where each column of a scan's output comes from: a native term, or a value that the split
+ * supplies.
+ */
 final class OutputColumns {
   private final Pushdown pushdown;
   private final List<Term> terms = new ArrayList<>();
   private final List<DataType> types = new ArrayList<>();
   private final List<BiFunction<CBatch, FileSplit, ColumnVector>> columns = new ArrayList<>();
 
-  /** {@code supplied} may come from any split, since all of a scan's splits supply the same columns. */
+  /**
+   * {@code supplied} may come from any split, since all of a scan's splits supply the same columns.
+   */
   OutputColumns(StructType schema, Pushdown pushdown, Map<String, FileSplit.Supplied> supplied) {
     this.pushdown = pushdown;
     for (StructField field : schema.fields()) {
@@ -92,7 +97,9 @@ final class OutputColumns {
     return types;
   }
 
-  /** Builds the batch for one split. Its vectors show whichever rows {@code read} holds at the time. */
+  /**
+   * Builds the batch for one split. Its vectors show whichever rows {@code read} holds at the time.
+   */
   ColumnarBatch batch(CBatch read, FileSplit split) {
     return new ColumnarBatch(
         columns.stream().map(column -> column.apply(read, split)).toArray(ColumnVector[]::new));

@@ -17,7 +17,10 @@ import org.apache.spark.sql.types.StructType;
 
 /** The native scan of one task's plain Parquet files, which Spark asks for one at a time. */
 final class ParquetFiles implements Closeable {
-  /** Finds a task's other files from the one that Spark asks for, since Spark never tells a file format which file comes next. */
+  /**
+   * Finds a task's other files from the one that Spark asks for, since Spark never tells a file
+   * format which file comes next.
+   */
   private static final Map<PartitionedFile, ParquetFiles> OF_TASKS =
       Collections.synchronizedMap(new IdentityHashMap<>());
 

@@ -23,7 +23,10 @@ public record PartitionGroup(List<InputPartition> parts) implements InputPartiti
     return partition instanceof PartitionGroup group ? group.parts : List.of(partition);
   }
 
-  /** Combines partitions in their order, and leaves at least one task for each core. {@code fileSizes} gives the sizes of a partition's files. */
+  /**
+   * Combines partitions in their order, and leaves at least one task for each core. {@code
+   * fileSizes} gives the sizes of a partition's files.
+   */
   public static InputPartition[] combine(
       InputPartition[] planned, Function<InputPartition, List<Long>> fileSizes, int cores) {
     long[] costs =

@@ -25,7 +25,8 @@ import org.apache.spark.sql.types.DataType;
  * @param partial whether the query has conditions that {@code condition} lacks, by which the host
  *     might skip
  * @param hints conditions that Spark tests, by which more can be skipped
- * @param aggregatedTypes the type of the input term of each partially aggregated column, by its name
+ * @param aggregatedTypes the type of the input term of each partially aggregated column, by its
+ *     name
  */
 public record Pushdown(
     Map<String, Term> paths,
@@ -45,7 +46,10 @@ public record Pushdown(
     return paths.getOrDefault(column, Term.column(column));
   }
 
-  /** Returns a copy that aggregates partially. {@code types} has the type of each column's input term. */
+  /**
+   * Returns a copy that aggregates partially. {@code types} has the type of each column's input
+   * term.
+   */
   public Pushdown aggregating(Map<String, Term> columns, Map<String, DataType> types) {
     return new Pushdown(
         columns, List.of(), condition, joinKeys, partial, zone, hints, lateMaterialization, types);
@@ -53,7 +57,8 @@ public record Pushdown(
 
   /** Returns a copy that also drops the rows that have none of a join's keys. */
   public Pushdown with(JoinKeyFilter keys) {
-    return new Pushdown(paths, whole, condition, keys, partial, zone, hints, lateMaterialization, aggregatedTypes);
+    return new Pushdown(
+        paths, whole, condition, keys, partial, zone, hints, lateMaterialization, aggregatedTypes);
   }
 
   /** Returns the condition and the join's keys as one filter, or null if there is neither. */

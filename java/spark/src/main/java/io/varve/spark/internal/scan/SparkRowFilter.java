@@ -112,9 +112,7 @@ final class SparkRowFilter implements RowFilter {
           Stream.of(plan.inputs().fields())
               .allMatch(field -> NativeTypes.of(field.dataType()).isPresent());
       readable =
-          isFlat
-              ? Function.identity()
-              : UnsafeProjection.create(plan.inputs().asNullable())::apply;
+          isFlat ? Function.identity() : UnsafeProjection.create(plan.inputs().asNullable())::apply;
     }
     BitSet kept = new BitSet(rows.numRows());
     for (int index = 0; index < rows.numRows() && !hasEnough(); index++) {

@@ -58,15 +58,19 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
     for (StructField field : schema.fields()) {
       Term term = pushdown.term(field.name());
       Expression value =
-          expressions.of(term, pushdown.aggregatedTypes().getOrDefault(field.name(), field.dataType()));
+          expressions.of(
+              term, pushdown.aggregatedTypes().getOrDefault(field.name(), field.dataType()));
       PartialAggregate partial = term.aggregate();
       if (partial != null && partial.member() != null) {
         exploded = value;
         StructField member = element(value).fields()[partial.member()];
-        value = new BoundReference(rows.schema().size() + partial.member(), member.dataType(), true);
+        value =
+            new BoundReference(rows.schema().size() + partial.member(), member.dataType(), true);
       }
       columns.add(
-          partial == null ? value : StockExpressions.ofOneRow(partial.kind(), value, field.dataType()));
+          partial == null
+              ? value
+              : StockExpressions.ofOneRow(partial.kind(), value, field.dataType()));
     }
     this.list = exploded;
     this.project = UnsafeProjection.create(Scala.seq(columns));

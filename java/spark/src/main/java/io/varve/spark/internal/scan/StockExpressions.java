@@ -62,7 +62,10 @@ record StockExpressions(StructType input, String zone) {
     return of(filter, null, 0);
   }
 
-  /** Translates a filter that lies inside {@code arrays} levels of arrays. {@code element} is the innermost one's element, or null at level 0. */
+  /**
+   * Translates a filter that lies inside {@code arrays} levels of arrays. {@code element} is the
+   * innermost one's element, or null at level 0.
+   */
   private Expression of(Filter filter, Expression element, int arrays) {
     StockPaths paths = new StockPaths(zone);
     Term first = filter.terms().findFirst().orElseThrow();

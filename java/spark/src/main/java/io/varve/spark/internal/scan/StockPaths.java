@@ -29,7 +29,10 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
-/** Builds Spark's expressions for what native code extracts from a Variant, for rows that a stock reader returned. */
+/**
+ * Builds Spark's expressions for what native code extracts from a Variant, for rows that a stock
+ * reader returned.
+ */
 record StockPaths(String zone) {
   private static final String QUOTED = "\\['((?:[^']++|'')*+)'\\]";
   private static final Pattern QUOTED_KEY = Pattern.compile(QUOTED);
@@ -87,7 +90,10 @@ record StockPaths(String zone) {
     return get(variant, path, DataTypes.createArrayType(VARIANT));
   }
 
-  /** Returns the values whose cast fails. For a nested type it returns all values, which is safe since Spark casts them again. */
+  /**
+   * Returns the values whose cast fails. For a nested type it returns all values, which is safe
+   * since Spark casts them again.
+   */
   private Expression failures(Term term, Expression value) {
     if (term.derived() != null && term.derived() != Derived.ELEMENTS) {
       return value;
@@ -133,7 +139,10 @@ record StockPaths(String zone) {
         Option.apply(zone));
   }
 
-  /** Spells a path for Spark, whose syntax has no escapes. Each key came from Spark's own parser, so one way of quoting it fits. */
+  /**
+   * Spells a path for Spark, whose syntax has no escapes. Each key came from Spark's own parser, so
+   * one way of quoting it fits.
+   */
   private static String forSpark(String path) {
     return QUOTED_KEY
         .matcher(path)

@@ -44,7 +44,10 @@ final class TopRows {
     this.worstFirst = new PriorityQueue<>((a, b) -> ordering.compare(b.key, a.key));
   }
 
-  /** Adds a row. If that pushes a row of the same batch out of the best, its bit in {@code kept} is cleared. */
+  /**
+   * Adds a row. If that pushes a row of the same batch out of the best, its bit in {@code kept} is
+   * cleared.
+   */
   void offer(InternalRow row, int index, BitSet kept) {
     UnsafeRow key = keyOf.apply(row);
     if (worstFirst.size() == limit) {
@@ -69,7 +72,10 @@ final class TopRows {
         && ordering.compare(keyOf.apply(row), worstFirst.element().key) > 0;
   }
 
-  /** Returns a test that the first sort key of any better row passes, or null while too few rows have been seen. */
+  /**
+   * Returns a test that the first sort key of any better row passes, or null while too few rows
+   * have been seen.
+   */
   Filter bound(Term firstKey) {
     SortOrder first = order.get(0);
     if (worstFirst.size() < limit) {

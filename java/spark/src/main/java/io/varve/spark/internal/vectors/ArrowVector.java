@@ -17,7 +17,10 @@ abstract class ArrowVector extends PartialVector {
   private long validity;
   private int length;
 
-  /** {@code buffers} and {@code children} are the counts that its arrays must have, the validity buffer included. */
+  /**
+   * {@code buffers} and {@code children} are the counts that its arrays must have, the validity
+   * buffer included.
+   */
   ArrowVector(DataType type, int buffers, int children) {
     super(type);
     this.buffers = buffers;
@@ -67,7 +70,10 @@ abstract class ArrowVector extends PartialVector {
     return false;
   }
 
-  /** Spark calls this for each array that it copies, so it must not count the nulls. It may return true where there are none. */
+  /**
+   * Spark calls this for each array that it copies, so it must not count the nulls. It may return
+   * true where there are none.
+   */
   @Override
   public boolean hasNull() {
     return validity != 0;

@@ -13,7 +13,10 @@ final class BytesVectors {
 
   private BytesVectors() {}
 
-  /** Returns the vector for an Arrow format string, or null if that format can't be read as the type. */
+  /**
+   * Returns the vector for an Arrow format string, or null if that format can't be read as the
+   * type.
+   */
   static ArrowVector of(String format, DataType type) {
     if (format.equals("u") || format.equals("z")) {
       return new Variable(type);
@@ -24,7 +27,10 @@ final class BytesVectors {
     return null;
   }
 
-  /** Returns a dictionary vector, or null unless the indexes have 32 bits and the values are strings or binary. */
+  /**
+   * Returns a dictionary vector, or null unless the indexes have 32 bits and the values are strings
+   * or binary.
+   */
   static ArrowVector dictionary(String indexFormat, ArrowVector values) {
     return indexFormat.equals("i") && values instanceof Variable entries
         ? new Indexed(entries)

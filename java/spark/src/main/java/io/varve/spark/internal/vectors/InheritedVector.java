@@ -3,7 +3,10 @@ package io.varve.spark.internal.vectors;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
-/** A column of Iceberg's row lineage. A stored number is returned as it is. A null inherits the file's base, to which a row id adds the row's position. */
+/**
+ * A column of Iceberg's row lineage. A stored number is returned as it is. A null inherits the
+ * file's base, to which a row id adds the row's position.
+ */
 public final class InheritedVector extends PartialVector {
   private final ColumnVector stored;
   private final long base;

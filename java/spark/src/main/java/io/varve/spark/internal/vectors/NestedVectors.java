@@ -18,7 +18,10 @@ import org.apache.spark.sql.vectorized.ColumnarMap;
 final class NestedVectors {
   private NestedVectors() {}
 
-  /** Returns the vector for an Arrow format string, or null if that format can't be read as the type. */
+  /**
+   * Returns the vector for an Arrow format string, or null if that format can't be read as the
+   * type.
+   */
   static ArrowVector of(long schema, String format, DataType type) {
     if (format.equals("+s") && (type instanceof StructType || type instanceof VariantType)) {
       StructField[] fields =

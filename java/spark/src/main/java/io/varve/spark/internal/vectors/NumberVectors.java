@@ -27,7 +27,10 @@ final class NumberVectors {
 
   private NumberVectors() {}
 
-  /** Returns the vector for an Arrow format string, or null if that format can't be read as the type. */
+  /**
+   * Returns the vector for an Arrow format string, or null if that format can't be read as the
+   * type.
+   */
   static ArrowVector of(String format, DataType type) {
     if (type instanceof TimestampType || type instanceof TimestampNTZType) {
       return switch (format.split(":", -1)[0]) {

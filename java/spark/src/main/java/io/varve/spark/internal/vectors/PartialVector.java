@@ -7,7 +7,10 @@ import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarMap;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** A base for vectors that own no memory. Each getter throws, and a subclass overrides those of its type. */
+/**
+ * A base for vectors that own no memory. Each getter throws, and a subclass overrides those of its
+ * type.
+ */
 abstract class PartialVector extends ColumnVector {
   PartialVector(DataType type) {
     super(type);

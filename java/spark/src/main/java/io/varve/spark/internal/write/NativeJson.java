@@ -75,7 +75,10 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
         : Shim.withFormat(scan, new NativeJson(format, false));
   }
 
-  /** Logs the fallback. It is not an error under {@code varve.strict}, since jobs with such options must keep running there. */
+  /**
+   * Logs the fallback. It is not an error under {@code varve.strict}, since jobs with such options
+   * must keep running there.
+   */
   private static void leaveToStock(String reason) {
     Notices.warn("Varve leaves this to stock: " + reason);
   }

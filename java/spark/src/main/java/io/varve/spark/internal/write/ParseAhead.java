@@ -33,7 +33,9 @@ final class ParseAhead {
     }
   }
 
-  /** Rewrites an operator if it is such a projection or filter, and otherwise returns it unchanged. */
+  /**
+   * Rewrites an operator if it is such a projection or filter, and otherwise returns it unchanged.
+   */
   static SparkPlan in(SparkPlan plan) {
     if (plan instanceof FilterExec filter) {
       return withFilter(Scala.<NamedExpression>seq(Scala.list(filter.output())), filter, plan)

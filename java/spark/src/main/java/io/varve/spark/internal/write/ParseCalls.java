@@ -45,7 +45,10 @@ public final class ParseCalls {
     }
   }
 
-  /** Finds the calls in a filter. Each row that reaches the filter is parsed, even if Spark would not have reached the call for it. */
+  /**
+   * Finds the calls in a filter. Each row that reaches the filter is parsed, even if Spark would
+   * not have reached the call for it.
+   */
   ParseCalls(Expression condition) {
     if (canRunLater(condition)) {
       Trees.conjuncts(condition).forEach(this::collectAnywhere);
@@ -70,7 +73,10 @@ public final class ParseCalls {
     return call.children().head();
   }
 
-  /** Whether a call accepts duplicate keys. If it doesn't, a text that has them is left to Spark's parser. */
+  /**
+   * Whether a call accepts duplicate keys. If it doesn't, a text that has them is left to Spark's
+   * parser.
+   */
   static boolean allowsDuplicateKeys(Expression call) {
     return call instanceof StaticInvoke && call.children().apply(1).equals(Literal.TrueLiteral());
   }
@@ -115,7 +121,10 @@ public final class ParseCalls {
     }
   }
 
-  /** Whether a text can be had without any error: it is a column, or a binary column cast to a string, as Kafka's values are. */
+  /**
+   * Whether a text can be had without any error: it is a column, or a binary column cast to a
+   * string, as Kafka's values are.
+   */
   private static boolean isAtHand(Expression text) {
     return text instanceof Attribute
         || (text instanceof Cast cast
@@ -123,7 +132,10 @@ public final class ParseCalls {
             && bytes.dataType() instanceof BinaryType);
   }
 
-  /** Whether an expression always evaluates its first child, and passes its errors on. {@code try_cast}, for one, does not. */
+  /**
+   * Whether an expression always evaluates its first child, and passes its errors on. {@code
+   * try_cast}, for one, does not.
+   */
   private static boolean passesFirstChild(Expression parent) {
     return parent instanceof Alias
         || parent instanceof VariantGet

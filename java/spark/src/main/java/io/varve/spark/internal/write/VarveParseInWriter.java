@@ -27,14 +27,19 @@ public final class VarveParseInWriter {
     return parseJson(text, allowDuplicateKeys, failOnError, false);
   }
 
-  /** Generated code calls this overload from Spark 4.2 on. A call that allows duplicate keys or returns null is never deferred. */
+  /**
+   * Generated code calls this overload from Spark 4.2 on. A call that allows duplicate keys or
+   * returns null is never deferred.
+   */
   public static VariantVal parseJson(
       UTF8String text, boolean allowDuplicateKeys, boolean failOnError, boolean validatesUnicode) {
     VariantVal deferred = deferred(text);
     return deferred == null ? Shim.parseJson(text, validatesUnicode) : deferred;
   }
 
-  /** Wraps a text as a Variant for the writer to parse, or returns null if the writer won't take it. */
+  /**
+   * Wraps a text as a Variant for the writer to parse, or returns null if the writer won't take it.
+   */
   static VariantVal deferred(UTF8String text) {
     int length = text.numBytes();
     if (length > TextBatch.MAX_NATIVE_BYTES || !DeferredJson.isAccepted()) {
