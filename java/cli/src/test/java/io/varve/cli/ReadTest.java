@@ -169,7 +169,9 @@ class ReadTest extends CommandTest {
     assertThat(result.succeeded()).hasLineCount(4);
     assertThat(result.err())
         .containsPattern("rows from leaf +4\n")
-        .containsPattern("rows rebuilt +0\n");
+        .containsPattern("rows rebuilt +0\n")
+        .containsOnlyOnce("time rebuilding")
+        .contains("time waiting for storage");
   }
 
   @Test

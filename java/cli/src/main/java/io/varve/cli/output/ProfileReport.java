@@ -16,10 +16,12 @@ public final class ProfileReport {
     for (Counter counter : Counter.values()) {
       long count = profile.get(counter);
       lines.add(
-          counter.name().endsWith("_NANOS")
-              ? line("time rebuilding", millis(count))
-              : line(
-                  counter.name().toLowerCase(Locale.ROOT).replace('_', ' '), Text.number(count)));
+          switch (counter) {
+            case REBUILD_NANOS -> line("time rebuilding", millis(count));
+            case WAIT_NANOS -> line("time waiting for storage", millis(count));
+            default ->
+                line(counter.name().toLowerCase(Locale.ROOT).replace('_', ' '), Text.number(count));
+          });
     }
     lines.add(line("time in all", millis(elapsedNanos)));
     return lines;
