@@ -2,6 +2,7 @@ package io.varve.tests.bench;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.varve.ReadRequest;
+import io.varve.Term;
 import io.varve.VariantReader;
 import io.varve.iceberg.internal.rewrite.IcebergFiles;
 import io.varve.internal.advice.StoredTable;
@@ -97,6 +98,7 @@ public final class RewriteBenchmark {
     double digest = Double.MAX_VALUE;
     double check = Double.MAX_VALUE;
     double readBack = Double.MAX_VALUE;
+    double leaves = Double.MAX_VALUE;
     for (int run = 0; run < RUNS; run++) {
       Path folder = load(Workload.events(bench.rows));
       StoredTable before = stored(folder);
@@ -116,12 +118,28 @@ public final class RewriteBenchmark {
           Math.min(
               check, cpuSeconds(() -> verification.checkWritten(files(after), bench.rows, false)));
       readBack = Math.min(readBack, cpuSeconds(() -> read(after, batch -> {})));
+      leaves = Math.min(leaves, cpuSeconds(() -> readLeaves(after)));
     }
     System.out.println(Bench.format("  The call takes %.2f s", call));
     bench.show("The digest of the rows read", digest / call);
     bench.show("Reading the new files back", readBack / call);
     bench.show("The digest of those", (check - readBack) / call);
     bench.atMost("All of verification", (digest + check) / call, 0.2);
+    bench.show("Reading them back as leaves, with no Variant rebuilt", leaves / call);
+  }
+
+  /** The least that a digest of shredded columns would cost. */
+  private static void readLeaves(StoredTable table) throws IOException {
+    ReadRequest request =
+        ReadRequest.builder().select(Term.column("payload").stillShredded()).build();
+    for (Source.Opener file : files(table)) {
+      try (VariantReader reader =
+          TaskReader.open(null, List.of(FileTask.of(file, null)), request, RowBuffer.ALLOCATOR)) {
+        while (reader.loadNextBatch()) {
+          reader.getVectorSchemaRoot().clear();
+        }
+      }
+    }
   }
 
   private Path load(Path records, String... flags) throws IOException {
