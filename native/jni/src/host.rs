@@ -42,7 +42,7 @@ pub fn call<T>(body: impl FnOnce(&mut Env<'_>) -> jni::errors::Result<T> + Send)
 pub struct Stream(Global<JObject<'static>>);
 
 impl Stream {
-    /// A Java buffer's capacity is 32 bits.
+    /// Larger transfers are split, because a Java buffer's capacity is 32 bits.
     const MAX_CALL_BYTES: usize = 1 << 30;
 
     pub fn new(env: &Env<'_>, object: &JObject<'_>) -> jni::errors::Result<Self> {

@@ -9,7 +9,7 @@ use crate::failure::{Failure, Result};
 /// Java's schema has only the index type of a dictionary-encoded field, and marks it with this.
 const DICTIONARY_MARK: &str = "varve:dictionary";
 
-/// A writer that, where the schema doesn't tell every type, opens with its first batch.
+/// A writer that opens with its first batch if the schema doesn't tell every type.
 pub struct LazyWriter {
     waiting: Option<(Options, Fields, Sink)>,
     writer: Option<Writer>,

@@ -1,8 +1,8 @@
-//! Parquet files with Variant columns. It knows no engine and no table format: a host's wishes
-//! come as options.
+//! Parquet files with Variant columns. This crate knows no engine and no table format: a host's
+//! requirements are passed as options.
 //!
-//! [`schema`] has a table's columns, and [`bind`] matches Arrow arrays to them. [`write`] and
-//! [`read`] build on those two, and know nothing of each other.
+//! [`schema`] has a table's columns, and [`bind`] matches Arrow arrays to them. [`mod@write`] and
+//! [`read`] build on those two. The writer uses the reader only to shred buffered rows again.
 //!
 //! # Examples
 //!

@@ -1,6 +1,6 @@
 //! The largest inputs that the kernels take.
 
-/// Spark and Paimon refuse a larger value or metadata.
+/// The size is limited because Spark and Paimon refuse a larger value or metadata.
 pub const MAX_VALUE_BYTES: usize = 128 << 20;
 
 /// Spark's parser accepts this many levels of nesting.
@@ -16,5 +16,5 @@ pub const MAX_NUMBER_BYTES: usize = 1000;
 /// reader.
 pub const MAX_SHREDDING_DEPTH: usize = 50;
 
-/// Each shredded path costs two Parquet columns in every row group.
+/// The paths are limited because each costs two Parquet columns in every row group.
 pub const MAX_SHREDDED_PATHS: usize = 10_000;

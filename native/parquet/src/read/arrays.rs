@@ -75,7 +75,7 @@ pub fn plain_bytes(array: &ArrayRef) -> Result<ArrayRef> {
     })
 }
 
-/// The same values with no dictionary or view at any level.
+/// Returns the same values with no dictionary or view encoding at any level.
 pub fn without_encodings(array: &ArrayRef) -> Result<ArrayRef> {
     fn plain(data_type: &DataType) -> DataType {
         let field = |field: &Arc<Field>| {

@@ -20,7 +20,8 @@ use super::window::{Context, Window};
 use crate::Result;
 use crate::bind::Origin;
 
-/// The filter runs this many batches' rows at a time, so that what it keeps fills a batch.
+/// The filter takes this many batches' worth of rows at a time, so that the rows that pass still
+/// fill a batch.
 const FILTER_BATCHES: usize = 4;
 /// The filter takes fewer rows if their leaves would exceed this size, so that a page is searched
 /// while it is still in the CPU's cache.

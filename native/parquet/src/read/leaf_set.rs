@@ -23,7 +23,8 @@ use super::window::Loaded;
 use crate::{Error, Result};
 
 enum LeafSetKind {
-    /// Nothing is read: the position, or a Variant column that the file lacks.
+    /// Nothing is read, because the slot is the row's position or a Variant column that the file
+    /// lacks.
     Nothing,
     /// The path's values come from the path cache.
     Cached(Arc<CachedColumn>),
@@ -203,7 +204,7 @@ impl LeafSet {
         plan.conjuncts.is_empty() || tested.any(|slot| self.slots.contains(&slot))
     }
 
-    /// The leaves that every load reads.
+    /// Returns the leaves that every load reads.
     pub fn leaves(&self) -> Vec<&FileNode> {
         let roots: Vec<&FileNode> = match &self.kind {
             LeafSetKind::Nothing | LeafSetKind::Cached(_) => Vec::new(),
@@ -219,7 +220,7 @@ impl LeafSet {
             .collect()
     }
 
-    /// Whether reading some rows takes the offset indexes.
+    /// Whether the offset indexes are needed to read these rows.
     pub fn uses_index(rows: &Ranges, group: Group<'_>) -> bool {
         // In Varve's own files, the index is also used to check each page's header.
         *rows != Ranges::all(group.rows()) || group.file.footer.writer == Writer::Varve

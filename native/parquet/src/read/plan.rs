@@ -82,7 +82,8 @@ pub struct Plan {
     pub outputs: Vec<Output>,
     /// The partial aggregation of the outputs, if the request allows one.
     pub aggregation: Option<Aggregation>,
-    /// A row must pass them all. Each sees only the rows that passed those before it.
+    /// The filter's conjuncts. A row must pass them all, and each sees only the rows that passed
+    /// those before it.
     pub conjuncts: Vec<Filter>,
     /// Filters that the host applies itself. They only rule out row groups and pages.
     pub hints: Vec<Filter>,

@@ -11,7 +11,7 @@ use crate::Result;
 /// A Variant's group with only what an extraction needs, and without its metadata.
 pub struct Projection {
     pub root: FileNode,
-    /// Whether some object or array in it may have to be put together.
+    /// Whether some object or array in the projection may have to be rebuilt.
     pub rebuilds: bool,
 }
 
@@ -69,7 +69,7 @@ fn union(a: &FileNode, b: &FileNode) -> FileNode {
     a.with_children(children)
 }
 
-/// False only if the file's types and statistics prove that every cast works.
+/// Returns false only if the file's types and statistics prove that every cast succeeds.
 pub fn may_fail(route: &Route<'_>, extraction: &Extraction, group: Group<'_>) -> Result<bool> {
     if extraction.takes_value() || extraction.target == Target::Scalar(ScalarType::String) {
         return Ok(false);

@@ -90,7 +90,8 @@ pub struct Request {
     /// [`FileScan::paths`].
     #[serde(rename = "keepsPaths")]
     pub caches_paths: bool,
-    /// Lets a host's tests see what becomes of a panic, since no input is known to cause one.
+    /// Makes the reader panic at this row, so that a host's tests can see how a panic is handled.
+    /// No real input is known to cause one.
     pub panics_at_row: Option<u64>,
     #[serde(skip)]
     pub host: Option<Arc<dyn Host>>,

@@ -107,7 +107,7 @@ impl<'a> Route<'a> {
         })
     }
 
-    /// Whether objects or arrays have to be put together.
+    /// Whether objects or arrays have to be rebuilt from their leaves.
     pub fn rebuilds(&self, extraction: &Extraction) -> bool {
         let Some(typed) = self.typed.filter(|typed| typed.leaf().is_none()) else {
             return false;

@@ -101,7 +101,7 @@ impl Ranges {
         self.from(rows.start).first().is_some_and(|range| range.start < rows.end)
     }
 
-    /// The ranges that end after `row`.
+    /// Returns the ranges that end after `row`.
     fn from(&self, row: u32) -> &[Range<u32>] {
         &self.0[self.0.partition_point(|range| range.end <= row)..]
     }

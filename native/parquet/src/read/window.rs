@@ -21,7 +21,7 @@ use crate::bind::{Bound, Origin};
 use crate::schema::{Column, Kind, LeafType};
 use crate::{Error, Result};
 
-/// What one leaf set read.
+/// The data that one leaf set has read.
 #[derive(Debug, Clone)]
 pub enum Loaded {
     Nothing,
@@ -79,10 +79,10 @@ fn has_containers(name: &str, node: &ArrayRef) -> bool {
     }
 }
 
-/// What is the same for every window of a row group, or of a batch.
+/// The state that is the same for every window of a row group, or of a batch.
 pub struct Context<'a> {
     pub plan: &'a Plan,
-    /// Each slot's top-level column, as its arrays are to be bound.
+    /// Each slot's top-level column, which its arrays are bound to.
     pub columns: Vec<Option<&'a Column>>,
     pub origin: Origin<'a>,
     /// Each slot's leaf set.

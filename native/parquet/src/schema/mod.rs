@@ -18,7 +18,8 @@ use crate::{Error, Result};
 
 const FIELD_ID: &str = "PARQUET:field_id";
 
-/// Schemas are walked by recursion, so their depth bounds the stack that a call takes.
+/// The depth is limited because schemas are walked by recursion, so it bounds the stack that a call
+/// takes.
 pub const MAX_SCHEMA_DEPTH: usize = 60;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,9 +27,9 @@ pub const MAX_SCHEMA_DEPTH: usize = 60;
 pub enum Kind {
     Leaf(LeafType),
     Struct,
-    /// Its one child is the element.
+    /// A list's one child is its element.
     List,
-    /// Its children are the key and the value.
+    /// A map's children are its key and its value.
     Map,
     Variant,
     /// The column is always null, and is never stored.
@@ -205,7 +206,7 @@ impl Column {
         }
     }
 
-    /// Whether a file has any leaf for it.
+    /// Whether a file has any leaf for the column.
     pub fn is_stored(&self) -> bool {
         match self.kind {
             Kind::Unknown => false,

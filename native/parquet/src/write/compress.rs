@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const MIN_LEVEL_BYTES: usize = 256;
 
 thread_local! {
-    /// A zstd context takes longer to make than a small page takes to compress.
+    /// The context is reused, because creating one takes longer than compressing a small page.
     static ZSTD: RefCell<CCtx<'static>> = RefCell::new(CCtx::create());
 }
 

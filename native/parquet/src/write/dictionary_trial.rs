@@ -8,7 +8,8 @@ use super::rle::{bit_width, write_indexes};
 /// Sizes are compared only for a dictionary with this many entries. A smaller one makes reads
 /// faster, whatever it does to the size.
 const MIN_COMPARED_ENTRIES: usize = 1024;
-/// Compressing both ways takes time, so the values must be few and must not repeat very often.
+/// Sizes are compared only within these limits on the values' bytes and repeats, because
+/// compressing both ways takes time.
 const MAX_COMPARED_BYTES: usize = 4 << 20;
 const MAX_COMPARED_REPEATS: usize = 8;
 

@@ -27,7 +27,8 @@ use crate::schema::Column;
 /// batches come from a host with many open files, and larger ones hide the cost of starting again.
 const KEEP_WORKER: Range<usize> = 128 << 10..4 << 20;
 
-/// The entries, a byte each, that the leaves of one call may hold while they wait for their turn.
+/// The leaves that one call has shredded may hold this many level entries, a byte each, while they
+/// wait to be encoded.
 const MAX_WAITING_ENTRIES: usize = 24 << 20;
 
 pub struct File {

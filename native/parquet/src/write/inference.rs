@@ -19,7 +19,7 @@ const LARGE_FILE_ROWS: f64 = 250_000.0;
 pub struct ColumnShape {
     pub name: String,
     pub shape: Shape,
-    /// The part that the user asked for.
+    /// The part of the shape that the user asked for.
     pub pinned: Option<Shape>,
 }
 

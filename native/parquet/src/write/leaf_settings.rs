@@ -9,7 +9,8 @@ use super::options::{ColumnOptions, Options, Sizes};
 use super::schema::{Leaf, Role};
 use crate::{Error, Result};
 
-/// A fallback's bounds only need to show whether it holds anything but Variant nulls.
+/// Bounds are short for a `value` leaf, since they only need to show whether it holds anything but
+/// Variant nulls.
 const FALLBACK_STATISTICS_BYTES: usize = 8;
 const FALLBACK_DICTIONARY_GROWTH: usize = 4;
 const MAX_METADATA_DICTIONARY_BYTES: usize = 64 << 20;
@@ -76,12 +77,13 @@ impl LeafSettings {
             {
                 0
             }
-            // Most rows repeat a few metadata and the rest have their own. Without a dictionary,
-            // every reader would decompress a copy for each row.
+            // Most rows share a few metadata values, and the rest have their own. Without a
+            // dictionary, every reader would decompress a copy for each row.
             Role::Metadata => (sizes.row_group_bytes / 4)
                 .min(MAX_METADATA_DICTIONARY_BYTES)
                 .max(sizes.dictionary_bytes),
-            // Residuals often repeat, as a prompt's tools do, at distances that compression misses.
+            // Residual values often repeat, such as the tool list of an LLM prompt, and at
+            // distances too great for compression to find.
             Role::Fallback => sizes.dictionary_bytes.saturating_mul(FALLBACK_DICTIONARY_GROWTH),
             _ => sizes.dictionary_bytes,
         };
@@ -122,7 +124,8 @@ pub fn bloom_filter_paths(column: &ColumnOptions) -> Result<Vec<Path>> {
     Ok(lists.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-/// A filter starts large enough for the most values it can get, and is folded to fit at the end.
+/// Returns a bloom filter's initial size and target rate of false positives. It starts large enough
+/// for the most values that it can get, and is folded to fit at the end.
 fn bloom_filter(column: &ColumnOptions, sizes: &Sizes) -> Result<(usize, f64)> {
     let fpp = column.bloom_filter_fpp.unwrap_or(0.01);
     if !(fpp > 0.0 && fpp < 1.0) {

@@ -117,7 +117,7 @@ impl Levels {
         LeafBatch { definitions: self.define(slots), repetitions: self.repetitions.clone(), values }
     }
 
-    /// The row that a slot is in. It takes time, so it is for errors.
+    /// Returns the row that a slot is in. It scans the levels, so it is used only for errors.
     pub fn row_of(&self, slot: usize) -> usize {
         let entry = self.entries[slot] as usize;
         self.repetitions

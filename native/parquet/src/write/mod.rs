@@ -338,7 +338,7 @@ fn has_column(columns: &[Column], parent: &str, wanted: &str) -> bool {
     })
 }
 
-/// What a writer with these options would store, as Arrow arrays with unshredded Variants.
+/// Returns what a writer with these options would store, as Arrow arrays with unshredded Variants.
 pub fn conform(options: &Options, batch: &StructArray) -> Result<(Fields, Vec<ArrayRef>)> {
     let columns = options.columns_for(batch.fields())?;
     let bound = Bound::all(&columns, batch, "", Origin::Write(&options.inputs))?;

@@ -144,7 +144,7 @@ fn at_least(least: i64, value: i64, name: &str) -> Result<usize> {
 
 impl Options {
     const MAX_THREADS: usize = 1024;
-    /// A page's length is 32 bits, and one more value must fit.
+    /// Pages are limited because a page's length is 32 bits, and one more value must fit.
     const MAX_PAGE_BYTES: usize = 1 << 30;
 
     pub(super) fn sizes(&self) -> Result<Sizes> {

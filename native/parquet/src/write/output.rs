@@ -163,7 +163,8 @@ impl Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        // The crate flushes when it is dropped, and an unfinished file must get nothing more.
+        // The `parquet` crate flushes when it is dropped, and an unfinished file must get nothing
+        // more.
         self.file.inner_mut().holding = true;
     }
 }

@@ -9,7 +9,8 @@ use super::schema::Role;
 use crate::page_filter::{Hash, Place};
 use crate::schema::LeafType;
 
-/// Strings that all differ, and all have one of these lengths, are taken for ids.
+/// Strings that are not dictionary-encoded, and all have the same length in this range, are assumed
+/// to be ids.
 const ID_BYTES: RangeInclusive<usize> = 12..=80;
 /// A chunk with fewer values gets no filter, because reading all of it is just as quick.
 const MIN_VALUES: usize = 50_000;

@@ -1,8 +1,8 @@
 //! Parquet's hybrid of runs and bit-packing. The crate's encoder takes one value at a time,
 //! which is too slow for the levels of a hundred sparse leaves.
 
-/// A short run saves a few bytes here, and loses more when the page is compressed, because its
-/// header breaks up the regular bytes around it.
+/// Runs shorter than this are bit-packed. A short run saves a few bytes here, and loses more when
+/// the page is compressed, because its header breaks up the regular bytes around it.
 const MIN_RUN_BITS: usize = 256;
 
 pub fn bit_width(max: usize) -> usize {

@@ -1,4 +1,4 @@
-//! Saves looking keys up again in a metadata that many rows share.
+//! Caches key look-ups for a metadata that many rows share.
 
 /// Remembers a few numbers for each metadata that a batch repeats.
 ///

@@ -35,7 +35,7 @@ impl KeyOrder {
 pub struct Facts {
     /// Whether the bytes can go into a file as they are.
     pub canonical: bool,
-    /// Whether it holds a time or a nanosecond timestamp, which some hosts can't read.
+    /// Whether the value holds a time or a nanosecond timestamp, which some hosts can't read.
     pub has_time_or_nanos: bool,
 }
 

@@ -12,7 +12,7 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// Decodes what is known not to be an object or an array.
+    /// Decodes a value that is known not to be an object or an array.
     #[inline(always)]
     pub fn scalar(bytes: &'a [u8]) -> Result<Scalar<'a>, Malformed> {
         match Self::decode(bytes)? {
@@ -89,7 +89,7 @@ fn decode_primitive(id: u8, rest: &[u8]) -> Result<Scalar<'_>, Malformed> {
     })
 }
 
-/// Exactly the bytes of the value that `bytes` starts with.
+/// Returns exactly the bytes of the value that `bytes` starts with.
 #[inline(always)]
 pub fn encoded(bytes: &[u8]) -> Result<&[u8], Malformed> {
     const PAYLOAD: [u8; 21] = [0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 0, 0, 8, 8, 8, 16];

@@ -15,7 +15,7 @@ impl From<JiterError> for Error {
     }
 }
 
-/// Says what is wrong with text that stopped making sense at `offset`.
+/// Builds the error for text that stopped being valid JSON at `offset`.
 #[cold]
 fn invalid(text: &[u8], offset: usize) -> Error {
     let mut parser = Jiter::new(text);

@@ -118,7 +118,8 @@ fn rebuild(
     Ok(Arc::new(values))
 }
 
-/// The shredded node at a path, with the column's metadata, or `None` if the path isn't shredded.
+/// Returns the shredded node at a path, with the column's metadata, or `None` if the path isn't
+/// shredded.
 pub fn shredded_subtree(column: &ArrayRef, path: &[Step]) -> Result<Option<StructArray>> {
     let root = as_group(column)?;
     let (node, depth) = descend(root, path)?;
@@ -186,7 +187,8 @@ fn element(lists: &ArrayRef, list: &ListColumn, index: usize) -> Result<ArrayRef
     Ok(take(&list.elements, &(0..lists.len()).map(position).collect::<UInt64Array>(), None)?)
 }
 
-/// The reader leaves out the parts that it doesn't need, so a group may lack its metadata.
+/// Checks that a column is a Variant's group. The reader leaves out the parts that it doesn't need,
+/// so the group may lack its metadata.
 fn as_group(column: &ArrayRef) -> Result<&StructArray> {
     let is_part =
         |field: &Arc<Field>| [METADATA, VALUE, TYPED_VALUE].contains(&field.name().as_str());

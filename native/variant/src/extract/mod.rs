@@ -69,7 +69,7 @@ impl fmt::Display for Target {
     }
 }
 
-/// What a failed cast gives.
+/// Decides what a failed cast gives.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
@@ -130,7 +130,7 @@ impl Extraction {
         self.mode == Mode::Present && self.path.0.is_empty()
     }
 
-    /// Whether it needs the value at its path as it is, even a Variant null.
+    /// Whether the extraction needs the value at its path as it is, even a Variant null.
     pub fn takes_value(&self) -> bool {
         !matches!(self.target, Target::Scalar(_) | Target::Nested(_))
     }
@@ -186,7 +186,7 @@ impl Extraction {
     }
 }
 
-/// What every extraction of a request shares.
+/// The settings that every extraction of a request shares.
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
     pub locale: Locale,

@@ -310,7 +310,7 @@ impl<'a> FieldNames<'a> {
             self.fields
                 .push((utf8(metadata.name(object.id(index))?)?, object.values.element(index)?));
         }
-        // A file may have either key order.
+        // The fields are sorted again, because a file may use either key order.
         self.fields.sort_by(|a, b| settings.key_order.compare(a.0, b.0));
         self.slots.resize(items.len(), false);
         for (name, value) in self.fields.drain(..) {

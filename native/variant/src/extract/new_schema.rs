@@ -49,7 +49,7 @@ pub(super) struct Paths {
     spellings: HashMap<(usize, String), usize, RandomState>,
     bytes: usize,
     /// The number of paths whose name differs only in case from a sibling's.
-    twins: usize,
+    case_collisions: usize,
 }
 
 #[derive(Debug, Default)]
@@ -70,7 +70,7 @@ impl Default for Paths {
             paths: vec![SeenPath::default(), untracked],
             spellings: HashMap::default(),
             bytes: 0,
-            twins: 0,
+            case_collisions: 0,
         }
     }
 }
@@ -93,8 +93,8 @@ impl Paths {
         self.paths[path].fields.insert(name.into(), field);
         let first = *self.spellings.entry((path, caseless(name))).or_insert(field);
         if first != field {
-            self.twins += 1;
-            [first, field].into_iter().for_each(|twin| self.paths[twin].always_new = true);
+            self.case_collisions += 1;
+            [first, field].into_iter().for_each(|each| self.paths[each].always_new = true);
         }
         field
     }
@@ -161,12 +161,12 @@ impl Paths {
         group: &StructArray,
         metadata: Option<&ByteColumn>,
     ) -> Result<Vec<bool>> {
-        let twins = self.twins;
+        let case_collisions = self.case_collisions;
         let mut marks = Marks { metadata, new_rows: vec![false; group.len()] };
         self.add_group(ROOT, group, &(0..group.len() as u32).collect::<Vec<_>>(), &mut marks)?;
         // Two names were found to differ only in case. The earlier columns were searched without
         // knowing that, so every row is returned.
-        if self.twins > twins {
+        if self.case_collisions > case_collisions {
             marks.new_rows.fill(true);
         }
         Ok(marks.new_rows)

@@ -90,7 +90,7 @@ pub trait HostParser: std::fmt::Debug + Send + Sync {
     fn parse(&self, text: &[u8]) -> Parsed;
 }
 
-/// What a [`HostParser`] makes of a text.
+/// The result of a [`HostParser`].
 #[derive(Debug)]
 pub enum Parsed {
     Variant {

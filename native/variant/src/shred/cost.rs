@@ -2,9 +2,10 @@
 
 use super::survey::{Dominant, Seen};
 
-/// A leaf's entry in the footer, its page headers and its indexes.
+/// The fixed bytes of a leaf: its entry in the footer, its page headers and its indexes.
 const LEAF_BYTES: f64 = 320.0;
-/// The footer repeats the name of each ancestor.
+/// A leaf costs this much more for each level of depth, because the footer repeats the name of each
+/// ancestor.
 const LEAF_BYTES_PER_LEVEL: f64 = 20.0;
 /// The bytes on disk for each bit of entropy in the levels. Packing and compression don't quite
 /// reach the entropy.

@@ -7,7 +7,7 @@ use super::Shape;
 use super::cost::Levels;
 use super::survey::{Dominant, Seen, Survey};
 
-/// How much inference may shred.
+/// Limits on how much the inferred shape may shred.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     pub max_width: usize,

@@ -136,7 +136,8 @@ impl Packed {
 
     /// Moves the values out, and leaves a buffer with room for the next rows.
     pub fn drain(&mut self) -> Self {
-        // Groups of rows differ in size, and growing again would copy.
+        // The new buffer gets extra room, because groups of rows differ in size and growing it
+        // again would copy.
         let len = self.data.len();
         let room = self.data.capacity().min(3 * len).max(len + len / 8);
         let room = Vec::with_capacity(if len < LARGE_BYTES { room } else { 0 });

@@ -145,11 +145,13 @@ impl<'a> ValueWriter<'a> {
     fn close(&mut self, Container { start, first_member }: Container) -> Result<()> {
         self.members.truncate(first_member);
         let end = self.out.len();
-        // A value near the limit grows when its numbers come back at their column's width.
+        // The limit here is generous, because a value grows when its numbers are rebuilt at their
+        // column's width.
         if end - self.start > 8 * MAX_VALUE_BYTES {
             return Err(Error::TooLarge);
         }
-        // Doubling would ask for twice a large value, and hold the old buffer meanwhile.
+        // The buffer grows by a quarter. Doubling would ask for twice a large value, and hold the
+        // old buffer meanwhile.
         if self.out.capacity() - end < self.header.len() {
             crate::memory::reserve(self.out, self.header.len() + end / 4)?;
         }

@@ -20,7 +20,7 @@ pub fn write_json(out: &mut Vec<u8>, metadata: &[u8], value: &[u8], locale: &Loc
 #[inline(always)]
 fn first_to_escape(text: &[u8]) -> Option<usize> {
     let is_special = |byte: &u8| (*byte < b' ') | (*byte == b'"') | (*byte == b'\\');
-    // With no early exit inside a block, the compiler tests it in one go.
+    // A block has no early exit, so the compiler can test its 16 bytes at once.
     let is_plain =
         |block: &&[u8; 16]| !block.iter().fold(false, |any, byte| any | is_special(byte));
     let start = 16 * text.as_chunks().0.iter().take_while(is_plain).count();

@@ -6,7 +6,7 @@ use super::Locale;
 use super::calendar::{NANOS_PER_SECOND, SECONDS_PER_DAY, date_of};
 use crate::{Decimal, Scalar};
 
-/// Appends what a cast to string gives. Binary is taken as UTF-8.
+/// Appends the text that a cast to string gives. Binary is taken as UTF-8.
 pub fn scalar(out: &mut Vec<u8>, scalar: Scalar<'_>, locale: &Locale) {
     match scalar {
         Scalar::Null => out.extend_from_slice(b"null"),

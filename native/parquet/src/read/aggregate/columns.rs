@@ -92,7 +92,7 @@ impl Aggregation {
         self.columns.iter().map(|column| column.field.clone()).collect()
     }
 
-    /// Whether all rows are one group.
+    /// Whether all rows form one group, as in an aggregate with no `GROUP BY`.
     pub fn is_total(&self) -> bool {
         self.columns.iter().all(|column| {
             column.member.is_none()

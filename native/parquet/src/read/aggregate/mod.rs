@@ -97,7 +97,7 @@ impl Aggregator {
         self.flush(aggregation).map(Some)
     }
 
-    /// Returns the groups so far, and starts anew.
+    /// Returns the groups so far as batches, and starts again with none.
     pub fn flush(&mut self, aggregation: &Aggregation) -> Result<Vec<Batch>> {
         let count = self.groups.len();
         if count == 0 {

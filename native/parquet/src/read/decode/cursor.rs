@@ -88,7 +88,7 @@ impl Cursor {
     fn count_fitting(&mut self, rows: &RowSelection) -> Result<usize> {
         while self.held.pop_front_if(|slice| slice.rows.end <= rows.get(0)).is_some() {}
         let (mut counted, mut bytes, mut expanded, mut index) = (0, 0, 0, 0);
-        // Whether the last row that is counted may go on in the next slice.
+        // This tracks whether the last counted row may continue in the next slice.
         let mut is_open = false;
         while counted < rows.len() || is_open {
             if index == self.held.len() {

@@ -5,7 +5,7 @@ use arrow::buffer::{BooleanBuffer, NullBuffer};
 /// The number of levels that are `level`.
 #[inline]
 pub fn count(levels: &[u8], level: u8) -> usize {
-    // Sums that fit a byte let the compiler use the widest vectors.
+    // Each chunk's sum fits a byte, which lets the compiler use the widest vectors.
     levels
         .chunks(192)
         .map(|chunk| {

@@ -1,4 +1,4 @@
-//! Unpacked entries of a leaf with the rows that they belong to.
+//! A slice is a run of a leaf's unpacked entries, with the rows that they belong to.
 
 use std::ops::Range;
 
@@ -26,7 +26,7 @@ pub struct Slice {
     pub resume: (usize, usize),
 }
 
-/// What a read has taken from slices so far.
+/// The levels and values that a read has taken from slices so far.
 pub struct Gathered<'a> {
     pub leaf: &'a FileLeaf,
     pub definitions: Vec<u8>,

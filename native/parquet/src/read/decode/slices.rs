@@ -22,7 +22,7 @@ pub struct Slices {
     max_entries: usize,
     chunk_rows: u32,
     next_row: u32,
-    /// The page that is partly unpacked, and the row that it ends before, if that is known.
+    /// The page that is partly unpacked, and the first row after it, if that is known.
     page: Option<(PageDecoder, Option<u32>)>,
     pub dictionary: Option<Dictionary>,
     pub pages_passed: u64,
@@ -52,7 +52,7 @@ impl Slices {
         }
     }
 
-    /// Goes on to the slice in which a row starts.
+    /// Advances to the slice in which a row starts.
     pub fn find(&mut self, row: u32) -> Result<Slice> {
         loop {
             if let Some((_, Some(end))) = self.page

@@ -21,7 +21,7 @@ struct Group<'a> {
 }
 
 struct Typed<'a> {
-    /// The definition level from which it is not null.
+    /// The lowest definition level at which the node is not null.
     defined: u8,
     leaves: Vec<usize>,
     content: Content<'a>,

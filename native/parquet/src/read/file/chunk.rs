@@ -20,7 +20,7 @@ use crate::{Error, Result};
 pub struct Chunk<'a> {
     pub store: &'a Arc<Store>,
     pub cached: &'a Cached,
-    /// The index of its row group.
+    /// The index of the chunk's row group.
     pub group: usize,
     pub metadata: &'a ColumnChunkMetaData,
     pub rows: u32,
@@ -57,7 +57,7 @@ impl Chunk<'_> {
             })
     }
 
-    /// Whether every data page is known to hold keys of the dictionary.
+    /// Whether every data page is known to be dictionary-encoded.
     pub fn has_only_keys(&self) -> bool {
         let keys = [Encoding::RLE_DICTIONARY, Encoding::PLAIN_DICTIONARY];
         if let Some(used) = self.metadata.page_encoding_stats_mask() {
@@ -73,7 +73,7 @@ impl Chunk<'_> {
         page.offset as u64..page.offset as u64 + page.compressed_page_size as u64
     }
 
-    /// Each data page's place, if the file has an offset index that fits the chunk.
+    /// Returns each data page's location, if the file has an offset index that fits the chunk.
     pub fn pages(&self) -> Result<Option<Arc<Vec<PageLocation>>>> {
         unless_malformed(|| self.offset_index())
     }
@@ -145,12 +145,12 @@ impl Chunk<'_> {
             .collect()
     }
 
-    /// Where its dictionary is. The range is empty without one.
+    /// Returns the dictionary page's byte range, which is empty if there is none.
     pub fn dictionary_bytes(&self) -> Range<u64> {
         self.bytes().start..self.metadata.data_page_offset().max(0) as u64
     }
 
-    /// Where its bloom filter is, if the footer tells.
+    /// Returns the bloom filter's byte range, if the footer records it.
     pub fn bloom_filter_bytes(&self) -> Option<Range<u64>> {
         let start = u64::try_from(self.metadata.bloom_filter_offset()?).ok()?;
         Some(start..start + u64::try_from(self.metadata.bloom_filter_length()?).ok()?)

@@ -25,7 +25,7 @@ pub trait Source: Send + Sync {
 #[derive(Debug)]
 struct Planned {
     request: ByteRange,
-    /// The first and the last row group that need it.
+    /// The first and the last row group that need the request.
     first_group: usize,
     last_group: usize,
     bytes: Held,

@@ -16,7 +16,7 @@ pub struct FileNode {
     pub name: String,
     pub id: Option<i32>,
     pub nullable: bool,
-    /// The definition level from which the node is not null.
+    /// The lowest definition level at which the node is not null.
     pub defined: u8,
     /// The lowest definition level at which the node has a slot, which is that of its nearest
     /// repeated ancestor.
@@ -30,7 +30,7 @@ pub enum Structure {
     Leaf(FileLeaf),
     Struct(Vec<FileNode>),
     List(Box<FileNode>),
-    /// Its child is the struct of key and value.
+    /// A map's child is the struct of its key and value.
     Map(Box<FileNode>),
 }
 

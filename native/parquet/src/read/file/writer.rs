@@ -43,12 +43,12 @@ impl Writer {
         }
     }
 
-    /// PARQUET-1655: decimals were compared as unsigned bytes.
+    /// PARQUET-1655: some writers compared decimals as unsigned bytes.
     pub fn misorders_byte_decimals(self) -> bool {
         matches!(self, Self::Cpp(version) if version < (4, 0))
     }
 
-    /// PARQUET-2251: values were left out of the bloom filter of a chunk with a dictionary.
+    /// PARQUET-2251: some writers left values out of the bloom filter of a chunk with a dictionary.
     pub fn has_incomplete_bloom_filters(self) -> bool {
         matches!(self, Self::Java(version) if version < (1, 13))
     }

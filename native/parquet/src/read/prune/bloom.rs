@@ -54,7 +54,8 @@ fn has_several_encodings(scalar: Scalar<'_>) -> bool {
     }
 }
 
-/// A filter that is empty, or lacks a value that the chunk is known to have, proves nothing.
+/// Whether a bloom filter can be trusted. One that is empty, or lacks a value that the chunk is
+/// known to have, proves nothing.
 fn is_filled(filter: &Sbbf, chunk: Chunk<'_>, leaf: &FileLeaf) -> bool {
     let is_integer = matches!(leaf.physical, Physical::INT32 | Physical::INT64);
     let known = chunk.metadata.statistics().into_iter().flat_map(|statistics| {

@@ -35,7 +35,7 @@ impl PathBounds {
     }
 }
 
-/// False only if no row of the file can pass the request's filter.
+/// Returns false only if no row of the file can pass the request's filter.
 pub fn might_match(request: &Request, bounds: &[PathBounds]) -> Result<bool> {
     for spec in request.filter.iter().chain(&request.hints) {
         if !might_pass(spec, request, bounds)? {

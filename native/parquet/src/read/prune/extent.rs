@@ -19,7 +19,7 @@ use crate::schema::LeafType;
 pub struct Extent {
     pub may_have_nulls: bool,
     pub may_have_values: bool,
-    /// Whether there may be a NaN besides, which is above every bound.
+    /// Whether there may also be a NaN, which sorts above the upper bound.
     pub may_have_nan: bool,
     pub low: Option<Literal>,
     pub high: Option<Literal>,

@@ -55,7 +55,8 @@ impl<'a> Lookup<'a> {
         stripes.into_iter().map(ByteRange::from).chain(self.chunk.unread_indexes(false)).collect()
     }
 
-    /// The rows that may have one of the strings. A damaged filter rules nothing out.
+    /// Returns the rows that may have one of the strings. A filter that fails its checksum rules
+    /// nothing out.
     pub fn rows(&self) -> Result<Ranges> {
         let all = Ranges::all(self.chunk.rows);
         let Some(pages) = self.chunk.pages()? else { return Ok(all) };

@@ -91,7 +91,7 @@ struct Pruner<'a> {
     evidence: Option<&'a RefCell<Vec<ByteRange>>>,
 }
 
-/// What happens to a leaf's values before they are tested.
+/// The conversion that is applied to a leaf's values before they are tested.
 #[derive(Clone, Copy)]
 enum Use<'a> {
     Widened(&'a LeafType),

@@ -72,7 +72,8 @@ fn total(
     known.map(|value| of_integers(column.field.data_type(), vec![Some(value)])).transpose()
 }
 
-/// Only the bounds of integers are used: those of strings may be cut, and floats have their NaNs.
+/// Returns a leaf's count, minimum or maximum from its statistics. Only the bounds of integers are
+/// used: those of strings may be truncated, and those of floats may ignore NaN.
 fn of_leaf(kind: AggregateKind, node: &FileNode, to: ScalarType, group: Group<'_>) -> Option<i64> {
     let (leaf, chunk) =
         (node.leaf().filter(|leaf| !leaf.unsigned && node.repetition == 0)?, group.chunk(node));
