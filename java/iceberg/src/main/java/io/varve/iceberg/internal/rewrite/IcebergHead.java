@@ -47,7 +47,15 @@ record IcebergHead(Table table, BranchSnapshot read, BranchSnapshot latest)
   @Override
   public boolean isUnchanged(File file) throws IOException {
     FileScanTask now = (latest.id() == read.id() ? read : latest).tasks().get(file.name());
-    return now != null && deletes(now).equals(deletes(read.task(file)));
+    FileScanTask then = read.task(file);
+    // If a partition column was widened, the new files' partition values have the old type.
+    return now != null
+        && deletes(now).equals(deletes(then))
+        && table
+            .specs()
+            .get(then.file().specId())
+            .partitionType()
+            .equals(then.spec().partitionType());
   }
 
   /** Later equality deletes don't count, since they apply to the new files too. */

@@ -142,7 +142,8 @@ public class SparkTable implements Optimizer.Host {
         .toList();
   }
 
-  private static byte[] runAll(byte[] works) throws IOException {
+  /** Public, since a serialized function calls it on the executors. */
+  public static byte[] runAll(byte[] works) throws IOException {
     List<Serializable> written = new ArrayList<>();
     for (StoredTable.Work work : SparkTable.<StoredTable.Work>deserialize(works)) {
       written.add(work.run());

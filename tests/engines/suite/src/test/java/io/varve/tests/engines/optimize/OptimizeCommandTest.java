@@ -264,6 +264,23 @@ class OptimizeCommandTest {
   }
 
   @Test
+  void aPartitionColumnThatIsWidenedMeanwhileIsAConflict() throws Exception {
+    IcebergModel table = iceberg(3);
+    table.table.updateSpec().addField("p").commit();
+    filled(table);
+    Outcome outcome =
+        table.optimize(
+            new Steps(new Moment(Step.WRITE_FILE, 0), null),
+            () -> {
+              table.table.updateSchema().updateColumn("p", Types.LongType.get()).commit();
+              return null;
+            },
+            List.of());
+    assertThat(outcome.text()).contains("Another writer changed 6 files");
+    assertRewrites(table);
+  }
+
+  @Test
   void aPartitionKeepsItsOldNumberOfBuckets() throws Exception {
     PaimonModel table = paimon(KEYED, PARTITIONED, "bucket=2");
     table.alter(MAIN, SchemaChange.setOption("bucket", "3"));

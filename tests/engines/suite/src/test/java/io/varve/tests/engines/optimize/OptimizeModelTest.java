@@ -164,7 +164,10 @@ class OptimizeModelTest {
     }
     boolean conflicts = outcome.text().contains("Another writer changed");
     if (outcome.status() != 0 && !steps.hasFailed()) {
-      assertThat(conflicts && steps.held.isDone())
+      // Iceberg's commit itself fails if a partition column is widened in the midst of it.
+      boolean metSchemaChange =
+          outcome.text().contains("A commit failed") && table.history.contains("evolve 1");
+      assertThat((conflicts || metSchemaChange) && steps.held.isDone())
           .as("only a writer may keep it from a file")
           .isTrue();
     }
@@ -178,7 +181,8 @@ class OptimizeModelTest {
   }
 
   private static Moment moment(Random random) {
-    Step step = Step.values()[random.nextInt(Step.values().length)];
+    List<Step> steps = List.of(Step.values());
+    Step step = steps.get(random.nextInt(steps.size()));
     return new Moment(step, random.nextInt(step.times));
   }
 
