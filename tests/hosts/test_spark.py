@@ -30,9 +30,9 @@ class VersionsTest(HostTest):
         )
         self.assertRegex(output, r"[1-9] tests successful")
 
-    def test_the_readmes_example_with_the_spark_that_pip_gives(self):
+    def test_the_spark_pages_example_with_the_spark_that_pip_gives(self):
         python = installs.python_with("pyspark-unpinned", "pyspark")
-        example = re.search(r"```python\n(.*?)```", (installs.ROOT / "README.md").read_text(), re.DOTALL)[1]
+        example = re.search(r"```python\n(.*?)```", (installs.ROOT / "docs/spark.md").read_text(), re.DOTALL)[1]
         (self.folder / "dist").mkdir()
         shutil.copy(self.plugin, self.folder / "dist/varve-spark_2.13.jar")
         self.environment["PYSPARK_PYTHON"] = str(python)
