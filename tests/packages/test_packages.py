@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import installs
@@ -24,7 +25,7 @@ DIST = ROOT / os.environ.get("VARVE_DIST", "dist")
 DATA = Path(os.environ.get("VARVE_DATA", ROOT.parent / "shared/data"))
 VERSION = re.search(r'(?m)^version = "(.*)"$', (ROOT / "Cargo.toml").read_text())[1]
 BLOCKS = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", (ROOT / "README.md").read_text())
-NEWEST_SPARK, ICEBERG_SPARK = SPARKS[-1], SPARKS[2]
+ICEBERG_SPARK = SPARKS[2]
 # In the order of their text, as the records have no order in a table.
 WHOLE_RECORDS = "SELECT md5(to_json(payload)) FROM events ORDER BY 1"
 
@@ -33,13 +34,15 @@ def readme(language):
     return [text for name, text in BLOCKS if name == language]
 
 
-def readme_commands():
-    return [line for block in readme("sh") for line in block.replace("\\\n", " ").splitlines() if line.strip()]
+def readme_commands(word):
+    """The lines of the README's one block of commands that has this word."""
+    (block,) = [block for block in readme("sh") if word in block]
+    return [line for line in block.replace("\\\n", " ").splitlines() if line.strip()]
 
 
 def setUpModule():
     if "VARVE_DIST" not in os.environ:
-        (package,) = [line for line in readme_commands() if line.startswith("scripts/package")]
+        (package,) = [line for line in readme_commands("pyspark") if line.startswith("scripts/package")]
         subprocess.run(["bash", "-c", package], cwd=ROOT, check=True)
 
 
@@ -52,7 +55,7 @@ class PackagesTest(HostTest):
         return self.folder / f"varve-{VERSION}/bin/varve"
 
     def test_the_readme_has_only_what_is_run_here(self):
-        self.assertEqual({name for name, _ in BLOCKS}, {"sh", "python"})
+        self.assertEqual([name for name, _ in BLOCKS], ["sh", "sh", "python"])
 
     def test_the_readmes_commands_with_the_tarball(self):
         self.assert_readme_commands_run(self.installed_command())
@@ -60,25 +63,38 @@ class PackagesTest(HostTest):
     def test_the_readmes_commands_with_the_checkouts_script(self):
         self.assert_readme_commands_run(ROOT / "scripts/varve")
 
-    def assert_readme_commands_run(self, varve):
+    def run_in_a_checkout(self, lines):
+        """Run commands in a folder that has the parts of a checkout that the README uses."""
         shutil.copytree(ROOT / "tests/workload", self.folder / "tests/workload")
+        shutil.copy(ROOT / "pom.xml", self.folder)
         (self.folder / "dist").symlink_to(DIST)
+        return self.run_to_end("bash", "-e", "-o", "pipefail", "-c", "\n".join(lines))
+
+    def assert_readme_commands_run(self, varve):
         script = self.folder / "scripts/varve"
         script.parent.mkdir()
         script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(varve))} "$@"\n')
         script.chmod(0o755)
-        # One of these two is running this test, and the other has made the packages.
-        lines = [line for line in readme_commands() if not line.startswith(("scripts/test", "scripts/package"))]
-        output = self.run_to_end("bash", "-e", "-o", "pipefail", "-c", "\n".join(lines))
+        # scripts/test is left out because it is running this test.
+        output = self.run_in_a_checkout(line for line in readme_commands("scripts/varve") if not line.startswith("scripts/test"))
         self.assert_has(output, "Loaded 100,000 rows", "paths shredded")
         self.assertEqual(len(re.findall(r'(?m)^\{"\$\.region:string":"[\w-]+"\}$', output)), 5, output)
 
     def test_the_readmes_python_example(self):
-        (self.folder / "dist").mkdir()
-        shutil.copy(self.plugin, self.folder / "dist")
-        self.environment |= {"PYTHONPATH": str(installs.spark(NEWEST_SPARK).parent), "PYSPARK_PYTHON": sys.executable}
+        # The packages are already built, and the PySpark that the README names is installed once for all tests.
+        package, pip, *others = readme_commands("pyspark")
+        self.assertEqual((package, pip), ("scripts/package --local", f"pip install pyspark=={ICEBERG_SPARK}"))
+        self.run_in_a_checkout(others)
+        self.environment |= {"PYTHONPATH": str(installs.spark(ICEBERG_SPARK).parent), "PYSPARK_PYTHON": sys.executable}
         output = self.run_to_end(sys.executable, "-c", "\n".join(readme("python")))
-        self.assert_has(output, "|   7|", "Varve(paths=[payload:$.user.id::int")
+
+        events = map(json.loads, (self.folder / "demo/events.jsonl").read_bytes().splitlines())
+        purchases = Counter(event["region"] for event in events if event["type"] == "purchase")
+        shown = {region: int(count) for region, count in re.findall(r"\| *([a-z]+)\| *(\d+)\|", output)}
+        self.assertTrue(purchases)
+        self.assertEqual(shown, dict(purchases), output)
+        self.assert_has(output, "Varve(aggregate=[", "filter=[")
+        self.assertNotIn("to stock", output)
 
     def test_the_command_loads_real_records_and_the_plugin_queries_them_as_stock_does(self):
         records = DATA / "real/llm_calls.jsonl.gz"
