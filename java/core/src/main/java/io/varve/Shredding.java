@@ -44,8 +44,8 @@ public final class Shredding {
   }
 
   /**
-   * Parses {@code auto}, {@code none} or a list such as {@code region string, items[].qty bigint},
-   * where a final {@code *} asks for further paths to be inferred.
+   * Parses {@code auto}, {@code none} or a list such as {@code $.region string, $.items[*].qty
+   * bigint}, where a final {@code *} asks for further paths to be inferred.
    *
    * @throws VarveException if the text is not valid
    */

@@ -30,7 +30,7 @@ final class WriteFlags {
       names = "--shred",
       paramLabel = "auto|none|PATHS",
       description =
-          "The paths that get columns of their own, such as 'region string, items[].qty bigint'."
+          "The paths that get columns of their own, such as '$.region string, $.items[*].qty bigint'."
               + " A last * infers the rest. Default: the table's setting, or auto for a new one.")
   String shred;
 
@@ -121,7 +121,7 @@ final class WriteFlags {
     } catch (VarveException e) {
       throw CommandException.misuse(
           "--shred: " + e.getMessage(),
-          "It takes auto, none or a list such as 'region string, items[].qty bigint, *'.");
+          "It takes auto, none or a list such as '$.region string, $.items[*].qty bigint, *'.");
     }
   }
 
