@@ -31,6 +31,22 @@ class ColumnTypesTest {
    */
   private static final String TYPES =
       """
+      uuid             | -                                | concat(lpad(hex(n * 40 + 128), 2, '0'), '345678-9abc-4def-8123-456789abcdef')
+      fixed[3]         | BINARY(3)                        | unhex(concat(lpad(hex(n * 40 + 128), 2, '0'), '00FF'))
+      fixed[16]        | VARBINARY(16)                    | unhex(md5(string(n)))
+      time             | TIME(3)                          | (n + 3) * 14399999
+      timestamp_ns     | TIMESTAMP(9)                     | CAST(timestamp_micros(n * 1000000001L) AS TIMESTAMP_NTZ)
+      timestamptz_ns   | TIMESTAMP(9) WITH LOCAL TIME ZONE | timestamp_micros(n * 1000000001L)
+      unknown          | -                                | NULL
+      -                | TIMESTAMP(0)                     | CAST(timestamp_seconds(n * 1000001) AS TIMESTAMP_NTZ)
+      -                | TIMESTAMP(3)                     | CAST(timestamp_millis(n * 1000001) AS TIMESTAMP_NTZ)
+      -                | TIMESTAMP(3) WITH LOCAL TIME ZONE | timestamp_millis(n * 1000001)
+      -                | CHAR(4)                          | array('', 'a', 'A', 'a ', 'é', 'abcd', ' a')[n + 3]
+      -                | VARCHAR(4)                       | array('', 'a', 'A', 'a ', 'é', 'abcd', ' a')[n + 3]
+      -                | MULTISET<STRING>                 | map(string(n), n + 4)
+      -                | VECTOR<FLOAT, 2>                 | array(float(n), float(n / 2))
+      geometry         | -                                | NULL
+      geography        | -                                | NULL
       =                | =                                | n > 0
       =                | =                                | tinyint(n * 42)
       =                | =                                | smallint(n * 10922)
@@ -51,22 +67,6 @@ class ColumnTypesTest {
       =                | =                                | named_struct('a', n % 2, 'b', named_struct('c', string(n)))
       =                | =                                | array(named_struct('d', CAST(n AS DECIMAL(20, 1)), 'e', array(string(n))))
       =                | =                                | map(string(n), array(n))
-      uuid             | -                                | concat(lpad(hex(n * 40 + 128), 2, '0'), '345678-9abc-4def-8123-456789abcdef')
-      fixed[3]         | BINARY(3)                        | unhex(concat(lpad(hex(n * 40 + 128), 2, '0'), '00FF'))
-      fixed[16]        | VARBINARY(16)                    | unhex(md5(string(n)))
-      time             | TIME(3)                          | (n + 3) * 14399999
-      timestamp_ns     | TIMESTAMP(9)                     | CAST(timestamp_micros(n * 1000000001L) AS TIMESTAMP_NTZ)
-      timestamptz_ns   | TIMESTAMP(9) WITH LOCAL TIME ZONE | timestamp_micros(n * 1000000001L)
-      unknown          | -                                | NULL
-      -                | TIMESTAMP(0)                     | CAST(timestamp_seconds(n * 1000001) AS TIMESTAMP_NTZ)
-      -                | TIMESTAMP(3)                     | CAST(timestamp_millis(n * 1000001) AS TIMESTAMP_NTZ)
-      -                | TIMESTAMP(3) WITH LOCAL TIME ZONE | timestamp_millis(n * 1000001)
-      -                | CHAR(4)                          | array('', 'a', 'A', 'a ', 'é', 'abcd', ' a')[n + 3]
-      -                | VARCHAR(4)                       | array('', 'a', 'A', 'a ', 'é', 'abcd', ' a')[n + 3]
-      -                | MULTISET<STRING>                 | map(string(n), n + 4)
-      -                | VECTOR<FLOAT, 2>                 | array(float(n), float(n / 2))
-      geometry         | -                                | NULL
-      geography        | -                                | NULL
       """;
 
   /** {@code <c>} is a constant of the column's type, which some rows have. */
@@ -75,7 +75,7 @@ class ColumnTypesTest {
       SELECT * FROM <t>
       SELECT c, count(*), sum(<n>) FROM <t> GROUP BY c
       SELECT <n>, min(c), max(c), count(c) FROM <t> GROUP BY 1
-      SELECT min(c), max(c), count(c), count(v) FROM <t>
+      SELECT min(c), max(c), count(c), count(<n>) FROM <t>
       SELECT <n>, count(DISTINCT c) FROM <t> GROUP BY 1
       SELECT <n>, try_sum(c), avg(c) FROM <t> GROUP BY 1
       SELECT id, <n> FROM <t> WHERE c = <c>
@@ -140,31 +140,34 @@ class ColumnTypesTest {
       // Each JVM writes half of the rows.
       String insert = "INSERT INTO " + table + " " + rows + " WHERE id ";
       Answer inserted = comparison.inStock(insert + "< 30");
-      comparison.compare(insert + ">= 30", inserted);
       if (inserted.failed()) {
-        System.out.println(
-            "Stock can't write "
-                + column
-                + ": "
-                + inserted.trace().lines().findFirst().orElseThrow());
+        // Spark has no full support for the type, so there are no rows, and Varve may fall back.
+        System.out.printf("Stock can't write %s: %s%n", column, inserted.error());
+        Sql.leniently(
+            () -> {
+              comparison.compare(insert + ">= 30", inserted);
+              queries(table, column).forEach(comparison::compare);
+            });
+        return;
       }
-      String constant = column.value().replaceAll("\\bn\\b", "(-1)");
-      for (String query : QUERIES) {
-        String filled =
-            query
-                .replace("<t>", table)
-                .replace("<n>", "variant_get(v, '$.n', 'int')")
-                .replace("<c>", "(" + constant + ")");
-        Comparison.Answers answers = comparison.compare(filled);
-        assertThat(
-                answers.isNative()
-                    || answers.varve().failed()
-                    || inserted.failed()
-                    || answers.stock().rows().isEmpty())
-            .as("%s is native", filled)
-            .isTrue();
-      }
+      comparison.compare(insert + ">= 30", inserted);
+      assertThat(queries(table, column).stream().map(comparison::compare).toList())
+          .filteredOn(it -> !it.varve().rows().isEmpty() && !it.isNative())
+          .as("answers with no native read")
+          .isEmpty();
     }
+  }
+
+  private static List<String> queries(String table, Column column) {
+    String constant = column.value().replaceAll("\\bn\\b", "(-1)");
+    return QUERIES.stream()
+        .map(
+            query ->
+                query
+                    .replace("<t>", table)
+                    .replace("<n>", "variant_get(v, '$.n', 'int')")
+                    .replace("<c>", "(" + constant + ")"))
+        .toList();
   }
 
   private static void createIceberg(String name, String typeName) {
