@@ -2,6 +2,7 @@ package io.varve.tests.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.varve.tests.spark.Comparison.Answers;
 import io.varve.tests.spark.Tally.Count;
 import java.util.ArrayList;
 import java.util.List;
@@ -140,21 +141,23 @@ class ColumnTypesTest {
       // Each JVM writes half of the rows.
       String insert = "INSERT INTO " + table + " " + rows + " WHERE id ";
       Answer inserted = comparison.inStock(insert + "< 30");
-      if (inserted.failed()) {
-        // Spark has no full support for the type, so there are no rows, and Varve may fall back.
-        System.out.printf("Stock can't write %s: %s%n", column, inserted.error());
-        Sql.leniently(
-            () -> {
-              comparison.compare(insert + ">= 30", inserted);
-              queries(table, column).forEach(comparison::compare);
-            });
-        return;
+      List<Answers> answers = new ArrayList<>();
+      List<String> notices =
+          Sql.notices(
+              () -> {
+                comparison.compare(insert + ">= 30", inserted);
+                queries(table, column).forEach(query -> answers.add(comparison.compare(query)));
+              });
+      if (column.type() == null || notices.isEmpty()) {
+        assertThat(notices).isEmpty();
+        assertThat(answers)
+            .as("answers with no native read")
+            .noneMatch(it -> !inserted.failed() && !it.varve().rows().isEmpty() && !it.isNative());
+      } else {
+        // A type that Spark's SQL lacks may be left to stock, with that reason and no other.
+        System.out.println(column + ": " + notices);
+        assertThat(notices).allMatch(notice -> notice.contains("column c has the type"));
       }
-      comparison.compare(insert + ">= 30", inserted);
-      assertThat(queries(table, column).stream().map(comparison::compare).toList())
-          .filteredOn(it -> !it.varve().rows().isEmpty() && !it.isNative())
-          .as("answers with no native read")
-          .isEmpty();
     }
   }
 

@@ -24,7 +24,8 @@ record Condition(String sql, String canBeTrue, String canBeFalse) {
   }
 
   Condition not() {
-    return new Condition("NOT (" + sql + ")", /* canBeTrue= */ canBeFalse, /* canBeFalse= */ canBeTrue);
+    return new Condition(
+        "NOT (" + sql + ")", /* canBeTrue= */ canBeFalse, /* canBeFalse= */ canBeTrue);
   }
 
   Condition and(Condition other) {
