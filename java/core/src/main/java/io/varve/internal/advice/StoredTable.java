@@ -69,7 +69,7 @@ public interface StoredTable {
   /** The paths that a column's new files shred, whether stock's properties or ours name them. */
   String pinned(String column);
 
-  /** The properties that let Varve and stock write and read shredded files. */
+  /** The format's own properties that a table with shredded files needs. */
   Map<String, String> shreddingProperties();
 
   /**

@@ -284,6 +284,23 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  void stocksNextCompactionKeepsAnInteger() {
+    String table =
+        create(Kind.PAIMON_APPEND, "compacted", "v VARIANT", "", "compaction.min.file-num=2");
+    String mixed = "parse_json(IF(id % 2 = 0, '{\"n\":7}', '{\"n\":2.5}'))";
+    insert(table, mixed, 0, 2);
+    assertKeepsRows(table, "");
+    // Varve goes on shredding the new files, so they need no rewrite.
+    sql("INSERT INTO %s SELECT %s FROM range(0, 2, 1, 1)", table, mixed);
+    assertThat(optimize(table, "")).isZero();
+    stock(() -> sql("CALL pai.sys.compact(table => '%s')", table));
+    assertThat(stockRows("SELECT count(DISTINCT __paimon_file_path) FROM " + table))
+        .containsExactly("[1]");
+    assertThat(stockRows("SELECT DISTINCT schema_of_variant(v) FROM " + table))
+        .containsExactly("[OBJECT<n: BIGINT>]", "[OBJECT<n: DECIMAL(2,1)>]");
+  }
+
+  @Test
   void pathsGivesAnObjectsShareAndSize() {
     String table = create(Kind.ICEBERG, "objects", "v VARIANT", "");
     insert(

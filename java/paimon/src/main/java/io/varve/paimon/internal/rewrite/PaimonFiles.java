@@ -69,9 +69,14 @@ public final class PaimonFiles implements StoredTable {
     return ShreddingOptions.pinned(Options.fromMap(properties()), table.rowType(), column);
   }
 
+  /**
+   * Paimon reads shredded files without any option, and a column's pins are enough for Varve to
+   * write them. With {@code variant.inferShreddingSchema}, stock's next compaction would turn the
+   * table's integers into decimals wherever a path has both.
+   */
   @Override
   public Map<String, String> shreddingProperties() {
-    return Map.of(CoreOptions.VARIANT_INFER_SHREDDING_SCHEMA.key(), "true");
+    return Map.of();
   }
 
   @Override
