@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
-use parquet::basic::{Encoding, PageType};
+use parquet::basic::{Compression, Encoding, PageType};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{
@@ -186,6 +186,12 @@ fn declare_type_defined_order(file_end: &mut [u8], leaves: usize) {
     }
 }
 
+/// To filter by a dictionary, parquet-java up to 1.17 decompresses it 8 KiB at a time, which fails
+/// on a larger LZ4 block.
+fn breaks_dictionary_filter(dictionary: &Page) -> bool {
+    dictionary.compression == Compression::LZ4_RAW && dictionary.uncompressed_len > 8 << 10
+}
+
 /// The chunk's metadata, with offsets from its own start.
 fn describe(
     chunk: &mut ChunkEncoder,
@@ -215,12 +221,15 @@ fn describe(
     let mut metadata = ColumnChunkMetaData::builder(settings.descriptor.clone())
         .set_compression(settings.compression)
         .set_encodings(kinds.iter().map(|kind| kind.encoding).chain([Encoding::RLE]).collect())
-        .set_page_encoding_stats(kinds)
         .set_num_values(chunk.totals.entries as i64)
         .set_total_compressed_size(end as i64)
         .set_total_uncompressed_size(pages().map(|page| page.uncompressed_len as i64).sum())
         .set_dictionary_page_offset(chunk.dictionary_page.as_ref().map(|_| 0))
         .set_data_page_offset(data_start as i64);
+    // parquet-java filters by a dictionary only if these counts show that every page uses it.
+    if !chunk.dictionary_page.as_ref().is_some_and(breaks_dictionary_filter) {
+        metadata = metadata.set_page_encoding_stats(kinds);
+    }
     if settings.footer_statistics {
         let bounds =
             chunk.totals.bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes);

@@ -132,6 +132,28 @@ fn assert_varve_reads(file: &Bytes, expected: &StructArray) {
 }
 
 #[test]
+fn a_large_lz4_dictionary_is_not_offered_to_filters() {
+    let is_offered = |codec: &str, values: usize| {
+        let line = |row: usize| format!(r#"{{"k":"{:0100}"}}"#, row % values);
+        let lines: Vec<_> = (0..1000).map(line).collect();
+        let options = Options {
+            compression: codec.to_owned(),
+            page_rows: 500,
+            ..varve_tests::json_options("k string")
+        };
+        let file = write_json_with(&lines, options).0;
+        assert_eq!(read(&file, path("$", "variant")), lines);
+        let footer = footer(&file);
+        let chunk = footer.row_group(0).columns().last().unwrap();
+        assert!(chunk.dictionary_page_offset().is_some());
+        chunk.page_encoding_stats_mask().is_some()
+    };
+    assert!(!is_offered("lz4", 100));
+    assert!(is_offered("lz4", 50));
+    assert!(is_offered("zstd", 100));
+}
+
+#[test]
 fn what_varve_writes_both_read_with_every_codec() {
     let input = every_type().slice(3, ROWS - 10);
     for (index, codec) in ["zstd", "snappy", "gzip", "lz4", "none"].into_iter().enumerate() {

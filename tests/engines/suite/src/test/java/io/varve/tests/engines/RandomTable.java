@@ -104,14 +104,8 @@ final class RandomTable {
       options.pageBytes(pick(random, 64 + rows / 4, 64 + 4 * rows, 1 << 20));
       options.rowGroupBytes(pick(random, 4096 + 20 * rows, 128 << 20, 128 << 20));
       options.pageIndex(random.nextInt(8) > 0);
-      Compression codec = pick(random, Compression.values());
-      options.compression(codec);
+      options.compression(pick(random, Compression.values()));
       dictionaryBytes = pick(random, 40, 1000, dictionaryBytes);
-      if (codec == Compression.LZ4 && rows > 400) {
-        // parquet-java 1.17 can't filter by an LZ4 dictionary of over 8 KiB, even one of its own
-        // (GH-3478).
-        dictionaryBytes = 0;
-      }
     }
     RandomRows values = new RandomRows(random, FIELDS, nextId, rows, pageRows);
     if (table.shreds()) {
