@@ -1,5 +1,6 @@
 package io.varve.internal.advice;
 
+import io.varve.internal.host.Notices;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.varve.VarveException;
@@ -232,7 +233,7 @@ public final class Optimizer {
       Map<String, String> changed)
       throws IOException {
     List<StoredTable.Work> works =
-        groups.stream().map(files -> table.rewrite(files, layout)).toList();
+        groups.stream().map(files -> unlessKeysWouldMove(table.rewrite(files, layout))).toList();
     List<File> replaced = new ArrayList<>();
     List<File> conflicting = new ArrayList<>();
     long total = groups.stream().mapToLong(Groups::bytes).sum();
@@ -242,8 +243,15 @@ public final class Optimizer {
       List<Rewritten> rewritten = new ArrayList<>();
       if (end > start) {
         host.progress(Groups.bytes(replaced) + Groups.bytes(conflicting), total);
-        for (Serializable written : host.run(works.subList(start, end))) {
-          rewritten.add(new Rewritten(groups.get(start + rewritten.size()), written));
+        List<Serializable> results = host.run(works.subList(start, end));
+        for (int i = 0; i < results.size(); i++) {
+          List<File> old = groups.get(start + i);
+          if (results.get(i) instanceof KeyOrderException reason) {
+            Notices.warn(
+                "optimize leaves the group of " + old.get(0).name() + " as it is. " + reason.getMessage());
+          } else {
+            rewritten.add(new Rewritten(old, results.get(i)));
+          }
         }
       }
       // The properties are set before the first commit, since stock needs them to read a shredded
@@ -251,7 +259,7 @@ public final class Optimizer {
       if (start == 0 && !changed.isEmpty()) {
         setProperties(host, changed, () -> rewritten.forEach(table::discard));
       }
-      if (end > start) {
+      if (!rewritten.isEmpty()) {
         Commit commit = new Commit(table, rewritten);
         host.commit(commit);
         replaced.addAll(commit.replaced());
@@ -260,6 +268,17 @@ public final class Optimizer {
       start = end;
     } while (start < groups.size());
     return new Result(changed, replaced.size(), Groups.bytes(replaced), conflicting.size());
+  }
+
+  /** One such row must not stop the other groups, so its exception becomes the work's result. */
+  private static StoredTable.Work unlessKeysWouldMove(StoredTable.Work work) {
+    return () -> {
+      try {
+        return work.run();
+      } catch (KeyOrderException e) {
+        return e;
+      }
+    };
   }
 
   private static void setProperties(Host host, Map<String, String> changed, Runnable ifFailed)

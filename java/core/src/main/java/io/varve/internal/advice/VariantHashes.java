@@ -39,6 +39,12 @@ final class VariantHashes {
   private byte[] dictionaries = {};
   private long[] keys = {};
 
+  /** Where each key of the current dictionary starts, and where the last one ends. */
+  private int[] keyOffsets = {};
+
+  /** Only a key with a character above U+FFFF can sort differently in UTF-8 and in UTF-16. */
+  private boolean hasSupplementaryKey;
+
   /**
    * Each node that is visited uses up one of the value's bytes. That bounds the work if damaged
    * offsets lead to the same bytes again and again.
@@ -71,7 +77,7 @@ final class VariantHashes {
           hashes[row] = value(at, 0);
         }
       }
-    } catch (IndexOutOfBoundsException e) {
+    } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
       throw new VarveException("The column " + variants.getName() + " has a damaged Variant", e);
     }
   }
@@ -80,16 +86,23 @@ final class VariantHashes {
     int width = ((dictionaries[start] >> 6) & 3) + 1;
     int count = number(dictionaries, start + 1, width);
     require(count >= 0 && count < end - start);
-    if (keys.length < count) {
+    if (keyOffsets.length <= count) {
       keys = new long[count];
+      keyOffsets = new int[count + 1];
     }
     int offsets = start + 1 + width;
     int names = offsets + (count + 1) * width;
     int from = number(dictionaries, offsets, width);
+    keyOffsets[0] = names + from;
     for (int id = 0; id < count; id++) {
       int to = number(dictionaries, offsets + (id + 1) * width, width);
       keys[id] = Hashes.bytes(STRING, dictionaries, names + from, to - from);
+      keyOffsets[id + 1] = names + to;
       from = to;
+    }
+    hasSupplementaryKey = false;
+    for (int at = names; at < end; at++) {
+      hasSupplementaryKey |= (dictionaries[at] & 0xf0) == 0xf0;
     }
   }
 
@@ -113,6 +126,11 @@ final class VariantHashes {
     int ids = at + countWidth;
     int offsets = ids + count * idWidth;
     int data = offsets + (count + 1) * offsetWidth;
+    for (int i = 1; hasSupplementaryKey && i < count; i++) {
+      requireUtf8Order(
+          number(values, ids + (i - 1) * idWidth, idWidth),
+          number(values, ids + i * idWidth, idWidth));
+    }
     long sum = 0;
     for (int i = 0; i < count; i++) {
       sum +=
@@ -121,6 +139,20 @@ final class VariantHashes {
               value(data + number(values, offsets + i * offsetWidth, offsetWidth), depth));
     }
     return mix(OBJECT, sum);
+  }
+
+  private void requireUtf8Order(int first, int second) {
+    int order =
+        Arrays.compareUnsigned(
+            dictionaries,
+            keyOffsets[first],
+            keyOffsets[first + 1],
+            dictionaries,
+            keyOffsets[second],
+            keyOffsets[second + 1]);
+    if (order > 0) {
+      throw new KeyOrderException();
+    }
   }
 
   private long array(int info, int at, int depth) {

@@ -1,5 +1,6 @@
 package io.varve.tests.spark;
 
+import org.junit.jupiter.api.Tag;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
@@ -281,6 +282,45 @@ class OptimizeSafetyTest {
     assertKeepsRows(table, "");
     assertThat(stockRows("SELECT DISTINCT schema_of_variant(v) FROM " + table))
         .containsExactly("[OBJECT<n: BIGINT>]", "[OBJECT<n: DECIMAL(2,1)>]");
+  }
+
+  @Test
+  void stocksNextCompactionKeepsAnInteger() {
+    String table =
+        create(Kind.PAIMON_APPEND, "compacted", "v VARIANT", "", "compaction.min.file-num=2");
+    String mixed = "parse_json(IF(id % 2 = 0, '{\"n\":7}', '{\"n\":2.5}'))";
+    insert(table, mixed, 0, 2);
+    assertKeepsRows(table, "");
+    // Varve goes on shredding the new files, so they need no rewrite.
+    sql("INSERT INTO %s SELECT %s FROM range(0, 2, 1, 1)", table, mixed);
+    assertThat(optimize(table, "")).isZero();
+    stock(() -> sql("CALL pai.sys.compact(table => '%s')", table));
+    assertThat(stockRows("SELECT count(DISTINCT __paimon_file_path) FROM " + table))
+        .containsExactly("[1]");
+    assertThat(stockRows("SELECT DISTINCT schema_of_variant(v) FROM " + table))
+        .containsExactly("[OBJECT<n: BIGINT>]", "[OBJECT<n: DECIMAL(2,1)>]");
+  }
+
+  @Test
+  void icebergKeepsTheGroupWhoseKeysWouldMove() {
+    assertKeepsKeyOrder(Kind.ICEBERG);
+  }
+
+  @Test
+  @Tag("paimon")
+  void paimonKeepsTheGroupWhoseKeysWouldMove() {
+    assertKeepsKeyOrder(Kind.PAIMON_APPEND);
+  }
+
+  /** An emoji sorts before a full-width sign in UTF-16, and after it in UTF-8. */
+  private static void assertKeepsKeyOrder(Kind kind) {
+    String table = create(kind, "key_order", "id BIGINT, v VARIANT", "id");
+    insert(table, "id, parse_json(concat('{\"😀\":1,\"', IF(id = 0, '！', 'a'), '\":2}'))", 0, 2);
+    String query = "SELECT id, schema_of_variant(v), v FROM " + table;
+    List<String> before = Sql.stockRows(query);
+    assertThat(Sql.notices(() -> assertThat(optimize(table, "")).isOne()))
+        .anyMatch(notice -> notice.contains("UTF-16 order"));
+    assertThat(Sql.stockRows(query)).isEqualTo(before);
   }
 
   @Test
