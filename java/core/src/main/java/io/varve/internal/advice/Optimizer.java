@@ -1,6 +1,5 @@
 package io.varve.internal.advice;
 
-import io.varve.internal.host.Notices;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.varve.VarveException;
@@ -8,6 +7,7 @@ import io.varve.internal.advice.StoredTable.File;
 import io.varve.internal.advice.StoredTable.Rewritten;
 import io.varve.internal.batch.Syntax;
 import io.varve.internal.host.Closing;
+import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
 import io.varve.internal.scan.FileLayout;
 import io.varve.internal.scan.FileLayout.PathLayout;
@@ -248,7 +248,10 @@ public final class Optimizer {
           List<File> old = groups.get(start + i);
           if (results.get(i) instanceof KeyOrderException reason) {
             Notices.warn(
-                "optimize leaves the group of " + old.get(0).name() + " as it is. " + reason.getMessage());
+                "optimize leaves the group of "
+                    + old.get(0).name()
+                    + " as it is. "
+                    + reason.getMessage());
           } else {
             rewritten.add(new Rewritten(old, results.get(i)));
           }

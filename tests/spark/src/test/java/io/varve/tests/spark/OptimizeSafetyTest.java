@@ -1,6 +1,5 @@
 package io.varve.tests.spark;
 
-import org.junit.jupiter.api.Tag;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
@@ -15,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Encoders;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
