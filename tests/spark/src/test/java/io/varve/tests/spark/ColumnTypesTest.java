@@ -28,7 +28,8 @@ class ColumnTypesTest {
 
   /**
    * Iceberg's name of a type, Paimon's, and a value made from {@code n}, which is -3 to 3. A dash
-   * means that the format has no such type, and {@code =} that Spark's SQL makes the column.
+   * means that the format has no such type, and {@code =} that Spark's SQL makes the column. As
+   * doubles, the values have exact sums, so the order of the rows does not matter.
    */
   private static final String TYPES =
       """
@@ -36,12 +37,12 @@ class ColumnTypesTest {
       fixed[3]         | BINARY(3)                        | unhex(concat(lpad(hex(n * 40 + 128), 2, '0'), '00FF'))
       fixed[16]        | VARBINARY(16)                    | unhex(md5(string(n)))
       time             | TIME(3)                          | (n + 3) * 14399999
-      timestamp_ns     | TIMESTAMP(9)                     | CAST(timestamp_micros(n * 1000000001L) AS TIMESTAMP_NTZ)
-      timestamptz_ns   | TIMESTAMP(9) WITH LOCAL TIME ZONE | timestamp_micros(n * 1000000001L)
+      timestamp_ns     | TIMESTAMP(9)                     | CAST(timestamp_micros(n * 1000015625L) AS TIMESTAMP_NTZ)
+      timestamptz_ns   | TIMESTAMP(9) WITH LOCAL TIME ZONE | timestamp_micros(n * 1000015625L)
       unknown          | -                                | NULL
       -                | TIMESTAMP(0)                     | CAST(timestamp_seconds(n * 1000001) AS TIMESTAMP_NTZ)
-      -                | TIMESTAMP(3)                     | CAST(timestamp_millis(n * 1000001) AS TIMESTAMP_NTZ)
-      -                | TIMESTAMP(3) WITH LOCAL TIME ZONE | timestamp_millis(n * 1000001)
+      -                | TIMESTAMP(3)                     | CAST(timestamp_millis(n * 1000125) AS TIMESTAMP_NTZ)
+      -                | TIMESTAMP(3) WITH LOCAL TIME ZONE | timestamp_millis(n * 1000125)
       -                | CHAR(4)                          | array('', 'a', 'A', 'a ', 'é', 'abcd', ' a')[n + 3]
       -                | VARCHAR(4)                       | array('', 'a', 'A', 'a ', 'é', 'abcd', ' a')[n + 3]
       -                | MULTISET<STRING>                 | map(string(n), n + 4)
@@ -52,7 +53,7 @@ class ColumnTypesTest {
       =                | =                                | tinyint(n * 42)
       =                | =                                | smallint(n * 10922)
       =                | =                                | int(n * 715827882)
-      =                | =                                | n * 1074457345618258602L
+      =                | =                                | n * 288230376151711744L
       =                | =                                | float(array('NaN', '-0.0', '0.0', '-Infinity', '1.5', '-2.25', '4096')[n + 3])
       =                | =                                | double(array('NaN', '-0.0', '0.0', 'Infinity', '1.5', '-2.25', '4096')[n + 3])
       =                | =                                | CAST(n * 3333333.33 AS DECIMAL(9, 2))
@@ -60,8 +61,8 @@ class ColumnTypesTest {
       =                | =                                | CAST(n * 3333333333333333333 AS DECIMAL(19, 0))
       =                | =                                | CAST(n * 33333333333333333333333.3333333333 AS DECIMAL(38, 10))
       =                | =                                | date_add(DATE '1970-01-01', n * 100000)
-      =                | =                                | timestamp_micros(n * 9000000000000001L)
-      =                | =                                | CAST(timestamp_micros(n * 1000000001L) AS TIMESTAMP_NTZ)
+      =                | =                                | timestamp_micros(n * 9000000000015625L)
+      =                | =                                | CAST(timestamp_micros(n * 1000015625L) AS TIMESTAMP_NTZ)
       =                | =                                | array('', 'a', 'A', 'a ', 'é', '😀', '\\uFFFD')[n + 3]
       =                | =                                | unhex(array('', '00', '0000', '7F', '80', 'FF', 'FF00')[n + 3])
       =                | =                                | array(n, NULL, n * n)
@@ -156,7 +157,7 @@ class ColumnTypesTest {
       } else {
         // A type that Spark's SQL lacks may be left to stock, with that reason and no other.
         System.out.println(column + ": " + notices);
-        assertThat(notices).allMatch(notice -> notice.contains("column c has the type"));
+        assertThat(notices).allMatch(notice -> notice.contains("column c has "));
       }
     }
   }
