@@ -6,7 +6,6 @@ import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import org.apache.iceberg.spark.Spark3Util;
 import org.apache.iceberg.types.Types;
@@ -18,7 +17,6 @@ import org.junit.jupiter.api.Test;
 class FixedWidthTotalsTest {
   @Test
   void theLeastAndGreatestUuids() throws Exception {
-    assumeTrue(Sessions.HAS_ICEBERG, "Iceberg has no runtime for this Spark");
     String table = Kind.ICEBERG.table("uuid_totals");
     sql("CREATE TABLE %s (id BIGINT, v VARIANT) %s", table, Kind.ICEBERG.storage(false));
     Spark3Util.loadIcebergTable(SPARK, table)

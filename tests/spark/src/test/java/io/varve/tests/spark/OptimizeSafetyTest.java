@@ -3,9 +3,9 @@ package io.varve.tests.spark;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.varve.internal.host.Activity;
 import java.io.IOException;
@@ -28,7 +28,6 @@ class OptimizeSafetyTest {
 
   private static String create(
       Kind kind, String name, String columns, String partitions, String... properties) {
-    assumeTrue(Kind.all().anyMatch(kind::equals), "This Spark has no build of " + kind);
     String table = kind.table(name);
     sql(
         "CREATE TABLE %s (%s) %s %s",
@@ -41,10 +40,6 @@ class OptimizeSafetyTest {
 
   private static void insert(String table, String select, int from, int to) {
     stock(() -> sql("INSERT INTO %s SELECT %s FROM range(%d, %d, 1, 1)", table, select, from, to));
-  }
-
-  private static List<String> stockRows(String query) {
-    return stock(() -> rows(query));
   }
 
   /** Returns the number of old files, once it has seen that native code wrote the new ones. */
@@ -72,6 +67,7 @@ class OptimizeSafetyTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"primary-key=id", "bucket-key=id"})
+  @Tag("paimon")
   void bucketsWithDeletionVectorsNeedStoppedWriters(String keys) throws IOException {
     String table =
         create(
@@ -87,7 +83,11 @@ class OptimizeSafetyTest {
 
     assertThat(
             OptimizeTest.interrupted(
-                    table, true, commit -> sql("DELETE FROM %s WHERE id = 3", table))
+                    table,
+                    true,
+                    commit ->
+                        Sql.changeRows(
+                            Kind.PAIMON_APPEND, () -> sql("DELETE FROM %s WHERE id = 3", table)))
                 .conflicting())
         .isOne();
     assertKeepsRows(table, ", writers_stopped => true");
@@ -95,6 +95,7 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  @Tag("paimon")
   void aCommitThatFailsAfterItTookEffectKeepsItsFiles() throws IOException {
     String table =
         create(Kind.PAIMON_APPEND, "no_hint", "id BIGINT, v VARIANT", "", "commit.max-retries=0");
@@ -109,6 +110,7 @@ class OptimizeSafetyTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "c"})
+  @Tag("paimon")
   void aDefaultIsNotAppliedToStoredRows(String partitions) {
     String table =
         create(
@@ -120,6 +122,7 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  @Tag("paimon")
   void aSessionsTimeTravelDoesNotReachTheRewrite() {
     String table = create(Kind.PAIMON_APPEND, "travelled", "id BIGINT, v VARIANT", "");
     insert(table, "id, " + V, 0, 3);
@@ -185,6 +188,7 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  @Tag("paimon")
   void aPaimonBranchIsFollowed() {
     String table = create(Kind.PAIMON_APPEND, "branched", "id BIGINT, v VARIANT", "");
     insert(table, "id, " + V, 0, 3);
@@ -248,6 +252,7 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  @Tag("paimon")
   void aPartitionWithAnOldNumberOfBucketsIsRewritten() {
     String table =
         create(
@@ -258,6 +263,7 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  @Tag("paimon")
   void aMergeEngineSeesTheSameRecords() {
     String table =
         create(
@@ -285,6 +291,7 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  @Tag("paimon")
   void stocksNextCompactionKeepsAnInteger() {
     String table =
         create(Kind.PAIMON_APPEND, "compacted", "v VARIANT", "", "compaction.min.file-num=2");
@@ -317,10 +324,10 @@ class OptimizeSafetyTest {
     String table = create(kind, "key_order", "id BIGINT, v VARIANT", "id");
     insert(table, "id, parse_json(concat('{\"😀\":1,\"', IF(id = 0, '！', 'a'), '\":2}'))", 0, 2);
     String query = "SELECT id, schema_of_variant(v), v FROM " + table;
-    List<String> before = Sql.stockRows(query);
+    List<String> before = stockRows(query);
     assertThat(Sql.notices(() -> assertThat(optimize(table, "")).isOne()))
         .anyMatch(notice -> notice.contains("UTF-16 order"));
-    assertThat(Sql.stockRows(query)).isEqualTo(before);
+    assertThat(stockRows(query)).isEqualTo(before);
   }
 
   @Test
@@ -342,6 +349,7 @@ class OptimizeSafetyTest {
   }
 
   @Test
+  @AllowsFallback
   void avroFilesAreNamedAndRewritten() {
     String table =
         create(Kind.ICEBERG, "avro", "id BIGINT, v VARIANT", "", "write.format.default=avro");
