@@ -178,6 +178,17 @@ class SafeRulesTest {
         });
   }
 
+  @Test
+  void aKeyMayHaveTheNameOfSparksColumnOfPositions() {
+    String table = Kind.PARQUET.table("safe_positions");
+    sql("CREATE TABLE %s (v VARIANT) %s", table, Kind.PARQUET.storage(false));
+    sql("INSERT INTO %s SELECT parse_json('{\"_tmp_metadata_row_index\":50}')", table);
+    String query = "SELECT variant_get(v, '$._tmp_metadata_row_index', 'long')%s FROM %s";
+    assertThat(rows(assertNativeAndStock(query, "", table))).containsExactly("[50]");
+    assertThat(rows(assertNativeAndStock(query, ", _metadata.row_index", table)))
+        .containsExactly("[50, 0]");
+  }
+
   private static String calling(String name, Function<Expression, Expression> function, Kind kind) {
     SPARK
         .sessionState()

@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -100,6 +101,8 @@ abstract class Leaf {
   /** The columns that a demand adds, each with a name that no other column has in any case. */
   Map<AttributeReference, Term> added(Demand demand, List<AttributeReference> output) {
     Set<String> taken = namesOf(output);
+    // Spark fills a Parquet column of this name with the positions of the rows.
+    taken.add(ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME());
     Map<AttributeReference, Term> added = new LinkedHashMap<>();
     demand
         .extractions()
