@@ -189,6 +189,19 @@ class SafeRulesTest {
         .containsExactly("[50, 0]");
   }
 
+  @Test
+  void setCanCorrectABadValueOfTheSwitch() {
+    String query = "SELECT %s FROM %s WHERE id = 1".formatted(N, table(Kind.PARQUET));
+    with(
+        Map.of("spark.varve.enabled", "off"),
+        () -> {
+          assertThatThrownBy(() -> rows(query)).hasMessageContaining("true or false, not 'off'");
+          assertThat(rows("SELECT id FROM range(1)")).containsExactly("[0]");
+          SPARK.sql("SET spark.varve.enabled = true");
+          return assertThat(rows(query)).containsExactly("[8]");
+        });
+  }
+
   private static String calling(String name, Function<Expression, Expression> function, Kind kind) {
     SPARK
         .sessionState()

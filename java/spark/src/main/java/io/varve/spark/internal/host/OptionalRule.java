@@ -38,11 +38,12 @@ public abstract class OptionalRule<T extends QueryPlan<T>> extends Rule<T> {
 
   @Override
   public final T apply(T plan) {
-    if (!Switch.isOn()) {
+    if (Switch.isOff()) {
       return plan;
     }
     try {
-      return concerns(plan) ? checked(plan, rewrite(plan)) : plan;
+      // A bad value of the switch fails only what Varve would run, so that SET can correct it.
+      return concerns(plan) && Switch.isOn() ? checked(plan, rewrite(plan)) : plan;
     } catch (SettingException e) {
       throw e;
     } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {

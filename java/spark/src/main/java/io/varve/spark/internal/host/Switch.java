@@ -15,12 +15,21 @@ public final class Switch {
 
   /** For the session that this thread plans for, or works for. */
   public static boolean isOn() {
-    String inherited = TaskContext.get() == null ? OF_TASK.get() : null;
-    String value = inherited != null ? inherited : setting(KEY, "true");
+    String value = value();
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
       throw new SettingException(KEY + " must be true or false, not '" + value + "'");
     }
     return Boolean.parseBoolean(value);
+  }
+
+  /** Unlike {@link #isOn}, this doesn't throw for a value that is neither true nor false. */
+  static boolean isOff() {
+    return value().equalsIgnoreCase("false");
+  }
+
+  private static String value() {
+    String inherited = TaskContext.get() == null ? OF_TASK.get() : null;
+    return inherited != null ? inherited : setting(KEY, "true");
   }
 
   /** Hands this task's setting to the threads that it starts, as Paimon does to compact. */

@@ -39,8 +39,8 @@ public final class ClaimParquetScans extends OptionalRule<LogicalPlan> {
   @Override
   protected boolean concerns(LogicalPlan plan) {
     return plan.exists(ClaimParquetScans::isParquet)
-        && Settings.enabled(Map.of())
-        && plan.exists(new Claims(ParseCalls.textColumns(plan))::isCandidate);
+        && plan.exists(new Claims(ParseCalls.textColumns(plan))::isCandidate)
+        && Settings.enabled(Map.of());
   }
 
   @Override
