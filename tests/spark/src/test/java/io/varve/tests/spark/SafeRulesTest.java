@@ -202,6 +202,20 @@ class SafeRulesTest {
         });
   }
 
+  @ParameterizedTest
+  @MethodSource("io.varve.tests.spark.Kind#all")
+  void twoSpellingsOfAPathKeepTheirGuards(Kind kind) {
+    assertNativeAndStock(
+        """
+        SELECT id > 9 AND variant_get(v, '$.email', 'int') > 0,
+          id > 9 AND int(variant_get(v, '$.email')) > 1,
+          id < 9 OR size(variant_get(v, '$.n', 'array<variant>')) > 0,
+          id < 9 OR size(variant_get(v, '$["n"]', 'array<variant>')) > 1,
+          id < 9 OR int(%s) > 0, id < 9 OR int(try_%1$s) > 1 FROM %s
+        """,
+        EMAIL, table(kind));
+  }
+
   private static String calling(String name, Function<Expression, Expression> function, Kind kind) {
     SPARK
         .sessionState()

@@ -71,7 +71,10 @@ final class ElementFunctions {
             .map(call -> lambdaOf(call).map(lambda -> body(lambda, element, members)))
             .toList();
 
-    Expression result = cast.elements(members.columns().keySet(), outer::column);
+    Expression result =
+        cast.elements(
+            members.columns().keySet(),
+            outer.columnsFor(chain.get(0).children().head(), cast.meaning()));
     DataType struct = ((ArrayType) result.dataType()).elementType();
     for (int i = 0; i < chain.size(); i++) {
       List<Expression> arguments = new ArrayList<>(List.of(result));

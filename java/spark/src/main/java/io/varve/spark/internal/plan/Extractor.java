@@ -1,10 +1,12 @@
 package io.varve.spark.internal.plan;
 
 import io.varve.spark.internal.host.Trees;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
@@ -13,6 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.KnownNotNull;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.variant.SchemaOfVariantAgg;
@@ -26,6 +29,7 @@ final class Extractor {
   private final Set<ExprId> scanned;
   private final String zone;
   private final Map<Extraction, AttributeReference> columns = new LinkedHashMap<>();
+  private final Map<Object, Map<Expression, Integer>> spellings = new HashMap<>();
 
   /** {@code scanned} are the node's input columns that come unchanged from a native scan. */
   Extractor(Set<ExprId> scanned, String zone) {
@@ -62,21 +66,22 @@ final class Extractor {
     Optional<Extraction> text =
         Extraction.printedBy(expression, zone).filter(it -> isScanned(it.at()));
     if (text.isPresent()) {
-      return expression.nullable() ? column(text.get()) : new KnownNotNull(column(text.get()));
+      Expression column = columnFor(expression, text.get());
+      return expression.nullable() ? column : new KnownNotNull(column);
     }
     Optional<VariantCast> cast = cast(expression);
     if (cast.isPresent()) {
-      return cast.get().from(this::column);
+      return cast.get().from(columnsFor(expression, cast.get().meaning()));
     }
     Optional<Location> place = Location.of(expression).filter(this::isPartOfScanned);
     if (place.isPresent() && expression.nullable()) {
-      return value(place.get(), expression.dataType());
+      return value(expression, place.get(), expression.dataType());
     }
     if (expression instanceof VariantGet get) {
       Optional<Location> subtree = Location.readBy(get).filter(this::isPartOfScanned);
       if (subtree.isPresent()) {
         return get.copy(
-            value(subtree.get(), DataTypes.VariantType),
+            value(get, subtree.get(), DataTypes.VariantType),
             Literal.create("$", DataTypes.StringType),
             get.targetType(),
             get.failOnError(),
@@ -122,6 +127,29 @@ final class Extractor {
     return VariantCast.of(expression, zone).filter(cast -> isScanned(cast.from()));
   }
 
+  /**
+   * Supplies the columns that replace a call, whose other spellings have an equal {@code meaning}.
+   * Spark evaluates an expression that occurs twice ahead of any AND or OR that guards it. Calls
+   * that were spelled differently must therefore stay different, so each later spelling gets one
+   * more idle tag.
+   */
+  Function<Extraction, Expression> columnsFor(Expression call, Object meaning) {
+    Map<Expression, Integer> known = spellings.computeIfAbsent(meaning, unused -> new HashMap<>());
+    known.putIfAbsent(call.canonicalized(), known.size());
+    int tags = known.get(call.canonicalized());
+    return extraction -> {
+      Expression column = column(extraction);
+      for (int i = 0; i < tags; i++) {
+        column = new KnownNullable(column);
+      }
+      return column;
+    };
+  }
+
+  private Expression columnFor(Expression call, Extraction extraction) {
+    return columnsFor(call, extraction).apply(extraction);
+  }
+
   private boolean isScanned(Location place) {
     return scanned.contains(place.column());
   }
@@ -136,11 +164,11 @@ final class Extractor {
   }
 
   private Expression present(Expression variant) {
-    return column(Extraction.present(Location.of(variant).orElseThrow()));
+    return columnFor(variant, Extraction.present(Location.of(variant).orElseThrow()));
   }
 
-  private Expression value(Location place, DataType type) {
-    return column(new Extraction(place, Extraction.Kind.VALUE, type));
+  private Expression value(Expression call, Location place, DataType type) {
+    return columnFor(call, new Extraction(place, Extraction.Kind.VALUE, type));
   }
 
   Expression column(Extraction extraction) {

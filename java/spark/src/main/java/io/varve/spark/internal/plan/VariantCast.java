@@ -82,6 +82,11 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
     return type.equals(Extraction.VARIANTS);
   }
 
+  /** Equal for two casts if {@link #from} gives them the same expression. */
+  Object meaning() {
+    return failures().isEmpty() ? value() : this;
+  }
+
   Extraction value() {
     return new Extraction(from, Extraction.Kind.CAST, type);
   }
