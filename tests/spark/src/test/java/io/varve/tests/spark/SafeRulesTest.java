@@ -216,6 +216,20 @@ class SafeRulesTest {
         EMAIL, table(kind));
   }
 
+  @Test
+  void parsingAheadComputesNoColumnThatSparkLeavesOut() {
+    String joined =
+        "SELECT /*+ BROADCAST(d) */ v FROM (SELECT id, parse_json(string(6 DIV (id - 2))) AS v"
+            + " FROM range(4)) JOIN (SELECT id * 3 AS k FROM range(2)) d ON id = k";
+    assertThat(rows(joined)).isEqualTo(Sql.stockRows(joined)).containsExactly("[-3]", "[6]");
+    String guarded =
+        "SELECT IF(id = 1, 0, n), parse_json(string(id))"
+            + " FROM (SELECT id, 6 DIV (id - 1) AS n, rand(1) AS r FROM range(2)) WHERE r < 2";
+    assertThat(rows(guarded))
+        .isEqualTo(Sql.stockRows(guarded))
+        .containsExactly("[-6, 0]", "[0, 1]");
+  }
+
   private static String calling(String name, Function<Expression, Expression> function, Kind kind) {
     SPARK
         .sessionState()

@@ -35,8 +35,10 @@ final class ParseAhead {
 
   /**
    * Rewrites an operator if it is such a projection or filter, and otherwise returns it unchanged.
+   *
+   * @param read those of its columns that Spark computes for every row
    */
-  static SparkPlan in(SparkPlan plan) {
+  static SparkPlan in(SparkPlan plan, Set<ExprId> read) {
     if (plan instanceof FilterExec filter) {
       return withFilter(Scala.<NamedExpression>seq(Scala.list(filter.output())), filter, plan)
           .orElse(plan);
@@ -49,13 +51,14 @@ final class ParseAhead {
             ? withFilter(project.projectList(), filter, plan)
             : Optional.empty();
     // The projection may have calls that the filter lacks.
-    return both.map(ParseAhead::inProjection).orElseGet(() -> inProjection(plan));
+    return inProjection(both.orElse(plan), read);
   }
 
-  private static SparkPlan inProjection(SparkPlan plan) {
+  private static SparkPlan inProjection(SparkPlan plan, Set<ExprId> read) {
     ProjectExec project = (ProjectExec) plan;
-    ParseAhead ahead = new ParseAhead(new ParseCalls(project.projectList()));
+    ParseAhead ahead = new ParseAhead(new ParseCalls(project.projectList(), read::contains));
     return ahead.results.isEmpty()
+            || !LazyColumns.readBy(project, read).containsAll(LazyColumns.of(project.child()))
         ? plan
         : ahead.plan(project.projectList(), List.of(), project.child(), plan);
   }
@@ -63,7 +66,8 @@ final class ParseAhead {
   private static Optional<SparkPlan> withFilter(
       Seq<NamedExpression> projection, FilterExec filter, SparkPlan original) {
     ParseAhead ahead = new ParseAhead(new ParseCalls(filter.condition()));
-    if (ahead.results.isEmpty()) {
+    if (ahead.results.isEmpty()
+        || !LazyColumns.readBy(filter, Set.of()).containsAll(LazyColumns.of(filter.child()))) {
       return Optional.empty();
     }
     // The tests that Spark would run before any parsing still spare the rows that they drop.

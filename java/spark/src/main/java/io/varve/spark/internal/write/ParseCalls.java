@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -39,9 +40,14 @@ public final class ParseCalls {
   private final List<Expression> calls = new ArrayList<>();
 
   ParseCalls(Seq<NamedExpression> projection) {
+    this(projection, column -> true);
+  }
+
+  /** {@code isRead} tells the columns that Spark computes for every row. */
+  ParseCalls(Seq<NamedExpression> projection, Predicate<ExprId> isRead) {
     List<Expression> columns = Scala.list(projection).stream().map(Expression.class::cast).toList();
     if (columns.stream().allMatch(ParseCalls::canRunLater)) {
-      columns.forEach(column -> collect(column, true));
+      columns.forEach(column -> collect(column, isRead.test(((NamedExpression) column).exprId())));
     }
   }
 
@@ -136,7 +142,7 @@ public final class ParseCalls {
    * Whether an expression always evaluates its first child, and passes its errors on. {@code
    * try_cast}, for one, does not.
    */
-  private static boolean passesFirstChild(Expression parent) {
+  static boolean passesFirstChild(Expression parent) {
     return parent instanceof Alias
         || parent instanceof VariantGet
         || parent instanceof AssertNotNull;

@@ -6,6 +6,8 @@ import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.host.Trees;
 import io.varve.spark.internal.scan.VarveLeftToStockExec;
 import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -29,7 +31,7 @@ public final class ParseJsonNatively extends OptionalRule<SparkPlan> {
   protected SparkPlan rewrite(SparkPlan plan) {
     // Parsing reads rows ahead, so the current file would be a later row's.
     boolean readsAhead = !plan.exists(node -> node.expressions().exists(Trees::readsFileName));
-    return withParsing(withScans(plan), readsAhead);
+    return withParsing(withScans(plan), Set.copyOf(Trees.ids(plan.output())), readsAhead);
   }
 
   private static SparkPlan withScans(SparkPlan plan) {
@@ -41,9 +43,10 @@ public final class ParseJsonNatively extends OptionalRule<SparkPlan> {
         : plan.mapChildren(ParseJsonNatively::withScans);
   }
 
-  private static SparkPlan withParsing(SparkPlan plan, boolean readsAhead) {
+  private static SparkPlan withParsing(SparkPlan plan, Set<ExprId> read, boolean readsAhead) {
     SparkPlan node = DeferParsing.in(plan);
-    return (readsAhead ? ParseAhead.in(node) : node)
-        .mapChildren(child -> withParsing(child, readsAhead));
+    SparkPlan rewritten = readsAhead ? ParseAhead.in(node, read) : node;
+    Set<ExprId> below = LazyColumns.readBy(rewritten, read);
+    return rewritten.mapChildren(child -> withParsing(child, below, readsAhead));
   }
 }
