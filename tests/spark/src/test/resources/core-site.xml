@@ -2,7 +2,7 @@
 <configuration>
   <property>
     <name>fs.file.impl</name>
-    <value>io.varve.tests.spark.LocalDisk</value>
+    <value>org.apache.hadoop.fs.LocalDisk</value>
   </property>
   <property>
     <name>fs.remote.impl</name>

@@ -127,7 +127,7 @@ final class VariantHashes {
     int offsets = ids + count * idWidth;
     int data = offsets + (count + 1) * offsetWidth;
     for (int i = 1; hasSupplementaryKey && i < count; i++) {
-      requireUtf8Order(
+      requireOneOrder(
           number(values, ids + (i - 1) * idWidth, idWidth),
           number(values, ids + i * idWidth, idWidth));
     }
@@ -141,17 +141,23 @@ final class VariantHashes {
     return mix(OBJECT, sum);
   }
 
-  private void requireUtf8Order(int first, int second) {
-    int order =
-        Arrays.compareUnsigned(
-            dictionaries,
-            keyOffsets[first],
-            keyOffsets[first + 1],
-            dictionaries,
-            keyOffsets[second],
-            keyOffsets[second + 1]);
-    if (order > 0) {
-      throw new KeyOrderException();
+  /**
+   * The reader has already put the keys in UTF-8 order, so their stored order is not known here.
+   * The two orders differ where one key has a character from U+E000 to U+FFFF, whose first byte is
+   * 0xee or 0xef, and the next has one above U+FFFF.
+   */
+  private void requireOneOrder(int first, int second) {
+    int a = keyOffsets[first];
+    int b = keyOffsets[second];
+    int endOfA = keyOffsets[first + 1];
+    int endOfB = keyOffsets[second + 1];
+    int at = Arrays.mismatch(dictionaries, a, endOfA, dictionaries, b, endOfB);
+    if (at >= 0 && a + at < endOfA && b + at < endOfB) {
+      int one = dictionaries[a + at] & 0xff;
+      int other = dictionaries[b + at] & 0xff;
+      if ((Math.min(one, other) & 0xfe) == 0xee && Math.max(one, other) >= 0xf0) {
+        throw new KeyOrderException();
+      }
     }
   }
 

@@ -283,7 +283,7 @@ class OptimizeSafetyTest {
   @ParameterizedTest
   @MethodSource("io.varve.tests.spark.Kind#formats")
   void anIntegerStaysAnIntegerBesideADecimal(Kind kind) {
-    String table = create(kind, "typed", "id BIGINT, v VARIANT", "");
+    String table = create(kind, "kept_types", "id BIGINT, v VARIANT", "");
     insert(table, "id, parse_json(IF(id % 2 = 0, '{\"n\":7}', '{\"n\":2.5}'))", 0, 8);
     assertKeepsRows(table, "");
     assertThat(stockRows("SELECT DISTINCT schema_of_variant(v) FROM " + table))
@@ -321,7 +321,7 @@ class OptimizeSafetyTest {
 
   /** An emoji sorts before a full-width sign in UTF-16, and after it in UTF-8. */
   private static void assertKeepsKeyOrder(Kind kind) {
-    String table = create(kind, "key_order", "id BIGINT, v VARIANT", "id");
+    String table = create(kind, "kept_key_order", "id BIGINT, v VARIANT", "id");
     insert(table, "id, parse_json(concat('{\"😀\":1,\"', IF(id = 0, '！', 'a'), '\":2}'))", 0, 2);
     String query = "SELECT id, schema_of_variant(v), v FROM " + table;
     List<String> before = stockRows(query);
@@ -332,7 +332,7 @@ class OptimizeSafetyTest {
 
   @Test
   void pathsGivesAnObjectsShareAndSize() {
-    String table = create(Kind.ICEBERG, "objects", "v VARIANT", "");
+    String table = create(Kind.ICEBERG, "sized_objects", "v VARIANT", "");
     insert(
         table,
         "parse_json(concat('{\"user\":{\"', IF(id % 2 = 0, 'a', 'b'), '\":', id, '}',"

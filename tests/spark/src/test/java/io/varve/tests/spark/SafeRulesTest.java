@@ -178,6 +178,58 @@ class SafeRulesTest {
         });
   }
 
+  @Test
+  void aKeyMayHaveTheNameOfSparksColumnOfPositions() {
+    String table = Kind.PARQUET.table("safe_positions");
+    sql("CREATE TABLE %s (v VARIANT) %s", table, Kind.PARQUET.storage(false));
+    sql("INSERT INTO %s SELECT parse_json('{\"_tmp_metadata_row_index\":50}')", table);
+    String query = "SELECT variant_get(v, '$._tmp_metadata_row_index', 'long')%s FROM %s";
+    assertThat(rows(assertNativeAndStock(query, "", table))).containsExactly("[50]");
+    assertThat(rows(assertNativeAndStock(query, ", _metadata.row_index", table)))
+        .containsExactly("[50, 0]");
+  }
+
+  @Test
+  void setCanCorrectABadValueOfTheSwitch() {
+    String query = "SELECT %s FROM %s WHERE id = 1".formatted(N, table(Kind.PARQUET));
+    with(
+        Map.of("spark.varve.enabled", "off"),
+        () -> {
+          assertThatThrownBy(() -> rows(query)).hasMessageContaining("true or false, not 'off'");
+          assertThat(rows("SELECT id FROM range(1)")).containsExactly("[0]");
+          SPARK.sql("SET spark.varve.enabled = true");
+          return assertThat(rows(query)).containsExactly("[8]");
+        });
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.varve.tests.spark.Kind#all")
+  void twoSpellingsOfAPathKeepTheirGuards(Kind kind) {
+    assertNativeAndStock(
+        """
+        SELECT id > 9 AND variant_get(v, '$.email', 'int') > 0,
+          id > 9 AND int(variant_get(v, '$.email')) > 1,
+          id < 9 OR size(variant_get(v, '$.n', 'array<variant>')) > 0,
+          id < 9 OR size(variant_get(v, '$["n"]', 'array<variant>')) > 1,
+          id < 9 OR int(%s) > 0, id < 9 OR int(try_%1$s) > 1 FROM %s
+        """,
+        EMAIL, table(kind));
+  }
+
+  @Test
+  void parsingAheadComputesNoColumnThatSparkLeavesOut() {
+    String joined =
+        "SELECT /*+ BROADCAST(d) */ v FROM (SELECT id, parse_json(string(6 DIV (id - 2))) AS v"
+            + " FROM range(4)) JOIN (SELECT id * 3 AS k FROM range(2)) d ON id = k";
+    assertThat(rows(joined)).isEqualTo(Sql.stockRows(joined)).containsExactly("[-3]", "[6]");
+    String guarded =
+        "SELECT IF(id = 1, 0, n), parse_json(string(id))"
+            + " FROM (SELECT id, 6 DIV (id - 1) AS n, rand(1) AS r FROM range(2)) WHERE r < 2";
+    assertThat(rows(guarded))
+        .isEqualTo(Sql.stockRows(guarded))
+        .containsExactly("[-6, 0]", "[0, 1]");
+  }
+
   private static String calling(String name, Function<Expression, Expression> function, Kind kind) {
     SPARK
         .sessionState()
