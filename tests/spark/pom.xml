@@ -236,6 +236,9 @@
               <excludedGroups>paimon,spark-4.0</excludedGroups>
               <excludes>
                 <exclude>**/PackagedJarTest.java</exclude>
+                <!-- These test native code, which is the same under either Spark. -->
+                <exclude>**/LargeResultsTest.java</exclude>
+                <exclude>**/StorageTest.java</exclude>
               </excludes>
               <classpathDependencyScopeExclude>compile</classpathDependencyScopeExclude>
               <additionalClasspathDependencies>
