@@ -8,9 +8,10 @@ use arrow::buffer::{BooleanBuffer, OffsetBuffer};
 use arrow::datatypes::{Field, Fields};
 use varve_variant::column::{ByteColumn, METADATA};
 use varve_variant::extract::{Extraction, Mode};
+use varve_variant::shred::DenseColumn;
 
 use super::budget::Budget;
-use super::decode::{Cursor, LeafData, assemble, at_least, rebuild_row};
+use super::decode::{Cursor, LeafData, assemble, at_least, read_dense, rebuild_row};
 use super::file::{ByteRange, Chunk, FileNode, Writer};
 use super::mapping::Mapped;
 use super::path_cache::{CachedColumn, CachedSlot};
@@ -37,6 +38,8 @@ enum LeafSetKind {
     Flat { typed: Option<FileNode>, value: Option<FileNode>, depth: usize },
     /// The Variant's group is read, with only the leaves that one path needs.
     Tree(FileNode),
+    /// Like `Tree`, for a path that ends `depth` fields down at a node that is rebuilt.
+    Dense { root: FileNode, depth: usize },
 }
 
 pub struct LeafSet {
@@ -190,7 +193,11 @@ impl LeafSet {
         } else {
             let Projection { root, rebuilds } = Projection::new(&route, extraction, group)?;
             needs_metadata |= rebuilds;
-            Self { can_stream: rebuilds || is_nested, ..Self::of(LeafSetKind::Tree(root)) }
+            let kind = match route.is_dense(extraction) {
+                true => LeafSetKind::Dense { root, depth: route.depth },
+                false => LeafSetKind::Tree(root),
+            };
+            Self { can_stream: rebuilds || is_nested, ..Self::of(kind) }
         };
         (set.metadata, set.needs_metadata) =
             (may_need_metadata.then(|| route.metadata.clone()), needs_metadata);
@@ -211,7 +218,7 @@ impl LeafSet {
             LeafSetKind::Column(mapped) => mapped.node.iter().collect(),
             LeafSetKind::Presence(leaf, _) => leaf.iter().collect(),
             LeafSetKind::Flat { typed, value, .. } => typed.iter().chain(value).collect(),
-            LeafSetKind::Tree(root) => vec![root],
+            LeafSetKind::Tree(root) | LeafSetKind::Dense { root, .. } => vec![root],
         };
         roots
             .into_iter()
@@ -276,9 +283,11 @@ impl LeafSet {
             }
         };
         if self.cursors.iter().all(|(index, _)| *index != leaf.index) {
+            // A rebuild only copies strings, so they can stay in their pages, as binary values do.
+            let is_dense = matches!(self.kind, LeafSetKind::Dense { .. });
             let cursor = Cursor::new(
                 node,
-                leaf,
+                &if is_dense { leaf.with_strings_as_binary() } else { leaf.clone() },
                 chunk,
                 pages.as_ref().map(|pages| &pages[..]),
                 self.budget.limits(chunk),
@@ -337,7 +346,7 @@ impl LeafSet {
         if self.must_stream {
             self.open_metadata(group)?;
         }
-        if let (true, LeafSetKind::Tree(root), Some(metadata)) =
+        if let (true, LeafSetKind::Tree(root) | LeafSetKind::Dense { root, .. }, Some(metadata)) =
             (self.must_stream, &self.kind, &self.metadata)
         {
             let metadata = read_leaf(&mut self.cursors, metadata, rows)?.array;
@@ -388,6 +397,9 @@ impl LeafSet {
                 }
             }
             LeafSetKind::Tree(root) => Loaded::Variant(assemble(root, &mut read)?),
+            LeafSetKind::Dense { root, depth } => {
+                return load_dense(root, *depth, self.metadata.as_ref(), cursors, rows);
+            }
         };
         let Some(node) =
             self.metadata.clone().filter(|_| loaded.may_hold_containers(self.needs_metadata))
@@ -405,17 +417,41 @@ impl LeafSet {
     }
 }
 
+fn cursor_of<'a>(cursors: &'a mut [(usize, Cursor)], node: &FileNode) -> Result<&'a mut Cursor> {
+    let wanted = node.leaf().map(|leaf| leaf.index);
+    let found = cursors.iter_mut().find(|(index, _)| Some(*index) == wanted);
+    let found = found.map(|(_, cursor)| cursor);
+    found.ok_or_else(|| Error::Argument(format!("leaf {} was not planned", node.name)))
+}
+
 fn read_leaf(
     cursors: &mut [(usize, Cursor)],
     node: &FileNode,
     rows: &RowSelection,
 ) -> Result<LeafData> {
-    let found =
-        cursors.iter_mut().find(|(index, _)| node.leaf().is_some_and(|leaf| leaf.index == *index));
-    found
-        .ok_or_else(|| Error::Argument(format!("leaf {} was not planned", node.name)))?
-        .1
-        .read(rows)
+    cursor_of(cursors, node)?.read(rows)
+}
+
+fn load_dense(
+    root: &FileNode,
+    depth: usize,
+    metadata: Option<&FileNode>,
+    cursors: &mut [(usize, Cursor)],
+    rows: &RowSelection,
+) -> Result<Loaded> {
+    let metadata = metadata.ok_or_else(|| Error::internal("a rebuild has no metadata"))?;
+    let LeafData { definitions, array: metadata, .. } = read_leaf(cursors, metadata, rows)?;
+    // Each step of the path is a `typed_value` and its field, and the projection has nothing else.
+    let node = (0..2 * depth).fold(root, |node, _| &node.children()[0]);
+    let group =
+        read_dense(node, rows.len(), &mut |leaf| cursor_of(cursors, leaf)?.read_dense(rows))?;
+    // Only a field can be missing. A Variant that is not null and has no value is a Variant null.
+    let required = (depth == 0).then(|| match at_least(&definitions, root.defined) {
+        Some(nulls) => nulls.into_inner(),
+        None => BooleanBuffer::new_set(rows.len()),
+    });
+    let column = Arc::new(DenseColumn::new(group, rows.len(), required));
+    Ok(Loaded::Dense { column, rows: 0..rows.len(), metadata })
 }
 
 fn with_metadata(root: &StructArray, metadata: ArrayRef) -> Result<ArrayRef> {

@@ -2,7 +2,7 @@
 
 use arrow::datatypes::{DataType, Field};
 use varve_variant::column::{METADATA, TYPED_VALUE, VALUE};
-use varve_variant::extract::{Extraction, Mode, Nested};
+use varve_variant::extract::{Extraction, Mode, Nested, Target};
 use varve_variant::path::Step;
 
 use super::file::{ByteRange, Chunk, File, FileNode, Structure};
@@ -121,6 +121,13 @@ impl<'a> Route<'a> {
             }
             None => extraction.reads_containers(),
         }
+    }
+
+    /// Whether the node is rebuilt in every row, so that it needs no Arrow arrays.
+    pub fn is_dense(&self, extraction: &Extraction) -> bool {
+        self.rebuilds(extraction)
+            && self.group().repetition == 0
+            && !matches!(extraction.target, Target::NewSchema(_))
     }
 
     /// The extraction's members and the group that their paths start at, if they are shredded.

@@ -1,6 +1,7 @@
 //! A window is a set of rows that are processed together, with the leaves read for them and the
 //! values computed from those.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Int64Array, new_null_array};
@@ -9,8 +10,11 @@ use arrow::compute::FilterBuilder;
 use arrow::datatypes::{DataType, Field};
 use varve_variant::column::{ByteColumn, ListColumn, VALUE, present_within};
 use varve_variant::document::DuplicateKeys;
-use varve_variant::extract::{Counters, Extraction, Parts, Target, extract, shredded_subtree};
+use varve_variant::extract::{
+    Counters, Extraction, Parts, Target, extract, extract_dense, shredded_subtree,
+};
 use varve_variant::input::RowLoader;
+use varve_variant::shred::DenseColumn;
 
 use super::Batch;
 use super::arrays::{logical_bytes, own_memory, without_encodings};
@@ -38,13 +42,22 @@ pub enum Loaded {
     },
     /// A Variant column, shredded or not.
     Variant(ArrayRef),
+    /// The node that one slot rebuilds, and which of its rows the window has. That slot is computed
+    /// before the window is next narrowed, so the rows are always a range.
+    Dense {
+        column: Arc<DenseColumn>,
+        rows: Range<usize>,
+        metadata: ArrayRef,
+    },
 }
 
 impl Loaded {
     fn arrays(&mut self) -> Vec<&mut ArrayRef> {
         match self {
             Self::Nothing => Vec::new(),
-            Self::Result(array) | Self::Variant(array) => vec![array],
+            Self::Result(array) | Self::Variant(array) | Self::Dense { metadata: array, .. } => {
+                vec![array]
+            }
             Self::Column(array) => array.iter_mut().collect(),
             Self::Flat { typed, value, metadata, .. } => {
                 [typed, value, metadata].into_iter().flatten().collect()
@@ -126,6 +139,11 @@ impl Window {
             conjuncts_passed: self.conjuncts_passed,
         };
         part.arrays().for_each(|array| *array = array.slice(offset, len));
+        for loaded in &mut part.loaded {
+            if let Some(Loaded::Dense { rows, .. }) = loaded {
+                *rows = rows.start + offset..rows.start + offset + len;
+            }
+        }
         part
     }
 
@@ -350,6 +368,11 @@ impl Window {
                     settings,
                     counters,
                 )?
+            }
+            (Loaded::Dense { column, rows, metadata }, _) => {
+                let (rows, metadata) = (rows.clone(), ByteColumn::new(metadata)?);
+                let extraction = &extractions[0];
+                vec![extract_dense(column, rows, Some(&metadata), extraction, settings, counters)?]
             }
             (Loaded::Variant(array), Slot::Shredded(_, path))
                 if let Some(subtree) = shredded_subtree(array, &path.0)? =>

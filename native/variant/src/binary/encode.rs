@@ -2,7 +2,7 @@
 
 use super::{basic, primitive as p};
 use crate::Scalar;
-use crate::copy::{append_first, append_long};
+use crate::copy::{append_first, append_long, copy_to};
 
 const MAX_SHORT_STRING: usize = 63;
 
@@ -22,6 +22,25 @@ pub fn string_at_start(out: &mut Vec<u8>, bytes: &[u8], len: usize) {
         put(out, p::STRING, (len as u32).to_le_bytes());
     }
     append_first(out, bytes, len);
+}
+
+/// The length of a string of `len` bytes once it is encoded.
+#[inline(always)]
+pub fn string_len(len: usize) -> usize {
+    len + if len <= MAX_SHORT_STRING { 1 } else { 5 }
+}
+
+/// Writes a string at the start of `room`.
+#[inline(always)]
+pub fn fill_string(room: &mut [u8], text: &[u8]) {
+    if text.len() <= MAX_SHORT_STRING {
+        room[0] = (text.len() as u8) << 2 | basic::SHORT_STRING;
+        copy_to(&mut room[1..], text);
+    } else {
+        room[0] = p::STRING << 2;
+        room[1..5].copy_from_slice(&(text.len() as u32).to_le_bytes());
+        room[5..5 + text.len()].copy_from_slice(text);
+    }
 }
 
 #[inline(always)]
@@ -107,11 +126,27 @@ impl Header {
         if self.count > 0xff { 4 } else { 1 }
     }
 
+    /// The length of the header alone.
+    #[inline(always)]
+    pub fn own_len(&self) -> usize {
+        let table = self.count * self.id_width + (self.count + 1) * width(self.data_len);
+        1 + self.count_width() + table
+    }
+
     /// The length of the header and the values together.
     #[inline(always)]
     pub fn encoded_len(&self) -> usize {
-        let table = self.count * self.id_width + (self.count + 1) * width(self.data_len);
-        1 + self.count_width() + table + self.data_len
+        self.own_len() + self.data_len
+    }
+
+    #[inline(always)]
+    fn first_byte(&self) -> u8 {
+        let offset_width = width(self.data_len);
+        let large = usize::from(self.count > 0xff);
+        match self.id_width {
+            0 => ((large << 2 | (offset_width - 1)) << 2) as u8 | basic::ARRAY,
+            ids => ((large << 4 | (ids - 1) << 2 | (offset_width - 1)) << 2) as u8 | basic::OBJECT,
+        }
     }
 
     /// `ids` must be in the order of their names, and empty for an array.
@@ -123,15 +158,69 @@ impl Header {
         offsets: impl Iterator<Item = usize>,
     ) {
         let offset_width = width(self.data_len);
-        let large = usize::from(self.count > 0xff);
-        out.push(match self.id_width {
-            0 => ((large << 2 | (offset_width - 1)) << 2) as u8 | basic::ARRAY,
-            ids => ((large << 4 | (ids - 1) << 2 | (offset_width - 1)) << 2) as u8 | basic::OBJECT,
-        });
+        out.push(self.first_byte());
         put_unsigned(out, self.count, self.count_width());
         put_all(out, ids, self.id_width);
         put_all(out, offsets, offset_width);
         put_unsigned(out, self.data_len, offset_width);
+    }
+
+    /// Writes the header into room of exactly its length. `list` must set every member. It is
+    /// compiled once for each of the usual widths, so that it needn't test them.
+    #[inline(always)]
+    pub fn fill<T>(&self, room: &mut [u8], list: impl FnOnce(Table<'_>) -> T) -> T {
+        room[0] = self.first_byte();
+        match (self.count_width(), self.id_width, width(self.data_len)) {
+            (1, 0, 1) => list(self.table(room, 1, 0, 1)),
+            (1, 0, 2) => list(self.table(room, 1, 0, 2)),
+            (1, 1, 1) => list(self.table(room, 1, 1, 1)),
+            (1, 1, 2) => list(self.table(room, 1, 1, 2)),
+            (count, id, offset) => list(self.table(room, count, id, offset)),
+        }
+    }
+
+    #[inline(always)]
+    fn table<'a>(
+        &self,
+        room: &'a mut [u8],
+        count_width: usize,
+        id_width: usize,
+        offset_width: usize,
+    ) -> Table<'a> {
+        set_unsigned(&mut room[1..], 0, self.count as u32, count_width);
+        let (ids, offsets) = room[1 + count_width..].split_at_mut(self.count * id_width);
+        set_unsigned(offsets, self.count, self.data_len as u32, offset_width);
+        Table { ids, id_width, offsets, offset_width }
+    }
+}
+
+/// The ids and the offsets of a header that is being filled.
+#[derive(Debug)]
+pub struct Table<'a> {
+    ids: &'a mut [u8],
+    id_width: usize,
+    offsets: &'a mut [u8],
+    offset_width: usize,
+}
+
+impl Table<'_> {
+    /// An element's id is not used.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, id: u32, offset: u32) {
+        set_unsigned(self.ids, index, id, self.id_width);
+        set_unsigned(self.offsets, index, offset, self.offset_width);
+    }
+}
+
+#[inline(always)]
+fn set_unsigned(numbers: &mut [u8], index: usize, number: u32, width: usize) {
+    let bytes = number.to_le_bytes();
+    match width {
+        0 => {}
+        1 => numbers[index] = bytes[0],
+        2 => numbers[2 * index..2 * index + 2].copy_from_slice(&bytes[..2]),
+        3 => numbers[3 * index..3 * index + 3].copy_from_slice(&bytes[..3]),
+        _ => numbers[4 * index..4 * index + 4].copy_from_slice(&bytes),
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) use cache::MetadataCache;
 pub use metadata::{Metadata, is_same_name};
 pub use validate::{Facts, KeyOrder, validate};
 pub use value::{Array, Object, Value, encoded};
+pub(crate) use walk::walk_within;
 pub use walk::{Visitor, walk};
 
 use crate::Malformed;

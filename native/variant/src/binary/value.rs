@@ -142,6 +142,7 @@ impl<'a> Array<'a> {
         (header & 3 == basic::ARRAY).then(|| Self::new(header >> 2, rest)).transpose()
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -157,7 +158,17 @@ impl<'a> Array<'a> {
         offset.and_then(|offset| self.data.get(offset..)).ok_or(Malformed::Truncated)
     }
 
+    /// Where the element at `index` starts in [`Self::data`].
+    #[inline(always)]
+    pub fn offset(&self, index: usize) -> Result<usize, Malformed> {
+        match unsigned(self.offsets, index, self.width) {
+            Some(offset) if offset <= self.data.len() => Ok(offset),
+            _ => Err(Malformed::Truncated),
+        }
+    }
+
     /// The bytes of all the elements.
+    #[inline]
     pub fn data(&self) -> &'a [u8] {
         self.data
     }
@@ -166,6 +177,7 @@ impl<'a> Array<'a> {
         self.header_len
     }
 
+    #[inline]
     fn encoded_len(&self) -> usize {
         self.header_len + self.data.len()
     }
@@ -200,6 +212,7 @@ impl<'a> Object<'a> {
         (header & 3 == basic::OBJECT).then(|| Self::new(header >> 2, rest)).transpose()
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.values.len
     }
@@ -214,6 +227,12 @@ impl<'a> Object<'a> {
 
     pub(super) fn has_ids(&self) -> bool {
         self.id_width > 0
+    }
+
+    /// Returns a slice that starts with the fields' encoded ids, and their length.
+    #[inline(always)]
+    pub fn ids_onward(&self) -> (&'a [u8], usize) {
+        (self.ids, self.values.len * self.id_width)
     }
 
     /// The id of the field at `index`, which must be below `len`.

@@ -29,6 +29,16 @@ struct Open<'a> {
 /// once a container's members have more bytes than it has, which only shared offsets can cause.
 /// Returns the number of bytes that nothing points to.
 pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<usize> {
+    walk_within(value, 0, visitor)
+}
+
+/// Works like [`walk`] on a value that has `depth` containers around it.
+#[inline]
+pub fn walk_within<'a>(
+    value: &'a [u8],
+    depth: usize,
+    visitor: &mut impl Visitor<'a>,
+) -> Result<usize> {
     let mut unused = 0;
     let Some(mut open) = enter(value, &mut value.len(), visitor)? else {
         return Ok(unused);
@@ -41,7 +51,7 @@ pub fn walk<'a>(value: &'a [u8], visitor: &mut impl Visitor<'a>) -> Result<usize
             let member = container.values.element(index)?;
             open.next += 1;
             if let Some(inner) = enter(member, &mut open.unread, visitor)? {
-                if outer.len() + 1 == MAX_DEPTH {
+                if depth + outer.len() + 1 >= MAX_DEPTH {
                     return Err(Error::TooDeep);
                 }
                 outer.push(std::mem::replace(&mut open, inner));

@@ -1,5 +1,7 @@
 //! Casts to booleans, integers, floats and decimals.
 
+use std::str::FromStr;
+
 use crate::text::{Locale, parse_number, print};
 use crate::{Decimal, Scalar, Timestamp};
 
@@ -52,7 +54,13 @@ pub fn to_double(scalar: Scalar<'_>) -> Option<f64> {
         {
             Some(value.unscaled as i64 as f64 / Decimal::power_of_ten(value.scale) as i64 as f64)
         }
-        Scalar::Decimal { value, .. } => scientific(value).parse().ok(),
+        Scalar::Decimal { value, .. } => match quotient(value) {
+            Some((digits, exponent)) => {
+                let power_of_two = f64::from_bits(((1023 + exponent) as u64) << 52);
+                Some((digits as f64 * power_of_two).copysign(value.unscaled.signum() as i32 as f64))
+            }
+            None => parse_scientific(value),
+        },
         Scalar::Boolean(value) => Some(value.into()),
         Scalar::String(text) => {
             parse_number::float(text, f64::MANTISSA_DIGITS, f64::MIN_EXP, |double| double)
@@ -66,7 +74,14 @@ pub fn to_double(scalar: Scalar<'_>) -> Option<f64> {
 pub fn to_float(scalar: Scalar<'_>) -> Option<f32> {
     match scalar {
         Scalar::Int { value, .. } => Some(value as f32),
-        Scalar::Decimal { value, .. } => scientific(value).parse().ok(),
+        Scalar::Decimal { value, .. } => match quotient(value) {
+            Some((digits, exponent)) => {
+                let power_of_two = f64::from_bits(((1023 + exponent) as u64) << 52);
+                let magnitude = (f64::from(digits as f32) * power_of_two) as f32;
+                Some(magnitude.copysign(value.unscaled.signum() as i32 as f32))
+            }
+            None => parse_scientific(value),
+        },
         Scalar::String(text) => {
             parse_number::float(text, f32::MANTISSA_DIGITS, f32::MIN_EXP, |double| double as f32)
         }
@@ -74,8 +89,26 @@ pub fn to_float(scalar: Scalar<'_>) -> Option<f32> {
     }
 }
 
-fn scientific(value: Decimal) -> String {
-    format!("{}e-{}", value.unscaled, value.scale)
+/// Returns a decimal's magnitude as at least 62 binary digits, and the power of two to multiply
+/// them by. The last digit is set if more would follow, so that they round as the exact value does.
+#[inline]
+fn quotient(value: Decimal) -> Option<(i64, i32)> {
+    // Ten to the scale is this times a power of two. It fits up to a scale of 27.
+    let divisor = u64::try_from(Decimal::power_of_ten(value.scale) >> value.scale).ok()?;
+    let dividend = value.unscaled.unsigned_abs();
+    let shift = 62 + divisor.ilog2() as i32 - dividend.checked_ilog2()? as i32;
+    let dividend = dividend << u32::try_from(shift).ok()?;
+    let digits = (dividend / u128::from(divisor)) as i64;
+    let is_inexact = digits as u128 * u128::from(divisor) != dividend;
+    Some((digits | i64::from(is_inexact), -shift - i32::from(value.scale)))
+}
+
+#[cold]
+fn parse_scientific<F: FromStr>(value: Decimal) -> Option<F> {
+    match value.unscaled {
+        0 => "0".parse().ok(),
+        unscaled => format!("{unscaled}e-{}", value.scale).parse().ok(),
+    }
 }
 
 pub fn to_decimal(

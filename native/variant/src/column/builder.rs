@@ -7,7 +7,7 @@ use arrow::array::{ArrayRef, BinaryArray, NullBufferBuilder, StringArray, Struct
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 
 use super::variant_fields;
-use crate::memory::{Growth, Reservation};
+use crate::memory::{Growth, LARGE_BYTES, Reservation, reserve};
 use crate::{Error, Result};
 
 /// Builds a binary array whose values are written in place.
@@ -97,6 +97,20 @@ impl BytesBuilder {
         }
         Ok(BinaryArray::try_new(OffsetBuffer::new(self.offsets.into()), self.data.into(), nulls)?)
     }
+}
+
+/// Makes room for `rows` rows, of which the first `done` take `bytes`. Doubling the buffer as it
+/// fills would copy each byte once more.
+pub(crate) fn reserve_for_rows(
+    data: &mut Vec<u8>,
+    bytes: usize,
+    done: usize,
+    rows: usize,
+) -> Result<()> {
+    let rest = bytes / done * (rows - done) / 8 * 9;
+    // The guess is limited, in case the rows so far were the large ones.
+    let most = (32 * bytes).min(4 * LARGE_BYTES).max(bytes / 4);
+    reserve(data, bytes - data.len() + rest.max(bytes / 8).min(most))
 }
 
 /// Converts binary values to a string array, or leaves them as binary if they aren't UTF-8. Spark

@@ -1,5 +1,7 @@
 //! A view of strings or binary values, in any of Arrow's layouts.
 
+use std::ops::Range;
+
 use arrow::array::{
     Array, ArrayRef, AsArray, BinaryArray, BinaryViewArray, FixedSizeBinaryArray, LargeBinaryArray,
 };
@@ -87,6 +89,44 @@ impl ByteColumn {
         match &self.nulls {
             Some(nulls) => nulls.valid_indices().any(is_container),
             None => (0..rows).any(is_container),
+        }
+    }
+
+    /// Whether `test` holds for any of the first `rows` rows that is not null. A dictionary's entry
+    /// is seldom tested twice.
+    pub fn any(&self, rows: usize, mut test: impl FnMut(&[u8]) -> bool) -> bool {
+        const KEYS: usize = 1 << 10;
+        let mut tested = [None; KEYS];
+        (0..rows).filter(|row| self.is_valid(*row)).any(|row| {
+            let key = self.keys.as_ref().map(|(keys, _)| keys[row]);
+            key.is_none_or(|key| tested[key as usize % KEYS].replace(key) != Some(key))
+                && test(self.value(row))
+        })
+    }
+
+    /// The bytes in some rows' slots. This is quicker than asking for each, since it looks at the
+    /// layout only once.
+    pub fn values(&self, rows: Range<usize>) -> Vec<&[u8]> {
+        #[inline(always)]
+        fn gather<'a>(
+            column: &ByteColumn,
+            rows: Range<usize>,
+            value: impl Fn(usize) -> &'a [u8],
+        ) -> Vec<&'a [u8]> {
+            match &column.keys {
+                Some((keys, highest)) => {
+                    keys[rows].iter().map(|key| value((*key as usize).min(*highest))).collect()
+                }
+                None => rows.map(value).collect(),
+            }
+        }
+        match &self.storage {
+            ByteStorage::Small(array) => {
+                let (offsets, data) = (array.value_offsets(), array.value_data());
+                gather(self, rows, |at| &data[offsets[at] as usize..offsets[at + 1] as usize])
+            }
+            ByteStorage::View(array) => gather(self, rows, |at| array.value(at)),
+            _ => rows.map(|row| self.value(row)).collect(),
         }
     }
 

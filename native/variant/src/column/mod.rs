@@ -17,6 +17,7 @@ use std::collections::HashMap;
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, StructArray};
 use arrow::compute::nullif;
 use arrow::datatypes::{DataType, Field, Fields};
+pub(crate) use builder::reserve_for_rows;
 pub use builder::{BytesBuilder, VariantBuilder, as_text};
 pub use bytes::ByteColumn;
 pub use lists::{ListColumn, rows_of_elements};

@@ -71,6 +71,59 @@ impl ScalarColumn {
         Ok(Self { values, nulls: array.logical_nulls(), scalar_type, len: array.len() })
     }
 
+    /// Reads binary values as strings, without checking that they are UTF-8.
+    pub fn strings(array: &ArrayRef) -> Result<Self> {
+        let (values, nulls) = (Values::String(ByteColumn::new(array)?), array.logical_nulls());
+        Ok(Self { values, nulls, scalar_type: ScalarType::String, len: array.len() })
+    }
+
+    /// The values of some rows that are not null.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        fn pick<T: ArrowNativeType>(values: &[T], rows: &[u32]) -> ScalarBuffer<T> {
+            rows.iter().map(|row| values[*row as usize]).collect()
+        }
+        let values = match &self.values {
+            Values::Boolean(own) => {
+                Values::Boolean(rows.iter().map(|row| own.value(*row as usize)).collect())
+            }
+            Values::Int8(own) => Values::Int8(pick(own, rows)),
+            Values::Int16(own) => Values::Int16(pick(own, rows)),
+            Values::Int32(own) => Values::Int32(pick(own, rows)),
+            Values::Int64(own) => Values::Int64(pick(own, rows)),
+            Values::Float(own) => Values::Float(pick(own, rows)),
+            Values::Double(own) => Values::Double(pick(own, rows)),
+            Values::Decimal(own, digits, scale) => {
+                Values::Decimal(pick(own, rows), *digits, *scale)
+            }
+            Values::Date(own) => Values::Date(pick(own, rows)),
+            Values::Time(own) => Values::Time(pick(own, rows)),
+            Values::Timestamp(own, nanos, utc) => Values::Timestamp(pick(own, rows), *nanos, *utc),
+            Values::String(own) => Values::String(own.select(rows)),
+            Values::Binary(own) => Values::Binary(own.select(rows)),
+            Values::Uuid(own) => Values::Uuid(own.select(rows)),
+        };
+        Self { values, nulls: None, scalar_type: self.scalar_type, len: rows.len() }
+    }
+
+    /// For numbers that a Variant lays out as Arrow does, the bytes of all and the width of each.
+    pub fn number_bytes(&self) -> Option<(&[u8], usize)> {
+        let (buffer, width) = match &self.values {
+            Values::Int8(own) => (own.inner(), 1),
+            Values::Int16(own) => (own.inner(), 2),
+            Values::Int32(own) | Values::Date(own) => (own.inner(), 4),
+            Values::Float(own) => (own.inner(), 4),
+            Values::Int64(own) | Values::Time(own) | Values::Timestamp(own, ..) => (own.inner(), 8),
+            Values::Double(own) => (own.inner(), 8),
+            _ => return None,
+        };
+        Some((buffer.as_slice(), width))
+    }
+
+    /// The bytes of the values, if they are strings.
+    pub fn string_bytes(&self) -> Option<&ByteColumn> {
+        if let Values::String(bytes) = &self.values { Some(bytes) } else { None }
+    }
+
     pub fn scalar_type(&self) -> ScalarType {
         self.scalar_type
     }

@@ -2,10 +2,12 @@
 //!
 //! `locate` follows a path through the shredded groups. `seek` follows the rest of it through
 //! Variant bytes. `sources` joins what the two found in each row, and `output` and `scalars` cast
-//! that into the result, or `texts` prints it. A [`Nested`] target takes further paths from each
+//! that into the result, or `texts` prints it. `dense` takes a shredded object or array that
+//! is needed whole. A [`Nested`] target takes further paths from each
 //! element or field of what it finds, and `new_schema` returns only the rows that add a path or a
 //! type to the schema.
 
+mod dense;
 mod locate;
 mod nested;
 mod new_schema;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 
 use arrow::array::ArrayRef;
 use arrow::datatypes::{DataType, Field};
+pub use dense::extract_dense;
 pub use locate::{extract, shredded_subtree};
 pub use nested::{Nested, Nesting};
 pub use new_schema::Seen;

@@ -5,7 +5,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::Locale;
 use super::print::{self, append};
-use crate::binary::{Array, Metadata, Object, Value, Visitor, utf8, walk};
+use crate::binary::{Array, Metadata, Object, Value, Visitor, basic, utf8, walk_within};
 use crate::{Error, Result, Scalar};
 
 /// The text is limited because long keys that many objects share can make a small value print at an
@@ -14,7 +14,7 @@ const MAX_TEXT_BYTES: usize = i32::MAX as usize;
 
 /// Appends a value as Spark's `to_json` prints it.
 pub fn write_json(out: &mut Vec<u8>, metadata: &[u8], value: &[u8], locale: &Locale) -> Result<()> {
-    walk(value, &mut Printer { out, metadata: Metadata::new(metadata)?, locale }).map(drop)
+    JsonWriter::new(out, locale).value(&Metadata::new(metadata)?, value, 0)
 }
 
 #[inline(always)]
@@ -27,13 +27,83 @@ fn first_to_escape(text: &[u8]) -> Option<usize> {
     text[start..].iter().position(is_special).map(|at| start + at)
 }
 
-struct Printer<'a> {
+/// Appends JSON a piece at a time.
+pub(crate) struct JsonWriter<'a> {
     out: &'a mut Vec<u8>,
-    metadata: Metadata<'a>,
     locale: &'a Locale,
 }
 
-impl Printer<'_> {
+impl<'a> JsonWriter<'a> {
+    pub fn new(out: &'a mut Vec<u8>, locale: &'a Locale) -> Self {
+        Self { out, locale }
+    }
+
+    /// Prints encoded bytes. `depth` is the number of containers around them.
+    #[inline]
+    pub fn value(&mut self, metadata: &Metadata<'_>, bytes: &[u8], depth: usize) -> Result<()> {
+        let mut printer = Printer { writer: JsonWriter::new(self.out, self.locale), metadata };
+        match bytes.first() {
+            Some(header) if header & 3 < basic::OBJECT => printer.scalar(bytes),
+            _ => walk_within(bytes, depth, &mut printer).map(drop),
+        }
+    }
+
+    /// Appends text that is JSON already.
+    #[inline(always)]
+    pub fn text(&mut self, json: &[u8]) -> Result<()> {
+        self.make_room(json.len())?;
+        self.out.extend_from_slice(json);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn scalar(&mut self, scalar: Scalar<'_>) -> Result<()> {
+        let is_bare = match scalar {
+            Scalar::String(text) => return self.string(text),
+            Scalar::Binary(bytes) => self.make_room(2 * bytes.len()).map(|()| false)?,
+            Scalar::Float(value) => value.is_finite(),
+            Scalar::Double(value) => value.is_finite(),
+            Scalar::Null | Scalar::Boolean(_) | Scalar::Int { .. } | Scalar::Decimal { .. } => true,
+            _ => false,
+        };
+        if is_bare {
+            print::scalar(self.out, scalar, self.locale)
+        } else {
+            self.quoted(scalar)
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn key(&mut self, name: &[u8]) -> Result<()> {
+        self.string(name)?;
+        self.out.push(b':');
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self, bracket: u8) -> Result<()> {
+        self.make_room(0)?;
+        self.out.push(bracket);
+        Ok(())
+    }
+
+    /// Adds a comma. If no member follows, [`Self::close`] takes it back.
+    #[inline(always)]
+    pub fn end_member(&mut self) -> Result<()> {
+        self.make_room(0)?;
+        self.out.push(b',');
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn close(&mut self, bracket: u8) {
+        match self.out.last_mut() {
+            Some(comma @ b',') => *comma = bracket,
+            _ => self.out.push(bracket),
+        }
+    }
+
     /// Reserves room with an allocation that can fail, so that no later push has to allocate.
     #[inline(always)]
     fn make_room(&mut self, bytes: usize) -> Result<()> {
@@ -98,49 +168,33 @@ impl Printer<'_> {
     }
 }
 
+struct Printer<'a> {
+    writer: JsonWriter<'a>,
+    metadata: &'a Metadata<'a>,
+}
+
 impl<'a> Visitor<'a> for Printer<'_> {
     fn scalar(&mut self, bytes: &'a [u8]) -> Result<()> {
-        let scalar = Value::scalar(bytes)?;
-        let is_bare = match scalar {
-            Scalar::String(text) => return self.string(text),
-            Scalar::Binary(bytes) => self.make_room(2 * bytes.len()).map(|()| false)?,
-            Scalar::Float(value) => value.is_finite(),
-            Scalar::Double(value) => value.is_finite(),
-            Scalar::Null | Scalar::Boolean(_) | Scalar::Int { .. } | Scalar::Decimal { .. } => true,
-            _ => false,
-        };
-        if is_bare {
-            print::scalar(self.out, scalar, self.locale)
-        } else {
-            self.quoted(scalar)
-        }
-        Ok(())
+        self.writer.scalar(Value::scalar(bytes)?)
     }
 
     fn open_object(&mut self, _: &Object<'a>) -> Result<()> {
-        self.out.push(b'{');
-        Ok(())
+        self.writer.open(b'{')
     }
 
     fn open_array(&mut self, _: &Array<'a>) -> Result<()> {
-        self.out.push(b'[');
-        Ok(())
+        self.writer.open(b'[')
     }
 
     fn member(&mut self, index: usize, id: Option<usize>) -> Result<()> {
-        self.make_room(0)?;
         if index > 0 {
-            self.out.push(b',');
+            self.writer.end_member()?;
         }
-        if let Some(id) = id {
-            self.string(self.metadata.name(id)?)?;
-            self.out.push(b':');
-        }
-        Ok(())
+        id.map_or(Ok(()), |id| self.writer.key(self.metadata.name(id)?))
     }
 
     fn close(&mut self, is_object: bool) -> Result<()> {
-        self.out.push(if is_object { b'}' } else { b']' });
+        self.writer.close(if is_object { b'}' } else { b']' });
         Ok(())
     }
 }

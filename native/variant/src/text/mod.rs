@@ -14,6 +14,7 @@ pub mod print;
 mod schema;
 mod zone;
 
+pub(crate) use json::JsonWriter;
 pub use json::write_json;
 pub use like::{Case, Like};
 pub use locale::{Host, Locale};

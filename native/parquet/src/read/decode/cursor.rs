@@ -7,7 +7,7 @@ use bytes::Bytes;
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::levels::{at_least, select};
+use super::levels::{at_least, count, select};
 use super::page::PageValues;
 use super::slice::{Gathered, Slice};
 use super::slices::Slices;
@@ -78,7 +78,12 @@ impl Cursor {
     }
 
     pub fn read(&mut self, rows: &RowSelection) -> Result<LeafData> {
-        self.gather(rows).map_err(|error| self.placed(error))
+        self.gather(rows, false).map_err(|error| self.placed(error))
+    }
+
+    /// Works like [`Self::read`], but the array has only the values that are not null.
+    pub fn read_dense(&mut self, rows: &RowSelection) -> Result<LeafData> {
+        self.gather(rows, true).map_err(|error| self.placed(error))
     }
 
     fn placed(&self, error: Error) -> Error {
@@ -127,7 +132,7 @@ impl Cursor {
         Ok(counted)
     }
 
-    fn gather(&mut self, rows: &RowSelection) -> Result<LeafData> {
+    fn gather(&mut self, rows: &RowSelection, is_dense: bool) -> Result<LeafData> {
         let leaf = self.leaf.clone();
         let mut out = Gathered {
             leaf: &leaf,
@@ -164,6 +169,7 @@ impl Cursor {
         let max = self.column.max_def_level() as u8;
         let (slots, nulls) = match (max, self.has_slot) {
             (0, _) => (rows.len(), None),
+            _ if is_dense => (count(&definitions, max), None),
             (_, 0) => (rows.len(), at_least(&definitions, max)),
             (_, has_slot) => {
                 let slots =

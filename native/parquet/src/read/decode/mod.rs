@@ -2,8 +2,8 @@
 //!
 //! `page` unpacks a data page, and `slices` turns a chunk's pages into a stream in which each
 //! `slice` has a bounded length. A [`Cursor`] gathers rows from them into `values`, and
-//! [`assemble()`] uses the `levels` to put structs and lists around the leaves. `stream` rebuilds a
-//! row that is too large for arrays.
+//! [`assemble()`] uses the `levels` to put structs and lists around the leaves. `dense` uses them
+//! to read a shredded node for rebuilding, and `stream` rebuilds a row that is too large for that.
 //!
 //! The `parquet` crate unpacks the runs. Its Arrow reader isn't used, because it needs all its rows
 //! chosen before it starts, and it rebuilds the nulls of every group above a leaf even when only
@@ -11,6 +11,7 @@
 
 mod assemble;
 mod cursor;
+mod dense;
 mod levels;
 mod page;
 mod slice;
@@ -21,6 +22,7 @@ mod values;
 use arrow::array::ArrayRef;
 pub use assemble::assemble;
 pub use cursor::{Cursor, LeafData, MemoryLimits};
+pub use dense::read_dense;
 pub use levels::at_least;
 pub use stream::rebuild_row;
 

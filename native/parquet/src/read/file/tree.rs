@@ -264,6 +264,15 @@ impl FileNode {
 }
 
 impl FileLeaf {
+    /// The same leaf, but one of strings is read as binary.
+    pub fn with_strings_as_binary(&self) -> Self {
+        let mut leaf = self.clone();
+        if self.leaf_type == Some(LeafType::Scalar(ScalarType::String)) && self.width.is_none() {
+            leaf.leaf_type = Some(LeafType::Scalar(ScalarType::Binary));
+        }
+        leaf
+    }
+
     fn new(field: &Type, index: usize) -> Self {
         let physical = field.get_physical_type();
         let width = match (physical, field) {
