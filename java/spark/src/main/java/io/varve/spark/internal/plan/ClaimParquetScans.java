@@ -2,9 +2,11 @@ package io.varve.spark.internal.plan;
 
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
+import io.varve.spark.internal.formats.Formats;
 import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
+import io.varve.spark.internal.scan.FileSource;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.NativeParquet;
 import io.varve.spark.internal.scan.NativeTypes;
@@ -12,6 +14,7 @@ import io.varve.spark.internal.scan.StockParquet;
 import io.varve.spark.internal.write.ParseCalls;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -29,7 +32,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Gives the native format to scans of plain Parquet that read a Variant, or the text of a {@code
+ * Gives the native format to V1 scans of Parquet that read a Variant, or the text of a {@code
  * parse_json}. This runs before Spark's own Variant pushdown, which would raise a failed cast for
  * rows that the query never uses.
  */
@@ -56,7 +59,14 @@ public final class ClaimParquetScans extends OptionalRule<LogicalPlan> {
   private static boolean isParquet(LogicalPlan plan) {
     return plan instanceof LogicalRelation relation
         && relation.relation() instanceof HadoopFsRelation files
-        && files.fileFormat().getClass() == ParquetFileFormat.class;
+        && sourceOf(files).isPresent();
+  }
+
+  /** A subclass of Spark's format may hide rows or rename columns, so only its owner can tell. */
+  private static Optional<FileSource> sourceOf(HadoopFsRelation files) {
+    return files.fileFormat().getClass() == ParquetFileFormat.class
+        ? Optional.of(new FileSource.Plain())
+        : Formats.ALL.stream().flatMap(format -> format.source(files).stream()).findFirst();
   }
 
   private static boolean isIn(StructType schema, Attribute column) {
@@ -104,14 +114,18 @@ public final class ClaimParquetScans extends OptionalRule<LogicalPlan> {
       if (!readsVariant && read.stream().map(Attribute::exprId).noneMatch(texts::contains)) {
         return relation;
       }
+      FileSource source = sourceOf(files).orElseThrow();
       FileFormat format;
       try {
-        format = NativeParquet.of(Leaf.schemaOf(read));
+        format = NativeParquet.of(source, Leaf.schemaOf(read));
       } catch (LeftToStock reason) {
         if (!readsVariant) {
           return relation;
         }
         Notices.fallBack(reason.getMessage(), Map.of());
+        if (!(source instanceof FileSource.Plain)) {
+          return relation;
+        }
         format = new StockParquet(reason.getMessage());
       }
       return ParquetLeaf.with(relation, format, files.dataSchema(), output);

@@ -7,19 +7,18 @@ import io.varve.internal.scan.PreparedScan;
 import io.varve.internal.scan.TaskSequence;
 import io.varve.spark.internal.host.TaskMemory;
 import io.varve.spark.internal.vectors.CBatch;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.TaskContext;
-import org.apache.spark.sql.connector.metric.CustomTaskMetric;
-import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Reads the splits of one Spark partition. A batch is valid until the next call of {@code next}. A
  * task may end while another of its threads still reads, as under {@code TRANSFORM}.
  */
-final class ColumnarReader implements PartitionReader<ColumnarBatch> {
+final class ColumnarReader implements Closeable {
   private final List<FileSplit> splits;
   private final OutputColumns columns;
 
@@ -49,8 +48,7 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
     stream.fetchAhead();
   }
 
-  @Override
-  public synchronized boolean next() throws IOException {
+  synchronized boolean next() throws IOException {
     consumer = Thread.currentThread();
     if (closed || splits.isEmpty()) {
       return false;
@@ -80,8 +78,7 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
     return true;
   }
 
-  @Override
-  public ColumnarBatch get() {
+  ColumnarBatch get() {
     return batch;
   }
 
@@ -101,11 +98,6 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
 
   synchronized long peakMemory() {
     return peakMemory;
-  }
-
-  @Override
-  public CustomTaskMetric[] currentMetricsValues() {
-    return ScanMetrics.values(profile(), peakMemory());
   }
 
   @Override

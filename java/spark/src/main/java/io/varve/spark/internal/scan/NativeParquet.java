@@ -20,7 +20,6 @@ import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetUtils;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
@@ -33,25 +32,29 @@ import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
- * The native format for one scan of plain Parquet files. It is no subclass of Spark's, whose rules
+ * The native format for one V1 scan of Parquet files. It is no subclass of Spark's, whose rules
  * would take it for their own and which would call the two equal.
  */
 public final class NativeParquet implements FileFormat {
-  private final FileFormat stock = new ParquetFileFormat();
+  private final FileSource source;
+  private final FileFormat stock;
   private final StructType stored;
   private final List<Column> columns;
   // Null until the plan has been rewritten.
   private final Pushdown pushdown;
   private Map<String, SQLMetric> metrics;
 
-  private NativeParquet(StructType stored, List<Column> columns, Pushdown pushdown) {
+  private NativeParquet(
+      FileSource source, StructType stored, List<Column> columns, Pushdown pushdown) {
+    this.source = source;
+    this.stock = source.stock();
     this.stored = stored;
     this.columns = columns;
     this.pushdown = pushdown;
   }
 
   /** The format for a scan that reads these columns of its files. */
-  public static NativeParquet of(StructType stored) throws LeftToStock {
+  public static NativeParquet of(FileSource source, StructType stored) throws LeftToStock {
     LeftToStock.ifPresent(Library.failure());
     LeftToStock.unless(
         !(SQLConf.get().parquetFieldIdReadEnabled() && ParquetUtils.hasFieldIds(stored)),
@@ -64,7 +67,7 @@ public final class NativeParquet implements FileFormat {
           "column " + field.name() + " has a default value");
       NativeTypes.require(columns, field.name(), field.dataType());
     }
-    return new NativeParquet(stored, columns, null);
+    return new NativeParquet(source, stored, columns, null);
   }
 
   public List<Column> columns() {
@@ -80,7 +83,7 @@ public final class NativeParquet implements FileFormat {
   }
 
   public NativeParquet with(Pushdown newPushdown) {
-    return new NativeParquet(stored, columns, newPushdown);
+    return new NativeParquet(source, stored, columns, newPushdown);
   }
 
   synchronized Map<String, SQLMetric> metrics(SparkContext spark) {
@@ -121,6 +124,7 @@ public final class NativeParquet implements FileFormat {
     ParquetSplits splits =
         ParquetSplits.of(
             session,
+            source,
             storedFor(requiredSchema, request),
             partitionSchema,
             Scala.list(filters),
@@ -189,6 +193,7 @@ public final class NativeParquet implements FileFormat {
   @Override
   public boolean equals(Object other) {
     return other instanceof NativeParquet that
+        && source.equals(that.source)
         && stored.equals(that.stored)
         && Objects.equals(pushdown, that.pushdown);
   }

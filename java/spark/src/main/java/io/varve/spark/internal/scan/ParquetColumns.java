@@ -37,25 +37,28 @@ final class ParquetColumns {
   /**
    * Points each wanted column at the file's. Spark has its own rules for converting types, for
    * ambiguous names and for structs that lack fields, so those files are left to it.
+   *
+   * @param named the same columns under the names that they have in files
    */
-  static List<Column> match(List<Column> wanted, List<Column> inFile, boolean caseSensitive)
+  static List<Column> match(
+      List<Column> wanted, List<Column> named, List<Column> inFile, boolean caseSensitive)
       throws LeftToStock {
     List<Column> matched = new ArrayList<>();
-    for (Column column : wanted) {
+    for (int i = 0; i < wanted.size(); i++) {
+      Column column = wanted.get(i);
+      String name = fold(named.get(i).name(), caseSensitive);
       List<Column> found =
-          inFile.stream()
-              .filter(c -> fold(c.name(), caseSensitive).equals(fold(column.name(), caseSensitive)))
-              .toList();
+          inFile.stream().filter(c -> fold(c.name(), caseSensitive).equals(name)).toList();
       LeftToStock.unless(found.size() <= 1, "a file has several columns named " + column.name());
       matched.add(
           found.isEmpty()
               ? column.withFileNames(List.of())
-              : match(column, found.get(0), caseSensitive));
+              : match(column, named.get(i), found.get(0), caseSensitive));
     }
     return matched;
   }
 
-  private static Column match(Column wanted, Column inFile, boolean caseSensitive)
+  private static Column match(Column wanted, Column named, Column inFile, boolean caseSensitive)
       throws LeftToStock {
     List<Column> children = new ArrayList<>();
     if (!isUnannotatedVariant(wanted, inFile)) {
@@ -63,13 +66,18 @@ final class ParquetColumns {
           inFile.type() != Plain.UUID && NativeTypes.readAs(inFile.type()).equals(wanted.type()),
           "a file stores column " + wanted.name() + " as " + inFile.type());
       if (wanted.type() == Plain.STRUCT) {
-        children = match(wanted.children(), inFile.children(), caseSensitive);
+        children = match(wanted.children(), named.children(), inFile.children(), caseSensitive);
         LeftToStock.unless(
             children.stream().anyMatch(child -> !child.fileNames().isEmpty()),
             "a file has none of the fields of " + wanted.name());
       } else {
         for (int i = 0; i < wanted.children().size(); i++) {
-          children.add(match(wanted.children().get(i), inFile.children().get(i), caseSensitive));
+          children.add(
+              match(
+                  wanted.children().get(i),
+                  named.children().get(i),
+                  inFile.children().get(i),
+                  caseSensitive));
         }
       }
     }

@@ -61,11 +61,8 @@ final class ParquetFiles implements Closeable {
       scan = columns.prepare(splits.rules().skips());
       streams = new OpenAhead(tasks, scan);
     }
-    ColumnarReader reader =
-        new ColumnarReader(
-            List.of(new FileSplit(unused -> streams.next(), supplied)), columns, scan);
-    reader.openFirst();
-    return reader;
+    return new ColumnarReader(
+        List.of(new FileSplit(unused -> streams.next(), supplied)), columns, scan);
   }
 
   @Override

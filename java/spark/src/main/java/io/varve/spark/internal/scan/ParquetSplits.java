@@ -13,9 +13,12 @@ import io.varve.spark.internal.host.Scala;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -39,13 +42,14 @@ import scala.Function1;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
- * The two ways to read a plain Parquet file: natively, or with Spark's reader.
+ * The two ways to read a file of a V1 scan: natively, or with the stock format's reader.
  *
  * @param stored the columns to read
  * @param hints what Spark's reader would skip by, beyond the native filter
  * @param refreshes see {@link Refreshes}
  */
 record ParquetSplits(
+    FileSource source,
     StructType stored,
     StructType partitionSchema,
     Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> stockReader,
@@ -67,6 +71,7 @@ record ParquetSplits(
 
   static ParquetSplits of(
       SparkSession session,
+      FileSource source,
       StructType stored,
       StructType partitionSchema,
       List<Filter> filters,
@@ -85,9 +90,11 @@ record ParquetSplits(
                         .allMatch(name -> names.contains(SourceFilters.path(name).get(0))))
             .toList();
     return new ParquetSplits(
+        source,
         stored,
         partitionSchema,
-        new ParquetFileFormat()
+        source
+            .stock()
             .buildReaderWithPartitionValues(
                 session,
                 stored,
@@ -112,15 +119,18 @@ record ParquetSplits(
     return stored.add(ROW_INDEX, DataTypes.LongType);
   }
 
-  /** The stored columns, the row index and the partition columns, from Spark's reader. */
-  StockBatches.Input byStock(PartitionedFile file) {
+  /** Reads the stored columns, the row index and the partition columns, from a position on. */
+  StockBatches.Input byStock(PartitionedFile file, long start) {
     scala.collection.Iterator<InternalRow> rows = stockReader.apply(file);
+    long[] deleted = Objects.requireNonNullElse(source.deletedRows(file), new long[0]);
+    LongPredicate isWanted =
+        position -> position >= start && Arrays.binarySearch(deleted, position) < 0;
     StructType schema = withRowIndex(stored);
     for (StructField field : partitionSchema.fields()) {
       schema = schema.add(field);
     }
     return new StockBatches.Input(
-        CollectionConverters.asJava(rows),
+        CollectionConverters.asJava(rows.filter(row -> isWanted.test(row.getLong(stored.size())))),
         schema,
         rows instanceof Closeable reader ? reader : () -> {});
   }
@@ -144,20 +154,22 @@ record ParquetSplits(
     return ScanTask.of(
         opener.isRemote(),
         scan -> {
-          Source source = opener.open(scan.readAhead()).identifiedAlsoBy(refreshes);
+          long[] deleted = source.deletedRows(file);
+          Source opened = opener.open(scan.readAhead()).identifiedAlsoBy(refreshes);
           FileTask task;
           try {
-            task = FileTask.of(opener, columnsIn(FileLayout.read(source, /* withPaths= */ false)));
+            task = FileTask.of(opener, columnsIn(FileLayout.read(opened, /* withPaths= */ false)));
           } catch (LeftToStock reason) {
-            source.close();
+            opened.close();
             throw new VarveException(reason.getMessage());
           } catch (IOException | RuntimeException | Error e) {
-            Closing.after(e, source);
+            Closing.after(e, opened);
             throw e;
           }
           return task.withFilters(null, hints)
               .withSplit(file.start(), file.length())
-              .open(scan, source);
+              .withDeletedRows(deleted)
+              .open(scan, opened);
         });
   }
 
@@ -169,7 +181,11 @@ record ParquetSplits(
             && isCorrected(DataSourceUtils.datetimeRebaseSpec(footer, rules.dateRebase()))
             && isCorrected(DataSourceUtils.int96RebaseSpec(footer, rules.int96Rebase())),
         "a file's dates or timestamps may need Spark's legacy conversions");
-    return ParquetColumns.match(ParquetColumns.of(stored), layout.columns(), rules.caseSensitive());
+    return ParquetColumns.match(
+        ParquetColumns.of(stored),
+        ParquetColumns.of(source.namedAsInFiles(stored)),
+        layout.columns(),
+        rules.caseSensitive());
   }
 
   private static boolean isCorrected(RebaseDateTime.RebaseSpec rebase) {

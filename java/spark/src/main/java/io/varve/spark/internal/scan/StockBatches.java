@@ -3,7 +3,6 @@ package io.varve.spark.internal.scan;
 import io.varve.Filter;
 import io.varve.Term;
 import io.varve.internal.model.PartialAggregate;
-import io.varve.internal.scan.GuardedTask;
 import io.varve.spark.internal.host.Scala;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,8 +20,6 @@ import org.apache.spark.sql.catalyst.expressions.Predicate;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.connector.metric.CustomTaskMetric;
-import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.execution.RowToColumnConverter;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.types.ArrayType;
@@ -31,7 +28,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** What a native scan would return, made from a stock reader's rows with no native code. */
-final class StockBatches implements PartitionReader<ColumnarBatch> {
+final class StockBatches implements Closeable {
   private static final int BATCH_ROWS = 4096;
   private static final long BATCH_BYTES = 16 << 20;
 
@@ -83,8 +80,7 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
     return (StructType) ((ArrayType) lists.dataType()).elementType();
   }
 
-  @Override
-  public boolean next() {
+  boolean next() {
     Stream.of(vectors).forEach(OnHeapColumnVector::reset);
     int count = 0;
     long bytes = 0;
@@ -110,14 +106,8 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
     return count > 0;
   }
 
-  @Override
-  public ColumnarBatch get() {
+  ColumnarBatch get() {
     return batch;
-  }
-
-  @Override
-  public CustomTaskMetric[] currentMetricsValues() {
-    return ScanMetrics.values(GuardedTask.LEFT_TO_STOCK, 0);
   }
 
   @Override

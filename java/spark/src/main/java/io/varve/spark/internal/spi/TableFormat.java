@@ -1,11 +1,14 @@
 package io.varve.spark.internal.spi;
 
 import io.varve.spark.internal.host.RuntimeJar;
+import io.varve.spark.internal.scan.FileSource;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.TableSource;
+import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
@@ -38,6 +41,11 @@ public interface TableFormat extends RuntimeJar {
    * @throws LeftToStock if only the format's own reader gives the right rows
    */
   TableSource source(Scan scan, boolean isStreaming, boolean readsFileName) throws LeftToStock;
+
+  /** The files of a V1 scan, if they are this format's and Varve can read them. */
+  default Optional<FileSource> source(HadoopFsRelation files) {
+    return Optional.empty();
+  }
 
   /** The table that a procedure was given under this name. */
   FormatTable table(String name, DataSourceV2Relation relation);

@@ -148,13 +148,9 @@ final class IcebergSource implements TableSource {
     return fileBytes;
   }
 
-  private Table table() {
-    return IcebergMembers.table(scan);
-  }
-
   @Override
   public String identity() {
-    return table().location() + " " + table().uuid();
+    return IcebergTable.identity(IcebergMembers.table(scan));
   }
 
   @Override

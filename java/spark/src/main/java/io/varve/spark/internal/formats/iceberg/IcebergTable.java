@@ -41,6 +41,10 @@ record IcebergTable(Table table, String branch) implements FormatTable {
 
   @Override
   public String identity() {
+    return identity(table);
+  }
+
+  static String identity(Table table) {
     return table.location() + " " + table.uuid();
   }
 

@@ -105,7 +105,7 @@ final class PaimonSource implements TableSource {
 
   @Override
   public String identity() {
-    return ((FileStoreTable) table).location().toString();
+    return PaimonTable.identity((FileStoreTable) table);
   }
 
   @Override

@@ -47,6 +47,10 @@ record PaimonTable(FileStoreTable table, TableCatalog catalog, Identifier name)
 
   @Override
   public String identity() {
+    return identity(table);
+  }
+
+  static String identity(FileStoreTable table) {
     return table.location().toString();
   }
 
