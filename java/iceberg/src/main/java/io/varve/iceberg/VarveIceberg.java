@@ -3,10 +3,9 @@ package io.varve.iceberg;
 import io.varve.Api;
 import io.varve.Shredding;
 import io.varve.Varve;
-import io.varve.iceberg.internal.flink.RowDataAdapter;
-import io.varve.iceberg.internal.format.IcebergGate;
-import io.varve.iceberg.internal.format.ModelHook;
-import io.varve.iceberg.internal.format.RecordAdapter;
+import io.varve.iceberg.internal.hook.FormatHook;
+import io.varve.iceberg.internal.hook.ModelHook;
+import io.varve.iceberg.internal.host.IcebergGate;
 import io.varve.internal.host.Settings;
 import java.util.Collections;
 import java.util.Map;
@@ -19,10 +18,6 @@ import org.apache.iceberg.TableProperties;
  */
 @Api
 public final class VarveIceberg {
-  private static final String FLINK_ROWS = "org.apache.flink.table.data.RowData";
-
-  private static boolean installed;
-
   private VarveIceberg() {}
 
   /**
@@ -30,14 +25,8 @@ public final class VarveIceberg {
    * records and for Flink's rows. The change applies to the whole class loader. It is safe to call
    * this more than once.
    */
-  public static synchronized void install() {
-    if (!installed && IcebergGate.RECORDS.admits()) {
-      ModelHook.install(new RecordAdapter());
-      if (ModelHook.hasModel(FLINK_ROWS) && IcebergGate.FLINK.admits()) {
-        RowDataAdapter.install();
-      }
-      installed = true;
-    }
+  public static void install() {
+    FormatHook.install();
   }
 
   /** Whether Varve is installed, is not switched off, and has its native library. */

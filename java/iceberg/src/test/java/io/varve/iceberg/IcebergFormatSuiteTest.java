@@ -2,8 +2,8 @@ package io.varve.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.varve.iceberg.internal.format.ModelHook;
-import io.varve.iceberg.internal.format.RecordAdapter;
+import io.varve.iceberg.internal.hook.ModelHook;
+import io.varve.iceberg.internal.types.RecordAdapter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

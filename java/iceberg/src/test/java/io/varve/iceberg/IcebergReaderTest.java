@@ -18,7 +18,7 @@ import io.varve.VariantWriter;
 import io.varve.WriteOptions;
 import io.varve.WrittenFile;
 import io.varve.iceberg.internal.format.ArrowRecords;
-import io.varve.iceberg.internal.format.RecordAdapter;
+import io.varve.iceberg.internal.types.RecordAdapter;
 import io.varve.internal.batch.RowBuffer;
 import java.io.IOException;
 import java.io.OutputStream;

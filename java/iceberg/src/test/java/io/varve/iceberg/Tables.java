@@ -5,8 +5,8 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 
 import io.varve.Shredding;
 import io.varve.WriteOptions;
-import io.varve.iceberg.internal.files.FileInput;
 import io.varve.iceberg.internal.format.ArrowRecords;
+import io.varve.iceberg.internal.host.FileInput;
 import io.varve.internal.scan.FileLayout;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -21,8 +21,8 @@ public final class PaimonReader {
   private PaimonReader() {}
 
   /**
-   * Reads the table's latest snapshot, or the one that its {@code scan.} options name. Rows come in
-   * no fixed order.
+   * Reads the table's latest snapshot, or the one that its {@code scan.} options name. TestRows
+   * come in no fixed order.
    */
   public static VariantReader open(Table table, ReadRequest request, BufferAllocator allocator)
       throws IOException {

@@ -102,7 +102,7 @@ final class EveryType {
         yield Timestamp.fromEpochMillis(
             random.nextLong(-1L << 42, 1L << 42), random.nextInt(1_000_000) / step * step);
       }
-      case VARIANT -> GenericVariant.fromJson(Rows.json(random.nextInt(200), 1));
+      case VARIANT -> GenericVariant.fromJson(TestRows.json(random.nextInt(200), 1));
       case ARRAY -> new GenericArray(values(((ArrayType) type).getElementType(), random).toArray());
       case MAP -> map(((MapType) type).getKeyType(), ((MapType) type).getValueType(), random);
       case MULTISET ->

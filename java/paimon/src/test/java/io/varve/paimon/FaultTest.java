@@ -41,7 +41,7 @@ class FaultTest extends PaimonTestBase {
         new TestTable(folder, TestTable.events().partitionKeys("day"), TestTable.INFER, SYNC);
     failEachCall(table, failing -> load(failing, JSON, 0, 100, 1));
 
-    assertThat(table.stockRows()).isEqualTo(expected(table, Rows.events(0, 100, 1)));
+    assertThat(table.stockRows()).isEqualTo(expected(table, TestRows.events(0, 100, 1)));
   }
 
   @ParameterizedTest
@@ -52,7 +52,7 @@ class FaultTest extends PaimonTestBase {
     load(table.varve(), JSON, 0, 100, 1);
     failEachCall(table, failing -> load(failing, JSON, 0, 100, 2));
 
-    assertThat(table.stockRows()).isEqualTo(expected(table, Rows.events(0, 100, 2)));
+    assertThat(table.stockRows()).isEqualTo(expected(table, TestRows.events(0, 100, 2)));
   }
 
   @ParameterizedTest

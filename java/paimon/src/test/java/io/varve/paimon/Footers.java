@@ -63,8 +63,8 @@ final class Footers {
           String.join(
               "\n",
               counted.getFieldNames() + " " + file.rowCount(),
-              Rows.describe(stats.minValues(), counted),
-              Rows.describe(stats.maxValues(), counted),
+              TestRows.describe(stats.minValues(), counted),
+              TestRows.describe(stats.maxValues(), counted),
               nullCounts(stats.nullCounts()),
               "keys " + file.keyStats().hashCode()));
     }

@@ -19,11 +19,11 @@ class HandOverTest extends PaimonTestBase {
   @Test
   void aPanicIsNeverTakenForACorruptFile() throws Exception {
     TestTable table = appendTable("scan.ignore-corrupt-files=true", "read.batch-size=10");
-    TestTable.write(table.varve(), Rows.events(0, 30, 1));
+    TestTable.write(table.varve(), TestRows.events(0, 30, 1));
     System.setProperty(PreparedScan.PANIC_AT_ROW, "15");
 
     assertThat(TestTable.read(table.through(LocalFileIO.create()).newReadBuilder()))
-        .isEqualTo(expected(table, Rows.events(0, 30, 1)));
+        .isEqualTo(expected(table, TestRows.events(0, 30, 1)));
     assertThat(InternalErrors.take()).contains(table.parquetFiles().get(0).toString());
 
     assertThatThrownBy(table::varveRows)

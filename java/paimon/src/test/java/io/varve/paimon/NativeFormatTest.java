@@ -102,10 +102,10 @@ class NativeFormatTest extends PaimonTestBase {
     TestTable plain = keyed ? keyTable(options) : appendTable(options);
     List<List<GenericRow>> changes =
         List.of(
-            Rows.events(0, 300, 1),
-            Rows.events(200, 400, 2),
-            keyed ? Rows.deletes(250, 350) : Rows.events(0, 10, 3),
-            Rows.events(240, 260, 4));
+            TestRows.events(0, 300, 1),
+            TestRows.events(200, 400, 2),
+            keyed ? TestRows.deletes(250, 350) : TestRows.events(0, 10, 3),
+            TestRows.events(240, 260, 4));
     for (int i = 0; i < changes.size(); i++) {
       TestTable.write(i % 2 == 0 ? mixed.varve() : mixed.stock(), changes.get(i));
       TestTable.write(plain.stock(), changes.get(i));
@@ -145,7 +145,8 @@ class NativeFormatTest extends PaimonTestBase {
     TestTable ours = keyTable("changelog-producer=" + producer, TestTable.INFER);
     TestTable theirs = keyTable("changelog-producer=" + producer, TestTable.INFER);
     for (List<GenericRow> rows :
-        List.of(Rows.events(0, 100, 1), Rows.events(50, 150, 2), Rows.deletes(90, 110))) {
+        List.of(
+            TestRows.events(0, 100, 1), TestRows.events(50, 150, 2), TestRows.deletes(90, 110))) {
       TestTable.write(ours.varve(), rows);
       TestTable.write(theirs.stock(), rows);
     }
@@ -173,8 +174,8 @@ class NativeFormatTest extends PaimonTestBase {
     TestTable table =
         keyTable(
             "deletion-vectors.enabled=true", "parquet.page.row.count.limit=100", TestTable.INFER);
-    TestTable.write(table.varve(), Rows.events(0, 3000, 1));
-    TestTable.write(table.varve(), Rows.deletes(2500, 2510));
+    TestTable.write(table.varve(), TestRows.events(0, 3000, 1));
+    TestTable.write(table.varve(), TestRows.deletes(2500, 2510));
     assertThat(table.splits()).allMatch(split -> split.deletionFiles().isPresent());
     PredicateBuilder is = new PredicateBuilder(table.stock().rowType());
     BinaryString day = BinaryString.fromString("day1");
@@ -199,7 +200,7 @@ class NativeFormatTest extends PaimonTestBase {
   @ValueSource(ints = {300, 6000})
   void aBitmapIndexSelectsRowsAndRowIdsStayTrue(int count) throws Exception {
     TestTable table = appendTable("file-index.bitmap.columns=day", "row-tracking.enabled=true");
-    TestTable.write(table.varve(), Rows.events(0, count, 1));
+    TestTable.write(table.varve(), TestRows.events(0, count, 1));
     RowType type = SpecialFields.rowTypeWithRowTracking(table.stock().rowType());
     Predicate filter = new PredicateBuilder(type).equal(1, BinaryString.fromString("day2"));
 
@@ -212,7 +213,7 @@ class NativeFormatTest extends PaimonTestBase {
   @Test
   void anEmptyProjectionKeepsTheRowCount() throws Exception {
     TestTable table = appendTable();
-    TestTable.write(table.varve(), Rows.events(0, 1500, 1));
+    TestTable.write(table.varve(), TestRows.events(0, 1500, 1));
 
     assertThat(TestTable.read(table.varve().newReadBuilder().withProjection(new int[0])))
         .hasSize(1500);
@@ -221,7 +222,7 @@ class NativeFormatTest extends PaimonTestBase {
   @Test
   void rollingCountsBatchedRows() throws Exception {
     TestTable table = appendTable("target-file-size=100kb", "file.compression=none");
-    TestTable.write(table.varve(), Rows.events(0, 12_000, 1));
+    TestTable.write(table.varve(), TestRows.events(0, 12_000, 1));
 
     assertThat(table.dataFiles())
         .hasSizeGreaterThan(2)
@@ -235,7 +236,7 @@ class NativeFormatTest extends PaimonTestBase {
             "varve.shred.payload=user.name string, amount bigint",
             "varve.bloom-filter.payload=user.name",
             "parquet.bloom.filter.enabled#id=true");
-    TestTable.write(table.varve(), Rows.events(0, 100, 1));
+    TestTable.write(table.varve(), TestRows.events(0, 100, 1));
 
     assertThat(Footers.chunks(table.parquetFiles().get(0)))
         .filteredOn(chunk -> chunk.getBloomFilterOffset() > 0)
@@ -271,16 +272,16 @@ class NativeFormatTest extends PaimonTestBase {
   void aCodecThatWeLackGoesToStock() throws Exception {
     TestTable table = appendTable("parquet.compression#day=gzip");
     long before = Activity.FILES_WRITTEN.sum();
-    TestTable.write(table.through(LocalFileIO.create()), Rows.events(0, 20, 1));
+    TestTable.write(table.through(LocalFileIO.create()), TestRows.events(0, 20, 1));
 
     assertThat(Activity.FILES_WRITTEN.sum()).isEqualTo(before);
-    assertThat(table.varveRows()).isEqualTo(expected(table, Rows.events(0, 20, 1)));
+    assertThat(table.varveRows()).isEqualTo(expected(table, TestRows.events(0, 20, 1)));
   }
 
   @Test
   void stockExtractsPathsFromOurFiles() throws Exception {
     TestTable table = appendTable("varve.shred.payload=amount bigint, items[].qty int");
-    TestTable.write(table.varve(), Rows.events(2, 4, 1));
+    TestTable.write(table.varve(), TestRows.events(2, 4, 1));
     RowType paths =
         VariantMetadataUtils.VariantRowTypeBuilder.builder()
             .field(DataTypes.STRING(), "$.amount")
@@ -297,16 +298,16 @@ class NativeFormatTest extends PaimonTestBase {
   @Test
   void aLostOrDamagedFileIsNamedOrIgnoredAsAsked() throws Exception {
     TestTable table = appendTable();
-    TestTable.write(table.varve(), Rows.events(0, 10, 1));
+    TestTable.write(table.varve(), TestRows.events(0, 10, 1));
     Path file = table.parquetFiles().get(0);
-    TestTable.write(table.varve(), Rows.events(10, 20, 1));
+    TestTable.write(table.varve(), TestRows.events(10, 20, 1));
 
     Files.write(file, new byte[(int) Files.size(file)]);
     assertThatThrownBy(table::varveRows).hasMessageContaining(file.getFileName().toString());
     Files.delete(file);
     assertThatThrownBy(table::varveRows).isInstanceOf(FileNotFoundException.class);
     table.alter(SchemaChange.setOption("scan.ignore-lost-files", "true"));
-    assertThat(table.varveRows()).isEqualTo(expected(table, Rows.events(10, 20, 1)));
+    assertThat(table.varveRows()).isEqualTo(expected(table, TestRows.events(10, 20, 1)));
   }
 
   @Test

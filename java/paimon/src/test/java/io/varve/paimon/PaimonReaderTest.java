@@ -110,10 +110,10 @@ class PaimonReaderTest extends PaimonTestBase {
   @Test
   void filesThatAreShreddedDifferentlyGiveOneAnswer() throws Exception {
     TestTable table = appendTable();
-    TestTable.write(table.stock(), Rows.events(0, 100, 0));
+    TestTable.write(table.stock(), TestRows.events(0, 100, 0));
     TestTable.write(
         table.stock().copy(Map.of("variant.inferShreddingSchema", "true")),
-        Rows.events(100, 200, 0));
+        TestRows.events(100, 200, 0));
     load(table.varve().copy(Map.of("varve.shred.payload", "amount string")), JSON, 200, 300, 0);
 
     assertThat(
@@ -175,11 +175,11 @@ class PaimonReaderTest extends PaimonTestBase {
   private TestTable updatedTable(String... options) throws Exception {
     TestTable table = keyTable(options);
     FileStoreTable shredded = table.varve().copy(Map.of("variant.inferShreddingSchema", "true"));
-    TestTable.write(shredded, Rows.events(0, 400, 1));
+    TestTable.write(shredded, TestRows.events(0, 400, 1));
     TestTable.compact(shredded);
-    TestTable.write(shredded, Rows.events(100, 200, 2));
-    TestTable.write(shredded, Rows.deletes(150, 250));
-    TestTable.write(shredded, Rows.events(190, 210, 3));
+    TestTable.write(shredded, TestRows.events(100, 200, 2));
+    TestTable.write(shredded, TestRows.deletes(150, 250));
+    TestTable.write(shredded, TestRows.events(190, 210, 3));
     return table;
   }
 
@@ -212,8 +212,8 @@ class PaimonReaderTest extends PaimonTestBase {
       List<GenericRow> rows = new ArrayList<>();
       for (long id = 0; id < 200; id += random.nextInt(1, 4)) {
         GenericRow row =
-            Rows.event(random.nextInt(6) == 0 ? RowKind.DELETE : RowKind.INSERT, id, version);
-        row.setField(1, BinaryString.fromString(Rows.day(random.nextInt(11))));
+            TestRows.event(random.nextInt(6) == 0 ? RowKind.DELETE : RowKind.INSERT, id, version);
+        row.setField(1, BinaryString.fromString(TestRows.day(random.nextInt(11))));
         rows.add(row);
       }
       TestTable.write(table.varve(), rows);
@@ -229,7 +229,7 @@ class PaimonReaderTest extends PaimonTestBase {
     List<CommitMessage> messages = new ArrayList<>();
     for (int version = 0; version < 3; version++) {
       try (BatchTableWrite write = table.varve().newBatchWriteBuilder().newWrite()) {
-        for (InternalRow row : Rows.events(0, 50, version)) {
+        for (InternalRow row : TestRows.events(0, 50, version)) {
           write.write(row);
         }
         messages.addAll(write.prepareCommit());
@@ -244,8 +244,8 @@ class PaimonReaderTest extends PaimonTestBase {
   @ValueSource(strings = {"deduplicate", "partial-update", "aggregation"})
   void aFilterNeverBringsBackAnOldVersion(String engine) throws Exception {
     TestTable table = keyTable("merge-engine=" + engine, "write-only=true", TestTable.INFER);
-    TestTable.write(table.varve(), Rows.events(0, 10, 1));
-    List<GenericRow> updates = Rows.events(1, 9, 2);
+    TestTable.write(table.varve(), TestRows.events(0, 10, 1));
+    List<GenericRow> updates = TestRows.events(1, 9, 2);
     updates.forEach(row -> row.setField(1, BinaryString.fromString("later")));
     TestTable.write(table.varve(), updates);
 
@@ -266,7 +266,7 @@ class PaimonReaderTest extends PaimonTestBase {
             folder,
             TestTable.events().column("n", DataTypes.INT()).column("place", place),
             TestTable.INFER);
-    Variant payload = GenericVariant.fromJson(Rows.json(1, 1));
+    Variant payload = GenericVariant.fromJson(TestRows.json(1, 1));
     BinaryString old = BinaryString.fromString("old");
     TestTable.write(
         table.stock(), List.of(GenericRow.of(1L, old, payload, 7, GenericRow.of(3, 4))));

@@ -46,10 +46,10 @@ abstract class PaimonTestBase {
         folder, TestTable.events().primaryKey("id").option("bucket", "2"), options);
   }
 
-  /** Writes {@link Rows#events} as JSON text, and commits them. */
+  /** Writes {@link TestRows#events} as JSON text, and commits them. */
   List<WrittenFile> load(Table table, WriteOptions options, long from, long to, int version)
       throws Exception {
-    try (VectorSchemaRoot batch = Rows.jsonBatch(allocator, from, to, version);
+    try (VectorSchemaRoot batch = TestRows.jsonBatch(allocator, from, to, version);
         PaimonWriter writer = PaimonWriter.open(table, options)) {
       writer.write(batch);
       TestTable.commit(table, writer.finish());
@@ -67,6 +67,6 @@ abstract class PaimonTestBase {
   }
 
   static List<String> expected(TestTable table, List<? extends InternalRow> rows) {
-    return Rows.describe(rows, table.stock().rowType());
+    return TestRows.describe(rows, table.stock().rowType());
   }
 }

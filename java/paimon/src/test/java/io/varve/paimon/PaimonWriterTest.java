@@ -74,7 +74,7 @@ class PaimonWriterTest extends PaimonTestBase {
     List<WrittenFile> files = load(table.varve(), JSON, 0, 500, 1);
 
     assertThat(files).singleElement().extracting(WrittenFile::rows).isEqualTo(500L);
-    assertThat(table.stockRows()).isEqualTo(expected(table, Rows.events(0, 500, 1)));
+    assertThat(table.stockRows()).isEqualTo(expected(table, TestRows.events(0, 500, 1)));
   }
 
   @Test
@@ -83,7 +83,7 @@ class PaimonWriterTest extends PaimonTestBase {
     TestTable ours = new TestTable(folder, TestTable.events().partitionKeys("day"), options);
     TestTable theirs = new TestTable(folder, TestTable.events().partitionKeys("day"), options);
     load(ours.varve(), JSON, 0, 600, 1);
-    TestTable.write(theirs.stock(), Rows.events(0, 600, 1));
+    TestTable.write(theirs.stock(), TestRows.events(0, 600, 1));
 
     assertThat(rowsByBucket(ours)).hasSize(12).isEqualTo(rowsByBucket(theirs));
   }
@@ -106,7 +106,7 @@ class PaimonWriterTest extends PaimonTestBase {
     assertThat(files.subList(0, files.size() - 1))
         .hasSizeGreaterThan(3)
         .allSatisfy(file -> assertThat(file.length()).isBetween(32L << 10, 128L << 10));
-    assertThat(table.stockRows()).isEqualTo(expected(table, Rows.events(0, 10_000, 1)));
+    assertThat(table.stockRows()).isEqualTo(expected(table, TestRows.events(0, 10_000, 1)));
   }
 
   @Test
@@ -157,9 +157,9 @@ class PaimonWriterTest extends PaimonTestBase {
         VarvePaimon.tableProperties("payload", Shredding.parse(shredding));
     TestTable table = new TestTable(folder, TestTable.events().options(properties));
     load(table.varve(), JSON, 0, 100, 1);
-    TestTable.write(table.stock(), Rows.events(100, 200, 1));
+    TestTable.write(table.stock(), TestRows.events(100, 200, 1));
 
-    assertThat(table.stockRows()).isEqualTo(expected(table, Rows.events(0, 200, 1)));
+    assertThat(table.stockRows()).isEqualTo(expected(table, TestRows.events(0, 200, 1)));
     for (Path file : table.parquetFiles()) {
       assertThat(Footers.schema(file).contains("typed_value")).isEqualTo(!shredding.equals("none"));
     }
@@ -171,7 +171,7 @@ class PaimonWriterTest extends PaimonTestBase {
     TestTable ours = appendTable(option);
     TestTable theirs = appendTable(option);
     load(ours.varve(), JSON, 0, 10, 1);
-    TestTable.write(theirs.stock(), Rows.events(0, 10, 1));
+    TestTable.write(theirs.stock(), TestRows.events(0, 10, 1));
 
     assertThat(Footers.leaves(ours.parquetFiles().get(0)))
         .isEqualTo(Footers.leaves(theirs.parquetFiles().get(0)));
@@ -225,8 +225,8 @@ class PaimonWriterTest extends PaimonTestBase {
     load(table.varve(), JSON, 0, 300, 1);
     List<WrittenFile> files = load(table.varve(), JSON, 200, 400, 2);
 
-    List<InternalRow> rows = new ArrayList<>(Rows.events(0, 200, 1));
-    rows.addAll(Rows.events(200, 400, 2));
+    List<InternalRow> rows = new ArrayList<>(TestRows.events(0, 200, 1));
+    rows.addAll(TestRows.events(200, 400, 2));
     assertThat(table.stockRows()).isEqualTo(expected(table, rows));
     assertThat(files.stream().mapToLong(WrittenFile::rows).sum()).isEqualTo(200);
   }
@@ -245,7 +245,7 @@ class PaimonWriterTest extends PaimonTestBase {
     TestTable table = appendTable();
     List<CommitMessage> messages = new ArrayList<>();
     for (int part = 0; part < 3; part++) {
-      try (VectorSchemaRoot batch = Rows.jsonBatch(allocator, part * 50L, part * 50L + 50, 1);
+      try (VectorSchemaRoot batch = TestRows.jsonBatch(allocator, part * 50L, part * 50L + 50, 1);
           PaimonWriter writer = PaimonWriter.open(table.varve(), JSON)) {
         writer.write(batch);
         messages.addAll(writer.finish());
@@ -253,7 +253,7 @@ class PaimonWriterTest extends PaimonTestBase {
     }
     TestTable.commit(table.stock(), messages);
 
-    assertThat(table.stockRows()).isEqualTo(expected(table, Rows.events(0, 150, 1)));
+    assertThat(table.stockRows()).isEqualTo(expected(table, TestRows.events(0, 150, 1)));
   }
 
   @ParameterizedTest
@@ -261,7 +261,7 @@ class PaimonWriterTest extends PaimonTestBase {
   void abortDeletesEveryFile(boolean keyed, boolean afterFinish) throws Exception {
     String small = "target-file-size=8kb";
     TestTable table = keyed ? keyTable(small, "changelog-producer=input") : appendTable(small);
-    try (VectorSchemaRoot batch = Rows.jsonBatch(allocator, 0, 3000, 1);
+    try (VectorSchemaRoot batch = TestRows.jsonBatch(allocator, 0, 3000, 1);
         PaimonWriter writer = PaimonWriter.open(table.varve(), JSON)) {
       writer.write(batch);
       if (afterFinish) {
@@ -279,7 +279,7 @@ class PaimonWriterTest extends PaimonTestBase {
   void badJsonIsNamedByItsRow(boolean keyed) throws Exception {
     TestTable table =
         keyed ? keyTable() : new TestTable(folder, TestTable.events().partitionKeys("day"));
-    try (VectorSchemaRoot batch = Rows.jsonBatch(allocator, 0, 20, 1);
+    try (VectorSchemaRoot batch = TestRows.jsonBatch(allocator, 0, 20, 1);
         PaimonWriter writer = PaimonWriter.open(table.varve(), JSON)) {
       VarCharVector payloads = (VarCharVector) batch.getVector("payload");
       payloads.getDataBuffer().setByte(payloads.getStartOffset(17), '?');

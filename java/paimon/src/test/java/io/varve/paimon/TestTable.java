@@ -127,7 +127,7 @@ final class TestTable {
     read.newRead()
         .executeFilter()
         .createReader(splits)
-        .forEachRemaining(row -> rows.add(Rows.describe(row, read.readType())));
+        .forEachRemaining(row -> rows.add(TestRows.describe(row, read.readType())));
     Collections.sort(rows);
     return rows;
   }

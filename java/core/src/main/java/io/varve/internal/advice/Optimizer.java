@@ -122,20 +122,25 @@ public final class Optimizer {
         request.sortBy() == null ? List.of() : SortBy.parse(request.sortBy(), before, survey);
     Map<String, String> changed = advised(before, facts(before, survey, request.uses()), keys);
     StoredTable table = before.with(changed);
-    StoredTable.Layout layout = new StoredTable.Layout(stamp(table, columns, keys), keys);
-    table.checkRewrite(layout, request.writersStopped());
+    StoredTable.RewriteOptions rewriteOptions =
+        new StoredTable.RewriteOptions(stamp(table, columns, keys), keys);
+    table.checkRewrite(rewriteOptions, request.writersStopped());
     List<File> all = table.files(null);
     Set<String> chosen =
         all.parallelStream()
             .filter(file -> request.wanted().test(file.name()) && table.isRewritable(file))
-            .filter(file -> gains(file, table, columns, layout))
+            .filter(file -> gains(file, table, columns, rewriteOptions))
             .map(File::name)
             .collect(Collectors.toSet());
     // A sort clusters better the more rows it covers, so its groups aren't made smaller to occupy
     // the workers.
     boolean sorts = !keys.isEmpty() || table.hasSortOrder();
     return rewrite(
-        host, table, Groups.of(table, all, chosen, sorts ? 1 : host.workers()), layout, changed);
+        host,
+        table,
+        Groups.of(table, all, chosen, sorts ? 1 : host.workers()),
+        rewriteOptions,
+        changed);
   }
 
   /** The properties to change. */
@@ -179,7 +184,10 @@ public final class Optimizer {
   }
 
   private static boolean gains(
-      File file, StoredTable table, List<String> columns, StoredTable.Layout layout) {
+      File file,
+      StoredTable table,
+      List<String> columns,
+      StoredTable.RewriteOptions rewriteOptions) {
     if (file.parquet() == null) {
       return true;
     }
@@ -195,10 +203,11 @@ public final class Optimizer {
     // A file with the current stamp is done, even if the format couldn't follow some pins or its
     // values had nothing to shred. A file that is sorted by more keys is sorted by the first of
     // them too.
-    if ((stored.footer().get(Settings.STAMP) + SORTED_BY).startsWith(layout.stamp() + SORTED_BY)) {
+    if ((stored.footer().get(Settings.STAMP) + SORTED_BY)
+        .startsWith(rewriteOptions.stamp() + SORTED_BY)) {
       return false;
     }
-    return !layout.sortBy().isEmpty()
+    return !rewriteOptions.sortBy().isEmpty()
         || columns.stream().anyMatch(column -> lacksAny(stored, table, column));
   }
 
@@ -229,11 +238,13 @@ public final class Optimizer {
       Host host,
       StoredTable table,
       List<List<File>> groups,
-      StoredTable.Layout layout,
+      StoredTable.RewriteOptions rewriteOptions,
       Map<String, String> changed)
       throws IOException {
     List<StoredTable.Work> works =
-        groups.stream().map(files -> unlessKeysWouldMove(table.rewrite(files, layout))).toList();
+        groups.stream()
+            .map(files -> unlessKeysWouldMove(table.rewrite(files, rewriteOptions)))
+            .toList();
     List<File> replaced = new ArrayList<>();
     List<File> conflicting = new ArrayList<>();
     long total = groups.stream().mapToLong(Groups::bytes).sum();

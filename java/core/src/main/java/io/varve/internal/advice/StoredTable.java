@@ -29,7 +29,7 @@ public interface StoredTable {
    *     done
    * @param sortBy the sort keys that follow those of the table's own sort order
    */
-  record Layout(String stamp, List<SortBy> sortBy) implements Serializable {}
+  record RewriteOptions(String stamp, List<SortBy> sortBy) implements Serializable {}
 
   /** Writes and verifies new files, in any JVM that has Varve. If it fails, it deletes them. */
   interface Work extends Serializable {
@@ -104,10 +104,10 @@ public interface StoredTable {
    *
    * @param writersStopped whether the caller states that nothing else writes to the table
    */
-  void checkRewrite(Layout layout, boolean writersStopped) throws IOException;
+  void checkRewrite(RewriteOptions rewriteOptions, boolean writersStopped) throws IOException;
 
   /** Plans the rewrite of some files of one group, or refuses it as {@link #checkRewrite} does. */
-  Work rewrite(List<File> files, Layout layout);
+  Work rewrite(List<File> files, RewriteOptions rewriteOptions);
 
   /** Refreshes the table, and returns the branch's newest snapshot. */
   Head head() throws IOException;

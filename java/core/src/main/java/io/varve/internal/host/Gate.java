@@ -18,7 +18,7 @@ public final class Gate {
   private final Callable<String> version;
   private final List<String> roots;
   private final Predicate<String> follow;
-  private Callable<List<String>> reflected = List::of;
+  private final Callable<List<String>> reflected;
   private SortedSet<String> missing;
 
   /**
@@ -27,29 +27,22 @@ public final class Gate {
    *
    * @param supported the versions that work, for the message
    * @param follow returns false for Varve's classes that serve another host, which are not checked
+   * @param reflected lists the missing ones among the members that are reached by reflection, which
+   *     class files don't name. It is called only if everything else links
    */
   public Gate(
       String host,
       String supported,
       Callable<String> version,
       List<String> roots,
-      Predicate<String> follow) {
+      Predicate<String> follow,
+      Callable<List<String>> reflected) {
     this.host = host;
     this.supported = supported;
     this.version = version;
     this.roots = roots;
     this.follow = follow;
-  }
-
-  /**
-   * Adds the members that are reached by reflection, which class files don't name.
-   *
-   * @param missingMembers lists those that the host lacks. It is called only if everything else
-   *     links
-   */
-  public synchronized Gate withReflection(Callable<List<String>> missingMembers) {
-    reflected = missingMembers;
-    return this;
+    this.reflected = reflected;
   }
 
   /** The classes and members that the host lacks. They are looked for once. */
@@ -67,19 +60,17 @@ public final class Gate {
 
   /** The reason why Varve can't run in this host, or empty if it can. */
   public Optional<String> obstacle() {
-    return missing().isEmpty() ? Optional.empty() : Optional.of(lacks(missing().first()));
+    return missing().isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "Varve works with %1$s %2$s, and this is %1$s %3$s, which lacks %4$s"
+                .formatted(host, supported, versionFound(), missing().first()));
   }
 
   /** Whether Varve can run in the host. If it can't, this reports the fallback to stock. */
   public boolean admits() {
     obstacle().ifPresent(reason -> Notices.fallBack(reason, Map.of()));
     return missing().isEmpty();
-  }
-
-  /** The reason to give when the host lacks something that is found by reflection. */
-  public String lacks(Object what) {
-    return "Varve works with %1$s %2$s, and this is %1$s %3$s, which lacks %4$s"
-        .formatted(host, supported, versionFound(), what);
   }
 
   private String versionFound() {

@@ -4,7 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 
 import io.varve.Shredding;
 import io.varve.iceberg.VarveIceberg;
-import io.varve.iceberg.internal.files.FileInput;
+import io.varve.iceberg.internal.host.FileInput;
 import io.varve.internal.host.Settings;
 import io.varve.internal.scan.FileLayout;
 import java.io.IOException;

@@ -44,7 +44,7 @@ class WorkloadTest {
   private static final List<List<String>> ANSWERS = new ArrayList<>();
   private static List<String> everything;
 
-  enum Layout {
+  enum Storage {
     UNSHREDDED,
     SHREDDED,
     MIXED
@@ -64,17 +64,17 @@ class WorkloadTest {
   /** A mixed table has files of both layouts, so it is enough of what stock writes. */
   static Stream<Arguments> tables() {
     return Stream.concat(
-        Kind.all().map(kind -> Arguments.of(kind, Layout.MIXED, false)),
+        Kind.all().map(kind -> Arguments.of(kind, Storage.MIXED, false)),
         Kind.formats()
             .flatMap(
                 kind ->
-                    Stream.of(Layout.UNSHREDDED, Layout.SHREDDED)
+                    Stream.of(Storage.UNSHREDDED, Storage.SHREDDED)
                         .map(layout -> Arguments.of(kind, layout, true))));
   }
 
   @ParameterizedTest(name = "{0}, {1}, written by Varve: {2}")
   @MethodSource("tables")
-  void givesStocksAnswers(Kind kind, Layout layout, boolean byVarve) throws IOException {
+  void givesStocksAnswers(Kind kind, Storage layout, boolean byVarve) throws IOException {
     String table = kind.table(("events_" + layout + "_" + byVarve).toLowerCase(Locale.ROOT));
     long written = Activity.ROWS_WRITTEN.sum();
     if (byVarve) {
@@ -89,12 +89,12 @@ class WorkloadTest {
 
   /** The plugin leaves plain Parquet writes to Spark, so these come from the library. */
   @ParameterizedTest
-  @EnumSource(Layout.class)
-  void givesStocksAnswersOnPlainFilesThatVarveWrote(Layout layout) throws Exception {
+  @EnumSource(Storage.class)
+  void givesStocksAnswersOnPlainFilesThatVarveWrote(Storage layout) throws Exception {
     Path folder = Files.createDirectories(Sql.WAREHOUSE.resolve("files_" + layout));
     List<String> events = Files.readAllLines(Workload.events(ROWS));
     for (int half = 0; half < 2; half++) {
-      boolean shredded = layout == Layout.SHREDDED || (layout == Layout.MIXED && half == 0);
+      boolean shredded = layout == Storage.SHREDDED || (layout == Storage.MIXED && half == 0);
       WriteOptions options =
           WriteOptions.builder()
               .json("payload")
@@ -129,7 +129,7 @@ class WorkloadTest {
     }
   }
 
-  private static void assertStocksAnswers(String table, Layout layout) throws IOException {
+  private static void assertStocksAnswers(String table, Storage layout) throws IOException {
     List<String> queries = queries(table);
     for (int i = 0; i < queries.size(); i++) {
       Dataset<Row> query = sql(queries.get(i));
@@ -138,17 +138,17 @@ class WorkloadTest {
       assertThat(Plans.wholeValues(query)).isEmpty();
       if (i == 1) {
         assertThat(Plans.metric(query, "varve_rows_from_leaf") > 0)
-            .isEqualTo(layout != Layout.UNSHREDDED);
+            .isEqualTo(layout != Storage.UNSHREDDED);
         assertThat(Plans.metric(query, "varve_rows_sought") > 0)
-            .isEqualTo(layout != Layout.SHREDDED);
+            .isEqualTo(layout != Storage.SHREDDED);
       }
     }
   }
 
-  private static Dataset<Row> load(Kind kind, String table, Layout layout) {
-    boolean shredded = layout != Layout.UNSHREDDED;
+  private static Dataset<Row> load(Kind kind, String table, Storage layout) {
+    boolean shredded = layout != Storage.UNSHREDDED;
     sql("CREATE TABLE %s (id BIGINT, payload VARIANT) %s", table, kind.storage(shredded));
-    if (layout != Layout.MIXED) {
+    if (layout != Storage.MIXED) {
       return Sql.insert(table, shredded ? FIELDS : null, PARSED);
     }
     Sql.insert(table, FIELDS, PARSED + " WHERE id % 2 = 0");

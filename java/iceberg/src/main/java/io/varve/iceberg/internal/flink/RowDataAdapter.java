@@ -1,10 +1,10 @@
 package io.varve.iceberg.internal.flink;
 
-import io.varve.iceberg.internal.format.ModelHook;
-import io.varve.iceberg.internal.format.RecordAdapter;
-import io.varve.iceberg.internal.format.RowAdapter;
-import io.varve.iceberg.internal.format.ValueReader;
-import io.varve.iceberg.internal.format.ValueReaders;
+import io.varve.iceberg.internal.host.IcebergInternals;
+import io.varve.iceberg.internal.types.RecordAdapter;
+import io.varve.iceberg.internal.types.RowAdapter;
+import io.varve.iceberg.internal.types.ValueReader;
+import io.varve.iceberg.internal.types.ValueReaders;
 import io.varve.internal.batch.ValueWriter;
 import io.varve.internal.batch.ValueWriters;
 import java.math.BigDecimal;
@@ -39,11 +39,11 @@ public final class RowDataAdapter implements RowAdapter<RowData, RowType> {
   private static final int MICROS_PER_MILLI = 1000;
 
   /**
-   * Installs the adapter. Doing that here keeps Flink's classes out of the caller, which also runs
+   * Creates the adapter. Doing that here keeps Flink's classes out of the caller, which also runs
    * without Flink.
    */
-  public static void install() {
-    ModelHook.install(new RowDataAdapter());
+  public static RowAdapter<?, ?> create() {
+    return new RowDataAdapter();
   }
 
   @Override
@@ -53,7 +53,10 @@ public final class RowDataAdapter implements RowAdapter<RowData, RowType> {
 
   @Override
   public ValueWriter writer(StructType type, RowType engineSchema, StructVector vector) {
-    return writer(type, engineSchema != null ? engineSchema : FlinkTypes.of(type), vector);
+    return writer(
+        type,
+        engineSchema != null ? engineSchema : (LogicalType) IcebergInternals.flinkType(type),
+        vector);
   }
 
   /**

@@ -3,7 +3,6 @@ package io.varve.iceberg.internal.format;
 import io.varve.BadRowException;
 import io.varve.VarveException;
 import io.varve.WrittenFile;
-import io.varve.iceberg.internal.files.NativeFile;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.batch.RowBuffer;
 import io.varve.internal.host.Closing;

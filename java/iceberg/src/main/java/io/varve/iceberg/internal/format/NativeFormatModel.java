@@ -2,6 +2,8 @@ package io.varve.iceberg.internal.format;
 
 import io.varve.VarveException;
 import io.varve.iceberg.internal.types.IcebergColumns;
+import io.varve.iceberg.internal.types.RowAdapter;
+import io.varve.iceberg.internal.types.WriteAdapter;
 import io.varve.internal.host.Library;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
@@ -19,7 +21,7 @@ import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.InputFile;
 
 /** A Parquet format model that works natively where it can, and else leaves a file to stock. */
-record NativeFormatModel<D, S>(
+public record NativeFormatModel<D, S>(
     FormatModel<D, S> stock, WriteAdapter<D, S> adapter, Predicate<Schema> takes)
     implements FormatModel<D, S> {
   @Override

@@ -1,9 +1,6 @@
 package io.varve.iceberg.internal.format;
 
 import io.varve.VarveException;
-import io.varve.iceberg.internal.files.FileMetrics;
-import io.varve.iceberg.internal.files.NativeFile;
-import io.varve.iceberg.internal.files.WriteProperties;
 import io.varve.internal.host.Closing;
 import io.varve.internal.host.Notices;
 import io.varve.internal.write.DeferredJson;

@@ -2,6 +2,9 @@ package io.varve.iceberg.internal.format;
 
 import io.varve.ReadRequest;
 import io.varve.Term;
+import io.varve.iceberg.internal.types.RowAdapter;
+import io.varve.iceberg.internal.types.ValueReader;
+import io.varve.iceberg.internal.types.ValueReaders;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;

@@ -1,5 +1,6 @@
 /**
- * The format model that takes the place of Iceberg's for Parquet. {@code ModelHook} installs it for
- * each class of rows, whose {@code RowAdapter} moves them into Arrow and out of it. Not API.
+ * The native Parquet format model. {@code NativeFormatModel} chooses for each file between stock
+ * and native code. {@code WriteProperties} gives a {@code NativeFile} its options, and {@code
+ * FileMetrics} makes its manifest entry. Not API.
  */
 package io.varve.iceberg.internal.format;

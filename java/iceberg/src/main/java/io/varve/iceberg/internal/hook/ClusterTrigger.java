@@ -11,7 +11,7 @@ import org.apache.flink.core.fs.FileSystemFactory;
  */
 public final class ClusterTrigger implements FileSystemFactory {
   public ClusterTrigger() {
-    Trigger.install();
+    FormatHook.installFromService();
   }
 
   @Override

@@ -10,7 +10,7 @@ import org.apache.flink.table.factories.Factory;
  */
 public final class TableTrigger implements Factory {
   public TableTrigger() {
-    Trigger.install();
+    FormatHook.installFromService();
   }
 
   @Override

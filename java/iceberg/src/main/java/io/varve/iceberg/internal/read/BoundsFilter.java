@@ -2,7 +2,7 @@ package io.varve.iceberg.internal.read;
 
 import io.varve.ReadRequest;
 import io.varve.Term;
-import io.varve.iceberg.internal.files.VariantBounds;
+import io.varve.iceberg.internal.format.VariantBounds;
 import io.varve.iceberg.internal.types.Schemas;
 import io.varve.internal.scan.PreparedScan;
 import java.util.ArrayList;

@@ -3,13 +3,13 @@ package io.varve.iceberg.internal.rewrite;
 import io.varve.ReadRequest;
 import io.varve.Term;
 import io.varve.VariantReader;
-import io.varve.iceberg.internal.files.FileInput;
-import io.varve.iceberg.internal.files.RollingFiles;
-import io.varve.iceberg.internal.files.WriteProperties;
-import io.varve.iceberg.internal.format.ValueReaders;
+import io.varve.iceberg.internal.format.WriteProperties;
+import io.varve.iceberg.internal.host.FileInput;
 import io.varve.iceberg.internal.read.CachingDeleteLoader;
 import io.varve.iceberg.internal.read.IcebergTasks;
 import io.varve.iceberg.internal.types.IcebergColumns;
+import io.varve.iceberg.internal.types.ValueReaders;
+import io.varve.iceberg.internal.write.RollingFiles;
 import io.varve.internal.advice.SortKey;
 import io.varve.internal.advice.SortedRows;
 import io.varve.internal.advice.StoredTable;
@@ -57,13 +57,13 @@ record CopyFiles(
     Table table,
     Map<String, String> properties,
     List<FileScanTask> tasks,
-    StoredTable.Layout layout)
+    StoredTable.RewriteOptions rewriteOptions)
     implements StoredTable.Work {
   @Override
   public Serializable run() throws IOException {
     Schema schema = MetadataColumns.schemaWithRowLineage(table.schema());
     WriteSpec spec = new WriteProperties(properties).toSpec(schema, new WriteSpec());
-    spec.footer.put(Settings.STAMP, layout.stamp());
+    spec.footer.put(Settings.STAMP, rewriteOptions.stamp());
     DataFile first = tasks.get(0).file();
     PartitionSpec partitioning = table.specs().get(first.specId());
     StructLike values = first.partition();
@@ -73,7 +73,7 @@ record CopyFiles(
             .toList();
     List<SortKey> order = new ArrayList<>();
     table.sortOrder().fields().forEach(field -> order.add(sortKey(field, schema)));
-    layout.sortBy().forEach(key -> order.add(key.key()));
+    rewriteOptions.sortBy().forEach(key -> order.add(key.key()));
     Verification verification = new Verification(IcebergColumns.forRead(schema), first.location());
     RollingFiles files = new RollingFiles(table, schema, partitioning, spec);
     SortedRows.Sink sink =

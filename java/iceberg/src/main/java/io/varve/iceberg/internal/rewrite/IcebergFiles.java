@@ -3,8 +3,8 @@ package io.varve.iceberg.internal.rewrite;
 import io.varve.Filter;
 import io.varve.Shredding;
 import io.varve.VarveException;
-import io.varve.iceberg.internal.files.FileInput;
-import io.varve.iceberg.internal.files.WriteProperties;
+import io.varve.iceberg.internal.format.WriteProperties;
+import io.varve.iceberg.internal.host.FileInput;
 import io.varve.iceberg.internal.read.IcebergTasks;
 import io.varve.iceberg.internal.read.PlanFilter;
 import io.varve.iceberg.internal.types.IcebergColumns;
@@ -135,7 +135,7 @@ public final class IcebergFiles implements StoredTable {
    * never have to stop.
    */
   @Override
-  public void checkRewrite(Layout layout, boolean writersStopped) {
+  public void checkRewrite(RewriteOptions rewriteOptions, boolean writersStopped) {
     refuseIf(!(table.encryption() instanceof PlaintextEncryptionManager), "it is encrypted");
     WriteProperties write = new WriteProperties(properties);
     write
@@ -152,7 +152,7 @@ public final class IcebergFiles implements StoredTable {
   }
 
   @Override
-  public Work rewrite(List<File> files, Layout layout) {
+  public Work rewrite(List<File> files, RewriteOptions rewriteOptions) {
     if (frozen == null) {
       frozen = SerializableTable.copyOf(table);
     }
@@ -178,7 +178,7 @@ public final class IcebergFiles implements StoredTable {
                 .formatted(table.name(), task.file().format() == FileFormat.AVRO ? "Avro" : "ORC"));
       }
     }
-    return new CopyFiles(frozen, properties, old, layout);
+    return new CopyFiles(frozen, properties, old, rewriteOptions);
   }
 
   private void refuseIf(boolean refused, String reason) {

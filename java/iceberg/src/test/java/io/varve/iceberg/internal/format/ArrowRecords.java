@@ -1,6 +1,7 @@
 package io.varve.iceberg.internal.format;
 
 import io.varve.BatchWriter;
+import io.varve.iceberg.internal.types.RecordAdapter;
 import io.varve.internal.batch.RowBuffer;
 import java.io.IOException;
 import java.util.ArrayList;

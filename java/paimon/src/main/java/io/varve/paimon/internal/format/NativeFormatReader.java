@@ -10,6 +10,7 @@ import io.varve.internal.model.Op;
 import io.varve.internal.scan.FileTask;
 import io.varve.internal.scan.TaskReader;
 import io.varve.internal.storage.Source;
+import io.varve.paimon.internal.host.FileSources;
 import io.varve.paimon.internal.types.HeapColumns;
 import io.varve.paimon.internal.types.PaimonColumns;
 import java.io.IOException;

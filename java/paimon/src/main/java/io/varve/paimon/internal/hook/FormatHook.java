@@ -2,16 +2,16 @@ package io.varve.paimon.internal.hook;
 
 import io.varve.internal.host.Notices;
 import io.varve.paimon.internal.format.NativeFormat;
+import io.varve.paimon.internal.host.PaimonGate;
+import io.varve.paimon.internal.host.PaimonInternals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.paimon.factories.FactoryUtil;
-import org.apache.paimon.factories.FormatFactoryUtil;
 import org.apache.paimon.format.FileFormat;
 import org.apache.paimon.format.FileFormatFactory;
 import org.apache.paimon.format.parquet.ParquetFileFormatFactory;
 import org.apache.paimon.options.Options;
-import org.apache.paimon.shade.caffeine2.com.github.benmanes.caffeine.cache.Cache;
 
 /**
  * Puts the native format before the stock one, whatever the order of jars. Paimon takes the first
@@ -30,11 +30,7 @@ public final class FormatHook {
    */
   public static synchronized boolean install() {
     if (installed == null) {
-      try {
-        installed = PaimonGate.FORMAT.admits() ? putFirst() : null;
-      } catch (ReflectiveOperationException | ClassCastException | LinkageError e) {
-        Notices.fallBack(PaimonGate.FORMAT.lacks("the cache of formats (" + e + ")"), Map.of());
-      }
+      installed = PaimonGate.FORMAT.admits() ? putFirst() : null;
       tried = true;
     }
     return installed != null;
@@ -67,15 +63,12 @@ public final class FormatHook {
         instanceof NativeFormat;
   }
 
-  @SuppressWarnings("unchecked") // A cache of another class fails the cast.
-  private static List<FileFormatFactory> putFirst() throws ReflectiveOperationException {
-    java.lang.reflect.Field field = FormatFactoryUtil.class.getDeclaredField("FACTORIES");
-    field.setAccessible(true);
+  private static List<FileFormatFactory> putFirst() {
     ClassLoader loader = FileFormat.class.getClassLoader();
     List<FileFormatFactory> factories = new ArrayList<>();
     factories.add(new NativeFormatFactory());
     factories.addAll(FactoryUtil.discoverFactories(loader, FileFormatFactory.class));
-    ((Cache<ClassLoader, List<FileFormatFactory>>) field.get(null)).put(loader, factories);
+    PaimonInternals.factories().put(loader, factories);
     return factories;
   }
 }

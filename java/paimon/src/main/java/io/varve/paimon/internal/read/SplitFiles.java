@@ -2,7 +2,7 @@ package io.varve.paimon.internal.read;
 
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.FileTask;
-import io.varve.paimon.internal.format.FileSources;
+import io.varve.paimon.internal.host.FileSources;
 import io.varve.paimon.internal.types.FileColumns;
 import io.varve.paimon.internal.types.PaimonValues;
 import java.io.IOException;

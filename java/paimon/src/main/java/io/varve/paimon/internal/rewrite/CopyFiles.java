@@ -11,10 +11,10 @@ import io.varve.internal.batch.RowBuffer;
 import io.varve.internal.host.Closing;
 import io.varve.internal.host.Settings;
 import io.varve.paimon.internal.format.ArrowBundle;
-import io.varve.paimon.internal.format.FileSources;
 import io.varve.paimon.internal.format.RowCursor;
 import io.varve.paimon.internal.format.WriteSession;
 import io.varve.paimon.internal.hook.FormatHook;
+import io.varve.paimon.internal.host.FileSources;
 import io.varve.paimon.internal.types.Failures;
 import io.varve.paimon.internal.types.HeapColumns;
 import io.varve.paimon.internal.types.PaimonColumns;
@@ -54,7 +54,7 @@ import org.apache.paimon.utils.StatsCollectorFactories;
  * Writes the rows of a split's files to new ones, as they are stored, except those that a deletion
  * vector removes. It returns the split of the new files.
  */
-record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layout)
+record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.RewriteOptions rewriteOptions)
     implements StoredTable.Work {
   private static final int BATCH_BYTES = 1 << 20;
   private static final int BATCH_ROWS = 8192;
@@ -67,7 +67,8 @@ record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layou
     try (WriteSession session = WriteSession.open(WriteOptions.defaults())) {
       FileStoreTable stamped =
           BranchSnapshot.with(
-              table, Map.of(Settings.STAMP, layout.stamp(), WriteSession.OPTION, session.id()));
+              table,
+              Map.of(Settings.STAMP, rewriteOptions.stamp(), WriteSession.OPTION, session.id()));
       List<DataFileMeta> written =
           Failures.unwrapping(
               () ->
@@ -126,7 +127,7 @@ record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layou
               SortedRows sorted =
                   new SortedRows(
                       PaimonColumns.byName(type),
-                      layout.sortBy().stream().map(SortBy::key).toList(),
+                      rewriteOptions.sortBy().stream().map(SortBy::key).toList(),
                       sink)) {
             inBatches(
                 rows,
@@ -245,7 +246,7 @@ record CopyFiles(FileStoreTable table, DataSplit split, StoredTable.Layout layou
               .map(it -> FileSources.of(table.fileIO(), it.path(), it.file().fileSize()))
               .toList(),
           rows(written),
-          layout.sortBy().isEmpty());
+          rewriteOptions.sortBy().isEmpty());
       return written;
     } catch (Exception | Error e) {
       Closing.after(e, writer::abort);

@@ -6,10 +6,10 @@ import io.varve.WriteOptions;
 import io.varve.internal.advice.StoredTable;
 import io.varve.internal.model.Column;
 import io.varve.internal.write.NativeWriter;
-import io.varve.paimon.internal.format.FileSources;
 import io.varve.paimon.internal.format.NativeFormat;
 import io.varve.paimon.internal.format.ShreddingOptions;
 import io.varve.paimon.internal.format.WriteSpecs;
+import io.varve.paimon.internal.host.FileSources;
 import io.varve.paimon.internal.rewrite.BranchSnapshot.Stored;
 import io.varve.paimon.internal.types.PaimonColumns;
 import io.varve.paimon.internal.types.Predicates;
@@ -135,7 +135,7 @@ public final class PaimonFiles implements StoredTable {
   }
 
   @Override
-  public void checkRewrite(Layout layout, boolean writersStopped) {
+  public void checkRewrite(RewriteOptions rewriteOptions, boolean writersStopped) {
     CoreOptions options = table.coreOptions();
     boolean hasBuckets = table.bucketMode() != BucketMode.BUCKET_UNAWARE;
     refuseIf(options.dataEvolutionEnabled(), "it has data evolution");
@@ -145,7 +145,7 @@ public final class PaimonFiles implements StoredTable {
     refuseIf(!options.formatType().equals(PARQUET), "its file.format is not parquet");
     otherIndex().ifPresent(type -> refuseIf(true, "its " + type + " index refers to its files"));
     writeObstacle().ifPresent(reason -> refuseIf(true, reason));
-    if (!layout.sortBy().isEmpty()) {
+    if (!rewriteOptions.sortBy().isEmpty()) {
       refuseIf(hasBuckets, "the order in its buckets is Paimon's, so it can't be sorted");
       refuseIf(isClustered(table), "it has clustering.columns, so it can't be sorted otherwise");
     }
@@ -195,7 +195,7 @@ public final class PaimonFiles implements StoredTable {
   }
 
   @Override
-  public Work rewrite(List<File> files, Layout layout) {
+  public Work rewrite(List<File> files, RewriteOptions rewriteOptions) {
     List<Stored> old = files.stream().map(file -> snapshot.files().get(file.name())).toList();
     DataSplit first = old.get(0).split();
     DataSplit split =
@@ -208,7 +208,7 @@ public final class PaimonFiles implements StoredTable {
             .withDataFiles(old.stream().map(Stored::file).toList())
             .withDataDeletionFiles(old.stream().map(Stored::deletions).toList())
             .build();
-    return new CopyFiles(table, split, layout);
+    return new CopyFiles(table, split, rewriteOptions);
   }
 
   @Override

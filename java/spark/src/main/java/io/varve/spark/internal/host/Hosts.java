@@ -17,12 +17,12 @@ public final class Hosts {
   // A lambda names only a class of ours, which is not loaded until the gate has checked its links.
   public static final Gate SPARK =
       new Gate(
-              "Spark",
-              "4.0 to 4.3",
-              org.apache.spark.package$.MODULE$::SPARK_VERSION,
-              List.of(HERE + "Extensions", HERE + "Hooks", HERE + "procedures.Procedures"),
-              OF_A_FORMAT.asMatchPredicate().negate())
-          .withReflection(() -> Shim.missing());
+          "Spark",
+          "4.0 to 4.3",
+          org.apache.spark.package$.MODULE$::SPARK_VERSION,
+          List.of(HERE + "Extensions", HERE + "Hooks", HERE + "procedures.Procedures"),
+          OF_A_FORMAT.asMatchPredicate().negate(),
+          () -> Shim.missing());
 
   private Hosts() {}
 

@@ -29,11 +29,11 @@ import org.apache.paimon.table.sink.CommitMessage;
 /** Adds files to a table or a folder through Varve's writers, each with options of its own. */
 interface TableWriter {
   /** What fills a file. */
-  interface Rows {
+  interface Content {
     void writeTo(BatchWriter writer) throws IOException;
   }
 
-  void write(WriteOptions options, int dictionaryBytes, Rows rows) throws IOException;
+  void write(WriteOptions options, int dictionaryBytes, Content rows) throws IOException;
 
   default void commit() throws Exception {}
 
@@ -58,7 +58,8 @@ interface TableWriter {
     AppendFiles append = table.newFastAppend();
     return new TableWriter() {
       @Override
-      public void write(WriteOptions options, int dictionaryBytes, Rows rows) throws IOException {
+      public void write(WriteOptions options, int dictionaryBytes, Content rows)
+          throws IOException {
         // It is never committed, and only gives the writer a table with this property.
         Transaction changed = table.newTransaction();
         changed
@@ -90,7 +91,8 @@ interface TableWriter {
     List<CommitMessage> messages = new ArrayList<>();
     return new TableWriter() {
       @Override
-      public void write(WriteOptions options, int dictionaryBytes, Rows rows) throws IOException {
+      public void write(WriteOptions options, int dictionaryBytes, Content rows)
+          throws IOException {
         Map<String, String> size = Map.of("parquet.dictionary.page.size", "" + dictionaryBytes);
         try (PaimonWriter writer = PaimonWriter.open(table.copy(size), options)) {
           rows.writeTo(writer);

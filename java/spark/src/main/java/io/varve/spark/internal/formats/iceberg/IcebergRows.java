@@ -1,9 +1,9 @@
 package io.varve.spark.internal.formats.iceberg;
 
-import io.varve.iceberg.internal.format.ModelHook;
-import io.varve.iceberg.internal.format.RowAdapter;
-import io.varve.iceberg.internal.format.ValueReader;
-import io.varve.iceberg.internal.format.ValueReaders;
+import io.varve.iceberg.internal.hook.ModelHook;
+import io.varve.iceberg.internal.types.RowAdapter;
+import io.varve.iceberg.internal.types.ValueReader;
+import io.varve.iceberg.internal.types.ValueReaders;
 import io.varve.internal.batch.ValueWriter;
 import io.varve.internal.batch.ValueWriters;
 import io.varve.spark.internal.host.TaskMemory;

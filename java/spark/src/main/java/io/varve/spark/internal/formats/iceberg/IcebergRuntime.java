@@ -1,7 +1,7 @@
 package io.varve.spark.internal.formats.iceberg;
 
 import io.varve.iceberg.VarveIceberg;
-import io.varve.iceberg.internal.format.IcebergGate;
+import io.varve.iceberg.internal.host.IcebergGate;
 import io.varve.internal.host.Gate;
 import java.util.List;
 
@@ -9,9 +9,9 @@ import java.util.List;
 final class IcebergRuntime {
   static final Gate GATE =
       IcebergGate.of(
-              List.of(IcebergFormat.class.getName()),
-              name -> name.contains(".iceberg.") && !name.contains(".flink."))
-          .withReflection(() -> IcebergMembers.missing());
+          List.of(IcebergFormat.class.getName()),
+          name -> name.contains(".iceberg.") && !name.contains(".flink."),
+          () -> IcebergMembers.missing());
 
   private IcebergRuntime() {}
 

@@ -1,4 +1,4 @@
-package io.varve.iceberg.internal.files;
+package io.varve.iceberg.internal.format;
 
 import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX;
 import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_FPP_PREFIX;
@@ -21,6 +21,7 @@ import static org.apache.iceberg.TableProperties.PARQUET_VARIANT_BUFFER_SIZE;
 import io.varve.Compression;
 import io.varve.Shredding;
 import io.varve.VarveException;
+import io.varve.iceberg.internal.host.IcebergInternals;
 import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.iceberg.internal.types.Schemas;
 import io.varve.internal.host.Settings;
@@ -37,7 +38,6 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.common.DynFields;
 import org.apache.iceberg.types.Type;
 
 /** Turns a table's properties into the options of a native writer. */
@@ -84,14 +84,7 @@ public final class WriteProperties {
    * know, because a later version added them.
    */
   private static final List<String> UNKNOWN =
-      Stream.of(TableProperties.class.getFields())
-          .map(
-              field ->
-                  DynFields.builder()
-                      .impl(TableProperties.class, field.getName())
-                      .<Object>buildStatic()
-                      .get())
-          .map(String::valueOf)
+      IcebergInternals.tablePropertyConstants()
           .filter(key -> key.startsWith(PREFIX))
           .filter(key -> !FOLLOWED.matcher(key.substring(PREFIX.length())).matches())
           .toList();

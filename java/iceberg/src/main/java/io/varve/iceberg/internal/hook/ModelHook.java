@@ -1,15 +1,16 @@
-package io.varve.iceberg.internal.format;
+package io.varve.iceberg.internal.hook;
 
+import io.varve.iceberg.internal.format.NativeFormatModel;
+import io.varve.iceberg.internal.host.IcebergInternals;
 import io.varve.iceberg.internal.types.Schemas;
+import io.varve.iceberg.internal.types.WriteAdapter;
 import io.varve.internal.host.Notices;
-import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.formats.FormatModel;
-import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.util.Pair;
 
 /**
@@ -28,13 +29,7 @@ public final class ModelHook {
   @SuppressWarnings("unchecked") // The registry has a model under the class of its rows.
   public static synchronized <D, S> void install(
       WriteAdapter<D, S> adapter, Predicate<Schema> takes) {
-    Map<Object, FormatModel<?, ?>> models;
-    try {
-      models = models();
-    } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-      Notices.fallBack(IcebergGate.RECORDS.lacks("the registry of formats (" + e + ")"), Map.of());
-      return;
-    }
+    Map<Object, FormatModel<?, ?>> models = IcebergInternals.models();
     Object key = Pair.of(FileFormat.PARQUET, adapter.rowClass());
     FormatModel<?, ?> present = models.get(key);
     if (present == null) {
@@ -48,7 +43,7 @@ public final class ModelHook {
   }
 
   /** Whether Iceberg has a Parquet model, ours or its own, for the rows of this class. */
-  public static boolean hasModel(String rowClass) {
+  static boolean hasModel(String rowClass) {
     return parquetModels().anyMatch(model -> model.type().getName().equals(rowClass));
   }
 
@@ -58,17 +53,7 @@ public final class ModelHook {
   }
 
   private static Stream<FormatModel<?, ?>> parquetModels() {
-    try {
-      return models().values().stream().filter(model -> model.format() == FileFormat.PARQUET);
-    } catch (ReflectiveOperationException | RuntimeException | LinkageError noHook) {
-      return Stream.empty();
-    }
-  }
-
-  @SuppressWarnings("unchecked") // The registry declares the map with this type.
-  private static Map<Object, FormatModel<?, ?>> models() throws ReflectiveOperationException {
-    Method models = FormatModelRegistry.class.getDeclaredMethod("models");
-    models.setAccessible(true);
-    return (Map<Object, FormatModel<?, ?>>) models.invoke(null);
+    return IcebergInternals.models().values().stream()
+        .filter(model -> model.format() == FileFormat.PARQUET);
   }
 }

@@ -1,6 +1,5 @@
-package io.varve.iceberg.internal.format;
+package io.varve.iceberg.internal.types;
 
-import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.internal.batch.RowBuffer;
 import io.varve.internal.batch.ValueWriter;
 import io.varve.internal.batch.ValueWriters;

@@ -1,8 +1,7 @@
-package io.varve.iceberg.internal.format;
+package io.varve.iceberg.internal.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.varve.iceberg.internal.types.IcebergLiterals;
 import io.varve.internal.batch.ValueWriter;
 import io.varve.internal.batch.ValueWriters;
 import java.nio.ByteBuffer;

@@ -1,4 +1,4 @@
-package io.varve.iceberg.internal.format;
+package io.varve.iceberg.internal.types;
 
 import java.io.Serializable;
 import java.nio.ByteBuffer;

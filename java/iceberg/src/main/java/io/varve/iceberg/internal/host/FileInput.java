@@ -1,4 +1,4 @@
-package io.varve.iceberg.internal.files;
+package io.varve.iceberg.internal.host;
 
 import io.varve.RandomAccessInput;
 import io.varve.internal.storage.HadoopFiles;

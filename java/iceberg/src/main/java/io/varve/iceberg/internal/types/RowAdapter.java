@@ -1,4 +1,4 @@
-package io.varve.iceberg.internal.format;
+package io.varve.iceberg.internal.types;
 
 import org.apache.arrow.vector.FieldVector;
 import org.apache.iceberg.types.Type;

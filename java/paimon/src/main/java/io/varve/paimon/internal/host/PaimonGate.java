@@ -1,4 +1,4 @@
-package io.varve.paimon.internal.hook;
+package io.varve.paimon.internal.host;
 
 import io.varve.internal.host.Gate;
 import java.util.List;
@@ -21,6 +21,7 @@ public final class PaimonGate {
         "2.1",
         () -> FileFormat.class.getPackage().getImplementationVersion(),
         roots,
-        follow);
+        follow,
+        () -> PaimonInternals.missing());
   }
 }

@@ -1,4 +1,4 @@
-package io.varve.paimon.internal.format;
+package io.varve.paimon.internal.host;
 
 import io.varve.RandomAccessInput;
 import io.varve.internal.storage.HadoopFiles;
@@ -14,9 +14,6 @@ import org.apache.paimon.utils.IOUtils;
 
 /** Opens a table's files for native reads, through the table's own {@link FileIO}. */
 public final class FileSources {
-  private static final String HADOOP_STREAM =
-      "org.apache.paimon.fs.hadoop.HadoopFileIO$HadoopSeekableInputStream";
-
   private FileSources() {}
 
   public static Source.Opener of(FileIO io, Path path, long length) {
@@ -26,10 +23,10 @@ public final class FileSources {
     return new RemoteFile(
         () -> {
           SeekableInputStream in = io.newInputStream(path);
+          // HadoopFiles can't be loaded where Hadoop is absent.
+          Object hadoop = PaimonInternals.hadoopStream(in);
           RandomAccessInput inner =
-              in.getClass().getName().equals(HADOOP_STREAM)
-                  ? HadoopFiles.within(in, innerStream(in), length, path.toString())
-                  : null;
+              hadoop == null ? null : HadoopFiles.within(in, hadoop, length, path.toString());
           return inner != null ? inner : new StreamInput(in, path.toString(), length);
         });
   }
@@ -40,20 +37,6 @@ public final class FileSources {
    */
   public static boolean isLocal(FileIO io) {
     return io.getClass() == LocalFileIO.class;
-  }
-
-  /**
-   * Returns the Hadoop stream inside Paimon's wrapper, or null. The wrapper hides Hadoop's ranged
-   * reads, without which S3A would fetch on to the end of the file.
-   */
-  private static Object innerStream(SeekableInputStream wrapper) {
-    try {
-      java.lang.reflect.Field field = wrapper.getClass().getDeclaredField("in");
-      field.setAccessible(true);
-      return field.get(wrapper);
-    } catch (ReflectiveOperationException inAnotherVersion) {
-      return null;
-    }
   }
 
   private record StreamInput(SeekableInputStream in, String name, long length)

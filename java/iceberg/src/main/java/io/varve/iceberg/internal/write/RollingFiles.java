@@ -1,6 +1,8 @@
-package io.varve.iceberg.internal.files;
+package io.varve.iceberg.internal.write;
 
 import io.varve.WrittenFile;
+import io.varve.iceberg.internal.format.FileMetrics;
+import io.varve.iceberg.internal.format.NativeFile;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.host.Closing;
 import io.varve.internal.write.WriteSpec;

@@ -1,4 +1,4 @@
-package io.varve.iceberg.internal.files;
+package io.varve.iceberg.internal.format;
 
 import io.varve.ColumnStats;
 import io.varve.iceberg.internal.types.IcebergLiterals;

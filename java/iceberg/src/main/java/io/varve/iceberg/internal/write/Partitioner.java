@@ -1,10 +1,10 @@
-package io.varve.iceberg;
+package io.varve.iceberg.internal.write;
 
 import io.varve.ReadRequest;
 import io.varve.Term;
-import io.varve.iceberg.internal.format.ValueReader;
-import io.varve.iceberg.internal.format.ValueReaders;
 import io.varve.iceberg.internal.types.IcebergColumns;
+import io.varve.iceberg.internal.types.ValueReader;
+import io.varve.iceberg.internal.types.ValueReaders;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.batch.RowBuffer;
 import io.varve.internal.model.Column;
@@ -29,14 +29,14 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 
 /** Divides the rows of a batch among a table's partitions, with Iceberg's own transforms. */
-final class Partitioner {
+public final class Partitioner {
   /**
    * The rows of a batch that belong to one partition.
    *
    * @param partition the partition's values, in Iceberg's internal form
    * @param rows the indexes of the rows in ascending order, or null for the whole batch
    */
-  record Part(List<Object> partition, int[] rows) {}
+  public record Part(List<Object> partition, int[] rows) {}
 
   private record Source(int position, Type type, Function<Object, ?> transform) {}
 
@@ -45,7 +45,7 @@ final class Partitioner {
   private final List<Column> columns;
   private final ReadRequest request;
 
-  Partitioner(Schema schema, PartitionSpec spec) {
+  public Partitioner(Schema schema, PartitionSpec spec) {
     this.width = spec.fields().size();
     List<Term> terms = new ArrayList<>();
     Set<Integer> sourceIds = new HashSet<>();
@@ -67,7 +67,7 @@ final class Partitioner {
     return ((Transform<Object, ?>) field.transform()).bind(type);
   }
 
-  List<Part> split(NativeBatch batch) {
+  public List<Part> split(NativeBatch batch) {
     if (batch.rows() == 0) {
       return List.of();
     }

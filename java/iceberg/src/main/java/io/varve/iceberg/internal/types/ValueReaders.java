@@ -1,4 +1,4 @@
-package io.varve.iceberg.internal.format;
+package io.varve.iceberg.internal.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -32,8 +32,8 @@ import org.apache.paimon.types.VectorType;
 import org.apache.paimon.utils.InternalRowUtils;
 
 /** Makes Paimon's rows, and prints them so that equal text means equal values and types. */
-final class Rows {
-  private Rows() {}
+final class TestRows {
+  private TestRows() {}
 
   /** An event with nested, mixed, missing and null fields. */
   static String json(long id, int version) {

@@ -1,6 +1,7 @@
-package io.varve.iceberg.internal.files;
+package io.varve.iceberg.internal.format;
 
 import io.varve.WrittenFile;
+import io.varve.iceberg.internal.host.FileInput;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.storage.WriteBehind;
 import io.varve.internal.write.NativeWriter;
