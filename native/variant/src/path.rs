@@ -9,7 +9,7 @@ use crate::{Error, Result};
 pub enum Step {
     Key(String),
     Index(usize),
-    /// `[]` or `[*]`: every element.
+    /// Every element of an array, written `[*]`. The parser also accepts `[]`.
     Elements,
 }
 
@@ -43,7 +43,7 @@ impl Path {
         parse_steps(text, &mut rest, ends_key, &mut steps)?;
         if steps.iter().any(|step| matches!(step, Step::Index(_))) {
             return Err(Error::argument(format!(
-                "an array is shredded as a whole: write [] without an index in {text:?}"
+                "an array is shredded as a whole: write [*] without an index in {text:?}"
             )));
         }
         Ok((Self(steps), rest))
@@ -148,7 +148,7 @@ impl fmt::Display for Path {
             Step::Key(key) if !key.is_empty() && key.chars().all(is_bare) => write!(f, ".{key}"),
             Step::Key(key) => write!(f, "['{}']", key.replace('\'', "''")),
             Step::Index(index) => write!(f, "[{index}]"),
-            Step::Elements => f.write_str("[]"),
+            Step::Elements => f.write_str("[*]"),
         })
     }
 }

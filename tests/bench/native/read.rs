@@ -48,7 +48,7 @@ pub fn compare(text: &str) {
     let batches = json_batches(text.lines().map(Some), BATCH_ROWS);
     let (shredded, summary) = write(&batches, json_options("*")).unwrap();
     let is_plain_leaf = |stats: &&Stats| {
-        stats.shredded_path.as_ref().is_some_and(|path| !path.contains("[]"))
+        stats.shredded_path.as_ref().is_some_and(|path| !path.contains("[*]"))
             && stats.fallback_count == 0
     };
     let mut leaves: Vec<&Stats> = summary.stats.iter().filter(is_plain_leaf).collect();

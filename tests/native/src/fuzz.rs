@@ -24,7 +24,7 @@ pub struct Target {
 const JSON: &str =
     r#"{"a":[1,2.50,{"b":"é\n"}],"c":{"d":null,"e":-1e3},"s":"2026-01-02 03:04:05+01"}"#;
 const SHREDDING: &str = "a[] int, c.e double, s string, ['x''y'] decimal(9,2), *";
-const REQUEST: &str = r#"{"select":[{"column":"payload","path":"$.a[2]['b']","type":"string"}],"zone":"+01:00","filter":{"op":"NOT","children":[{"op":"IN","term":{"column":"payload","path":"$.s","type":"timestamp"},"values":["ETIwMjY="]}]}}"#;
+const REQUEST: &str = r#"{"select":[{"expr":{"kind":"Cast","column":{"name":"payload"},"path":"$.a[2]['b']","type":"string"},"mode":"try","form":"plain"}],"zone":"+01:00","filter":{"op":"NOT","children":[{"op":"IN","term":{"expr":{"kind":"Cast","column":{"name":"payload"},"path":"$.s","type":"timestamp"},"mode":"try","form":"plain"},"values":["ETIwMjY="]}]}}"#;
 
 pub const TARGETS: [Target; 6] = [
     Target { name: "json", run: json, seed: || JSON.into() },

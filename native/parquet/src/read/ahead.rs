@@ -5,12 +5,11 @@
 //! dictionaries that pruning needs, unless they came with the footer. The third is for the pages.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::file::{ByteRange, File, SMALL_FILE_BYTES, Storage};
 use super::leaf_set::LeafSet;
-use super::mapping::Mapped;
-use super::path_cache_reader::PathCacheReader;
-use super::plan::Plan;
+use super::planned_file::PlannedFile;
 use super::profile::Profile;
 use super::prune::{candidates, evidence};
 use super::route::Group;
@@ -40,16 +39,53 @@ pub struct Upcoming {
 /// that row group.
 pub type Pruned = (Upcoming, Result<Ranges>);
 
-pub struct Ahead<'a> {
-    pub file: &'a File,
-    pub plan: &'a Plan,
-    pub mapped: &'a [Option<Mapped>],
-    pub path_cache: Option<&'a PathCacheReader>,
+/// The row groups that are still to be read. Those in `pruned` come before those in `upcoming`.
+pub struct RowGroupQueue {
+    pruned: VecDeque<Pruned>,
+    upcoming: VecDeque<Upcoming>,
 }
 
-impl Ahead<'_> {
+impl RowGroupQueue {
+    /// Queues the row groups whose midpoints are in `split`, a range of the file's bytes.
+    pub fn new(file: &File, split: Range<u64>) -> Self {
+        let mut upcoming = VecDeque::new();
+        let mut first_row = 0;
+        for (index, group) in file.footer.metadata.row_groups().iter().enumerate() {
+            let start =
+                if group.num_columns() > 0 { file.chunk(index, 0).bytes().start } else { 0 };
+            if group.num_rows() > 0 && split.contains(&(start + group.compressed_size() as u64 / 2))
+            {
+                upcoming.push_back(Upcoming { index, first_row });
+            }
+            first_row += group.num_rows() as u64;
+        }
+        Self { pruned: VecDeque::new(), upcoming }
+    }
+
+    /// Prunes the next row groups. If the storage fetches concurrently, the row group after the
+    /// next is planned too.
+    pub fn prune_ahead(&mut self, planned: &PlannedFile, limit: usize) -> Result<()> {
+        let has_rows = |(_, rows): &&Pruned| !rows.as_ref().is_ok_and(Ranges::is_empty);
+        let is_eager =
+            planned.file.store.storage == Storage::Concurrent && planned.plan.limit == usize::MAX;
+        while !self.upcoming.is_empty()
+            && (self.pruned.is_empty()
+                || (is_eager && self.pruned.iter().filter(has_rows).count() < 2))
+        {
+            self.pruned.extend(planned.prune(&mut self.upcoming, limit)?);
+        }
+        Ok(())
+    }
+
+    pub fn pop(&mut self, planned: &PlannedFile, limit: usize) -> Result<Option<Pruned>> {
+        self.prune_ahead(planned, limit)?;
+        Ok(self.pruned.pop_front())
+    }
+}
+
+impl PlannedFile {
     /// Prunes the next row groups: one at a time for a local file, and several for a remote one.
-    pub fn prune(&self, upcoming: &mut VecDeque<Upcoming>, limit: usize) -> Result<Vec<Pruned>> {
+    fn prune(&self, upcoming: &mut VecDeque<Upcoming>, limit: usize) -> Result<Vec<Pruned>> {
         let is_remote = self.file.store.storage != Storage::Local;
         // Errors are ignored here, because they come up again when the row group is pruned or read.
         let count = if is_remote {
@@ -58,7 +94,7 @@ impl Ahead<'_> {
             1
         };
         let prune = |next: Upcoming| {
-            Ok((next, unless_io(|| candidates(self.plan, self.mapped, self.group(&next)))?))
+            Ok((next, unless_io(|| candidates(&self.plan, &self.mapped, self.group(next.index)))?))
         };
         let pruned =
             upcoming.drain(..count.min(upcoming.len())).map(prune).collect::<Result<Vec<_>>>()?;
@@ -68,16 +104,14 @@ impl Ahead<'_> {
         Ok(pruned)
     }
 
-    fn group(&self, next: &Upcoming) -> Group<'_> {
-        Group { file: self.file, index: next.index }
-    }
-
     fn leaf_sets(&self, group: Group<'_>) -> Result<Vec<LeafSet>> {
-        let cached =
-            self.path_cache.map(|path_cache| path_cache.find(self.plan, self.mapped, group));
+        let cached = self
+            .path_cache
+            .as_ref()
+            .map(|path_cache| path_cache.find(&self.plan, &self.mapped, group));
         LeafSet::all(
-            self.plan,
-            self.mapped,
+            &self.plan,
+            &self.mapped,
             &cached.unwrap_or_default(),
             group,
             &mut Profile::default(),
@@ -94,13 +128,13 @@ impl Ahead<'_> {
             && bytes < ENOUGH_BYTES
             && (is_filtered || rows < limit)
         {
-            let group = self.group(&upcoming[count]);
+            let group = self.group(upcoming[count].index);
             count += 1;
-            let Some(for_pruning) = evidence(self.plan, self.mapped, group)? else { continue };
+            let Some(for_pruning) = evidence(&self.plan, &self.mapped, group)? else { continue };
             byte_ranges.extend(for_pruning);
             rows += group.rows() as usize;
             for set in self.leaf_sets(group)? {
-                let is_first = set.is_early(self.plan) || self.is_small();
+                let is_first = set.is_early(&self.plan) || self.is_small();
                 let on_demand = set.metadata_on_demand();
                 for leaf in set.leaves().into_iter().chain(on_demand.filter(|_| self.is_small())) {
                     let chunk = group.chunk(leaf);
@@ -138,9 +172,9 @@ impl Ahead<'_> {
             if let Ok(rows) = rows
                 && !rows.is_empty()
             {
-                let group = self.group(next);
+                let group = self.group(next.index);
                 let mut sets = self.leaf_sets(group)?;
-                let (early, late) = sets.iter_mut().partition(|set| set.is_early(self.plan));
+                let (early, late) = sets.iter_mut().partition(|set| set.is_early(&self.plan));
                 byte_ranges.extend(LeafSet::prepare(early, rows, group)?);
                 let late = LeafSet::prepare(late, rows, group)?;
                 if total(&late) <= BEFORE_FILTER_BYTES {

@@ -13,7 +13,8 @@ use varve_variant::path::Path;
 use varve_variant::text::{Case, Like, Locale};
 use varve_variant::{Scalar, ScalarType};
 
-use super::request::{FilterSpec, Literals, Op, TermSpec};
+use super::request::{FilterSpec, Literals, Op};
+use super::term::TermSpec;
 use crate::literal::{Literal, describe};
 use crate::schema::LeafType;
 use crate::{Error, Result};
@@ -121,7 +122,7 @@ impl Filter {
             slot: operand.slot,
             op: spec.op,
             values,
-            case: term.case(),
+            case: term.expr.case(),
             of_elements: arrays > 0 && own_arrays == arrays,
         }))
     }
@@ -187,7 +188,7 @@ fn check_one_array<'a>(
             )));
         };
         let (first, path) = known.get_or_insert_with(|| (term, array.clone()));
-        if (&first.column, first.field_id, &*path) != (&term.column, term.field_id, &array) {
+        if first.expr.column() != term.expr.column() || *path != array {
             return Err(Error::Argument(format!(
                 "{} and {} are in one anyElement, but not in one array",
                 first.label(),

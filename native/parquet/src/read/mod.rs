@@ -1,7 +1,8 @@
 //! Reads only what a request needs of a Parquet file.
 //!
-//! A [`Request`] is checked against a table's columns to make a `plan`, and `mapping` finds those
-//! columns in the `file`. Then the [`Reader`] does this for each row group:
+//! A [`Request`] and its `term`s are checked against a table's columns to make a `plan`, and
+//! `mapping` finds those columns in the `file`. The result is a `planned_file`. Then `file_reader`
+//! does this for each row group:
 //!
 //! 1. `prune` rules out rows by statistics, bloom filters, dictionaries and page indexes.
 //! 2. `route` finds the fewest leaves that answer each path, or `projection` does for a list or a
@@ -10,13 +11,18 @@
 //!    `filter` tests, and the other leaves only for the rows that pass (late materialization). The
 //!    host's [`RowFilter`] may drop more rows before that. `pace` takes fewer rows where their
 //!    results would be too large.
-//! 4. If the request allows partial aggregation, `aggregate` combines rows that have the same keys.
 //!
-//! With a `path_cache`, `path_cache_reader` first looks there for the paths that have no leaf of
-//! their own. For a remote file, `ahead` does the first step for several row groups at once.
+//! For a remote file, `ahead` does the first step for several row groups at once. With a
+//! `path_cache`, `path_cache_reader` supplies the paths that have no leaf of their own.
+//!
+//! Two readers wrap that plain one. If the request allows partial aggregation,
+//! `aggregating_reader` has `aggregate` combine rows that have the same keys. The public
+//! [`Reader`] tracks the position from which another reader can take over after an error.
+//!
 //! [`evaluate()`] puts a batch in memory through the same window.
 
 mod aggregate;
+mod aggregating_reader;
 mod ahead;
 mod arrays;
 mod batch;
@@ -25,6 +31,7 @@ mod decode;
 mod describe;
 mod evaluate;
 mod file;
+mod file_reader;
 mod filter;
 mod group;
 mod leaf_set;
@@ -34,6 +41,7 @@ mod pace;
 mod path_cache;
 mod path_cache_reader;
 mod plan;
+mod planned_file;
 mod profile;
 mod projection;
 mod prune;
@@ -41,6 +49,7 @@ mod reader;
 mod request;
 mod route;
 mod rows;
+mod term;
 mod window;
 
 pub use batch::Batch;
@@ -51,7 +60,5 @@ pub use path_cache::PathCache;
 pub use profile::Profile;
 pub use prune::{PathBounds, might_match};
 pub use reader::Reader;
-pub use request::{
-    AggregateKind, Derived, FileScan, FilterSpec, Form, Op, PartialAggregate, Request, RowFilter,
-    TermSpec,
-};
+pub use request::{FileScan, FilterSpec, Op, Request, RowFilter};
+pub use term::{AggregateKind, ColumnRef, Derived, Expr, Form, PartialAggregate, TermSpec};

@@ -10,7 +10,8 @@ use varve_variant::path::Path;
 
 use super::aggregate::{AggregateColumn, Aggregation};
 use super::filter::{Filter, Operand};
-use super::request::{AggregateKind, FileScan, Form, Op, Request, RowFilter, TermSpec, positive};
+use super::request::{FileScan, Op, Request, RowFilter, positive};
+use super::term::{AggregateKind, ColumnRef, Form, TermSpec};
 use crate::schema::{Column, Kind, LeafType, dotted};
 use crate::{Error, Result};
 
@@ -226,7 +227,7 @@ impl Plan {
     }
 
     fn operand(&mut self, term: &TermSpec, op: Op, columns: &[Column]) -> Result<Operand> {
-        let mut term = TermSpec { form: None, ..term.clone() };
+        let mut term = TermSpec { form: Form::Plain, ..term.clone() };
         let mut slot = resolve(&term, columns)?;
         // Whether a Variant is there can be told without building it.
         if let (Slot::Extract(_, extraction), Op::IsNull) = (&slot, op)
@@ -254,23 +255,23 @@ impl Plan {
 }
 
 fn resolve(term: &TermSpec, columns: &[Column]) -> Result<Slot> {
-    let place = match (&term.column, term.field_id) {
-        (Some(wanted), _) => Place::find(columns, "", &|_, name| name == wanted),
-        (None, Some(id)) => Place::find(columns, "", &|column, _| column.id == Some(id)),
-        (None, None) => return Ok(Slot::Position),
+    let Some(wanted) = term.expr.column() else { return Ok(Slot::Position) };
+    let matches = |column: &Column, dotted: &str| match wanted {
+        ColumnRef::Name(name) => dotted == name,
+        ColumnRef::FieldId(id) => column.id == Some(*id),
     };
-    let place = place.ok_or_else(|| {
+    let place = Place::find(columns, "", &matches).ok_or_else(|| {
         let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
-        let wanted = TermSpec { path: None, ..term.clone() }.label();
+        let wanted = wanted.label();
         Error::Argument(format!(
             "there is no column {wanted}; the columns are {}",
             names.join(", ")
         ))
     })?;
     if place.column().kind != Kind::Variant {
-        if term.path.is_some()
+        if term.expr.path().is_some()
             || matches!(term.mode, Mode::Failures | Mode::Present)
-            || term.form == Some(Form::Shredded)
+            || term.form == Form::Shredded
         {
             return Err(Error::Argument(format!(
                 "column {} is not a Variant, so it has no paths",
@@ -282,12 +283,12 @@ fn resolve(term: &TermSpec, columns: &[Column]) -> Result<Slot> {
     match (term.extraction()?, term.form) {
         (
             Extraction { path, target: Target::Variant, mode: Mode::Try | Mode::Strict },
-            Some(Form::Shredded),
+            Form::Shredded,
         ) => Ok(Slot::Shredded(place, path)),
-        (Extraction { target: Target::Nested(_), .. }, Some(Form::Shredded)) => {
+        (Extraction { target: Target::Nested(_), .. }, Form::Shredded) => {
             Err(Error::Argument(format!("{} has [*], so it can't stay shredded", term.label())))
         }
-        (_, Some(Form::Shredded)) => {
+        (_, Form::Shredded) => {
             Err(Error::Argument(format!("{} is cast, so it can't stay shredded", term.label())))
         }
         (extraction, _) => Ok(Slot::Extract(place, extraction)),
@@ -298,7 +299,7 @@ fn output_field(term: &TermSpec, slot: &Slot) -> Result<Field> {
     let field = match slot {
         Slot::Position => Field::new(term.label(), DataType::Int64, false),
         Slot::Extract(_, extraction)
-            if term.path.is_some()
+            if term.expr.path().is_some()
                 || extraction.target != Target::Variant
                 || extraction.mode == Mode::Present =>
         {
@@ -319,11 +320,11 @@ fn output_field(term: &TermSpec, slot: &Slot) -> Result<Field> {
         None => field,
     };
     match (term.form, field.data_type()) {
-        (Some(Form::Dictionary), DataType::Utf8) => Ok(field.with_data_type(string_dictionary())),
+        (Form::Dictionary, DataType::Utf8) => Ok(field.with_data_type(string_dictionary())),
         _ if matches!(slot, Slot::Extract(_, extraction) if extraction.nested().is_some()) => {
             Ok(field)
         }
-        (Some(Form::Dictionary), _) => Err(Error::Argument(format!(
+        (Form::Dictionary, _) => Err(Error::Argument(format!(
             "{} is not a string, so it can't be a dictionary",
             term.label()
         ))),

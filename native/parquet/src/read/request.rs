@@ -8,14 +8,14 @@ use arrow::datatypes::Fields;
 use serde::Deserialize;
 use varve_variant::ScalarType;
 use varve_variant::binary::KeyOrder;
-use varve_variant::extract::{Extraction, Mode, Nested, Nesting, Seen, Settings, Target};
+use varve_variant::extract::Settings;
 use varve_variant::memory::Reservation;
-use varve_variant::path::{Path, Step};
-use varve_variant::text::{Case, Host, Locale};
+use varve_variant::text::{Host, Locale};
 
 use super::Batch;
 use super::file::{Cached, File, FooterCache, Source, Storage, Store};
 use super::path_cache::PathCache;
+use super::term::TermSpec;
 use crate::literal::Literal;
 use crate::schema::Column;
 use crate::{Error, Result};
@@ -125,157 +125,6 @@ impl Request {
         locale.rounds_seconds = self.rounds_seconds;
         let reservation = Reservation::counting();
         Ok(Settings { locale, key_order: self.key_order, trims_metadata: false, reservation })
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Form {
-    Dictionary,
-    Shredded,
-    /// `Lower` and `Upper` convert a string's case, and apply only to the term of a filter's test.
-    Lower,
-    Upper,
-}
-
-/// A conversion that a term applies to its value in place of a cast. See [`Target`] and
-/// [`Nesting`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Derived {
-    Json,
-    Schema,
-    NewSchema,
-    List,
-    Map,
-    Struct,
-    Elements,
-    Explode,
-}
-
-/// The aggregate that a term gives for a group of rows. The Java record `PartialAggregate`
-/// documents it.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct PartialAggregate {
-    pub kind: AggregateKind,
-    pub member: Option<usize>,
-    pub from: i64,
-    pub step: i64,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum AggregateKind {
-    #[default]
-    Key,
-    First,
-    Apart,
-    Rows,
-    Count,
-    Sum,
-    FloatSum,
-    Min,
-    Max,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
-pub struct TermSpec {
-    pub column: Option<String>,
-    pub field_id: Option<i32>,
-    pub path: Option<String>,
-    #[serde(rename = "type")]
-    pub type_name: Option<String>,
-    pub mode: Mode,
-    pub form: Option<Form>,
-    pub name: Option<String>,
-    pub derived: Option<Derived>,
-    /// The terms that a nested term extracts from each element. Their `column` is ignored.
-    pub members: Vec<TermSpec>,
-    /// If any selected term has an aggregate, the reader may combine rows that have the same keys.
-    pub aggregate: Option<PartialAggregate>,
-    /// The paths and types that a `NewSchema` term has seen. They carry over from file to file.
-    #[serde(skip)]
-    pub seen: Seen,
-}
-
-impl TermSpec {
-    pub fn column(name: &str) -> Self {
-        Self { column: Some(name.to_owned()), ..Self::default() }
-    }
-
-    pub fn path(column: &str, path: &str, type_name: &str) -> Self {
-        Self {
-            path: Some(path.to_owned()),
-            type_name: Some(type_name.to_owned()),
-            ..Self::column(column)
-        }
-    }
-
-    /// Returns the extraction that the term applies to its column, if that is a Variant.
-    pub(super) fn extraction(&self) -> Result<Extraction> {
-        self.extraction_with(self.form == Some(Form::Dictionary))
-    }
-
-    fn extraction_with(&self, dictionaries: bool) -> Result<Extraction> {
-        let nested = |nesting| -> Result<Target> {
-            let member = |term: &Self| {
-                Ok((term.name.clone().unwrap_or_default(), term.extraction_with(dictionaries)?))
-            };
-            let members = self.members.iter().map(member).collect::<Result<_>>()?;
-            Ok(Target::Nested(Nested::new(nesting, members, dictionaries)?.into()))
-        };
-        let target = match self.derived {
-            None => self.type_name.as_deref().map_or(Ok(Target::Variant), str::parse)?,
-            Some(Derived::Json) => Target::Json,
-            Some(Derived::Schema) => Target::Schema,
-            Some(Derived::NewSchema) => Target::NewSchema(self.seen.clone()),
-            Some(Derived::List) => nested(Nesting::List)?,
-            Some(Derived::Map) => nested(Nesting::Map)?,
-            Some(Derived::Struct) => nested(Nesting::Struct)?,
-            Some(Derived::Elements) => nested(Nesting::Elements)?,
-            Some(Derived::Explode) => nested(Nesting::Explode)?,
-        };
-        Ok(Extraction { path: self.steps()?, target, mode: self.mode }.of_lists(dictionaries)?)
-    }
-
-    fn steps(&self) -> Result<Path> {
-        /// The number of `[*]` steps is limited because each is a level of recursion, here and in
-        /// the Arrow type.
-        const MAX_ARRAYS: usize = 16;
-        let path = Path::parse_with_elements(self.path.as_deref().unwrap_or("$"))?;
-        if path.0.iter().filter(|step| **step == Step::Elements).count() > MAX_ARRAYS {
-            return Err(Error::Argument(format!(
-                "{} has [*] over {MAX_ARRAYS} times",
-                self.label()
-            )));
-        }
-        Ok(path)
-    }
-
-    /// Returns the path of the array before each `[*]` step, the outermost first.
-    pub(super) fn arrays(&self) -> Result<Vec<Path>> {
-        let Path(steps) = self.steps()?;
-        let ends = (0..steps.len()).filter(|end| steps[*end] == Step::Elements);
-        Ok(ends.map(|end| Path(steps[..end].to_vec())).collect())
-    }
-
-    pub(super) fn case(&self) -> Option<Case> {
-        match self.form? {
-            Form::Lower => Some(Case::Lower),
-            Form::Upper => Some(Case::Upper),
-            _ => None,
-        }
-    }
-
-    pub(super) fn label(&self) -> String {
-        let by_id = || self.field_id.map(|id| format!("field {id}"));
-        self.path
-            .clone()
-            .or_else(|| self.column.clone())
-            .or_else(by_id)
-            .unwrap_or_else(|| "_pos".to_owned())
     }
 }
 

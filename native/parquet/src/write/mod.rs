@@ -88,7 +88,7 @@ enum State {
 /// let batch = StructArray::try_from(vec![("v", json)])?;
 /// let options = Options {
 ///     inputs: [("v".to_owned(), InputKind::Json)].into(),
-///     default_shredding: Shredding::of("id bigint"),
+///     default_shredding: Shredding::of("$.id bigint"),
 ///     ..Options::default()
 /// };
 ///
@@ -96,7 +96,7 @@ enum State {
 /// writer.write(&batch, None)?;
 /// let summary = writer.finish()?;
 /// assert_eq!(summary.rows, 1);
-/// assert_eq!(summary.shredding["v"], "id bigint");
+/// assert_eq!(summary.shredding["v"], "$.id bigint");
 /// # Ok::<(), varve_parquet::Error>(())
 /// ```
 pub struct Writer {

@@ -106,29 +106,23 @@ impl fmt::Display for Shape {
             return f.write_str("none");
         }
         for (index, (path, scalar_type)) in self.leaves().into_iter().enumerate() {
-            let path = path.to_string();
             let type_name = scalar_type.map_or("variant".to_owned(), |known| known.to_string());
-            write!(
-                f,
-                "{}{} {type_name}",
-                if index > 0 { ", " } else { "" },
-                path.strip_prefix("$.").unwrap_or(&path)
-            )?;
+            write!(f, "{}{path} {type_name}", if index > 0 { ", " } else { "" })?;
         }
         Ok(())
     }
 }
 
-/// The paths that a user asks to shred, such as `region string, items[].qty bigint, *`.
+/// The paths that a user asks to shred, such as `$.region string, $.items[*].qty bigint, *`.
 ///
 /// # Examples
 ///
 /// ```
 /// use varve_variant::shred::Pins;
 ///
-/// let pins: Pins = "user.id long, region string, *".parse()?;
+/// let pins: Pins = "$.user.id long, $.region string, *".parse()?;
 /// assert!(pins.infer_rest);
-/// assert_eq!(pins.shape.unwrap_or_default().to_string(), "region string, user.id bigint");
+/// assert_eq!(pins.shape.unwrap_or_default().to_string(), "$.region string, $.user.id bigint");
 /// # Ok::<(), varve_variant::Error>(())
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -147,7 +141,7 @@ impl Pins {
         let leaf = match type_name.trim() {
             "" => {
                 return Err(Error::argument(format!(
-                    "{path} needs a type, as in 'device.os string'"
+                    "{path} needs a type, as in '$.device.os string'"
                 )));
             }
             name if name.eq_ignore_ascii_case("variant") => Shape::Untyped,

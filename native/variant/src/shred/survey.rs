@@ -57,7 +57,7 @@ pub(super) struct Seen {
 ///     document.push_json(json.as_bytes())?;
 ///     survey.add(&document, 1);
 /// }
-/// assert_eq!(survey.infer(&Limits::default(), 1.0).to_string(), "id bigint, os string");
+/// assert_eq!(survey.infer(&Limits::default(), 1.0).to_string(), "$.id bigint, $.os string");
 /// # Ok::<(), varve_variant::Error>(())
 /// ```
 #[derive(Debug)]

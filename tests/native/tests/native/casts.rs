@@ -104,7 +104,7 @@ fn values_keep_their_rows_among_nulls_fallbacks_and_repeats() {
 fn a_few_strings_from_unshredded_values_come_as_a_small_dictionary() {
     let lines: Vec<_> = (0..3000).map(|row| format!(r#"{{"s":"v{}"}}"#, row % 4)).collect();
     let (file, _) = write_json_with(&lines, json_options(""));
-    let term = TermSpec { form: Some(Form::Dictionary), ..path("$.s", "string") };
+    let term = TermSpec { form: Form::Dictionary, ..path("$.s", "string") };
     assert_eq!(
         as_texts(read_array(&file, term).as_any_dictionary().values()),
         ["v0", "v1", "v2", "v3"]

@@ -204,11 +204,14 @@ fn variants_inside_structs_and_lists_are_shredded_and_rebuilt() {
         ("list", lists_of(values.clone())),
     ]);
     let options = Options {
-        shredding: [("list.element".to_owned(), Shredding::of("a[] int"))].into(),
+        shredding: [("list.element".to_owned(), Shredding::of("$.a[*] int"))].into(),
         ..Options::default()
     };
     let (file, summary) = write(std::slice::from_ref(&input), options).unwrap();
-    assert_eq!(summary.shredding.values().collect::<Vec<_>>(), ["a[] int", "a[] bigint, b string"]);
+    assert_eq!(
+        summary.shredding.values().collect::<Vec<_>>(),
+        ["$.a[*] int", "$.a[*] bigint, $.b string"]
+    );
     assert_eq!(read(&file, TermSpec::column("record.v")), as_texts(&values));
     assert_eq!(
         read(&file, TermSpec::path("record.v", "$.a[0]", "int"))[..4],

@@ -24,7 +24,7 @@ fn numbers_widen_without_loss() {
             ["1", "2.5", "300.125"][row % 3]
         )
     };
-    assert_eq!(inferred(line), "big decimal(38,0), int bigint, mixed decimal(18,3)");
+    assert_eq!(inferred(line), "$.big decimal(38,0), $.int bigint, $.mixed decimal(18,3)");
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn a_field_is_typed_if_it_is_mostly_one_type() {
             ["1", "true"][row % 2]
         )
     };
-    assert_eq!(inferred(line), "mostly bigint, split variant");
+    assert_eq!(inferred(line), "$.mostly bigint, $.split variant");
 }
 
 #[test]
@@ -48,14 +48,14 @@ fn maps_and_rare_keys_stay_unshredded() {
             if row == 7 { "rare" } else { "usual" }
         )
     };
-    assert_eq!(inferred(line), "map variant, usual bigint");
+    assert_eq!(inferred(line), "$.map variant, $.usual bigint");
 }
 
 #[test]
 fn of_keys_that_differ_only_in_case_one_is_shredded() {
     assert_eq!(
         inferred(|row| if row % 4 == 0 { r#"{"Id":1,"id":2}"# } else { r#"{"id":2}"# }.to_owned()),
-        "id bigint"
+        "$.id bigint"
     );
 }
 
@@ -70,19 +70,19 @@ fn limits_keep_the_most_frequent_and_the_shallowest() {
     let with = |shredding| inferred_with(100, shredding, line);
     assert_eq!(
         with(Shredding { max_width: Some(2), ..Shredding::of("*") }),
-        "deep.er.est bigint, top[] bigint"
+        "$.deep.er.est bigint, $.top[*] bigint"
     );
     assert_eq!(
         with(Shredding { max_depth: Some(2), ..Shredding::of("*") }),
-        "deep.er variant, half bigint, top[] bigint"
+        "$.deep.er variant, $.half bigint, $.top[*] bigint"
     );
     assert_eq!(
         with(Shredding { min_frequency: Some(0.6), ..Shredding::of("*") }),
-        "deep.er.est bigint, top[] bigint"
+        "$.deep.er.est bigint, $.top[*] bigint"
     );
     assert_eq!(
         with(Shredding::of("half string, new date, *")),
-        "deep.er.est bigint, half string, new date, top[] bigint"
+        "$.deep.er.est bigint, $.half string, $.new date, $.top[*] bigint"
     );
 }
 
@@ -97,7 +97,7 @@ fn the_sample_is_the_first_rows_however_they_are_batched() {
         };
         let (file, summary) =
             write(&json_batches(lines.iter().copied().map(Some), rows), options).unwrap();
-        assert_eq!(summary.shredding[PAYLOAD], "early bigint");
+        assert_eq!(summary.shredding[PAYLOAD], "$.early bigint");
         assert_eq!(read(&file, path("$", "variant")), lines);
     }
 }
@@ -112,13 +112,13 @@ fn an_integer_stays_an_integer_and_a_decimal_a_decimal() {
     };
     let decimals = [r#"{"x":7}"#, r#"{"x":2.5}"#, r#"{"x":3.00}"#];
 
-    assert_eq!(stored(&decimals, "*"), ("x decimal(18,2)".to_owned(), vec![true, false, false]));
-    for pinned in ["x decimal(9,2), *", "x decimal(38,0)", "x tinyint", "x bigint", "x double"] {
+    assert_eq!(stored(&decimals, "*"), ("$.x decimal(18,2)".to_owned(), vec![true, false, false]));
+    for pinned in ["x decimal(9,2), *", "x decimal(38,0)", "x tinyint", "$.x bigint", "x double"] {
         assert_eq!(stored(&decimals, pinned).1, [true, false, false], "{pinned}");
     }
     assert_eq!(
         stored(&[r#"{"x":7}"#, r#"{"x":8}"#, r#"{"x":9.0}"#], "*"),
-        ("x bigint".to_owned(), vec![true, true, false])
+        ("$.x bigint".to_owned(), vec![true, true, false])
     );
 }
 
@@ -127,7 +127,7 @@ fn a_path_whose_integers_give_way_to_decimals_is_shredded_anew() {
     let line = |row: usize| format!(r#"{{"x":{row}{}}}"#, if row < 5000 { "" } else { ".5" });
     let lines: Vec<_> = (0..30_000).map(line).collect();
     let (file, summary) = write_json_with(&lines, json_options("*"));
-    assert_eq!(summary.shredding[PAYLOAD], "x decimal(18,1)");
+    assert_eq!(summary.shredding[PAYLOAD], "$.x decimal(18,1)");
     let rows = encoded_rows(&read_array(&file, path("$.x", "variant")));
     let integers = rows.into_iter().flatten().filter(|row| matches!(row.1[0] >> 2, 3..=6));
     assert_eq!(integers.count(), 5000);
@@ -160,8 +160,8 @@ fn a_small_file_stays_narrow_and_a_large_one_affords_rare_paths() {
     let paths = |rows| inferred_with(rows, Shredding::of("*"), wide_line).split(", ").count();
     assert!(paths(100) < 25 && paths(20_000) > 50, "{} and {}", paths(100), paths(20_000));
     let line = |row: usize| format!(r#"{{"{}":1}}"#, if row % 300 == 5 { "rare" } else { "usual" });
-    assert_eq!(inferred_with(3000, Shredding::of("*"), line), "usual bigint");
-    assert_eq!(inferred_with(70_000, Shredding::of("*"), line), "rare bigint, usual bigint");
+    assert_eq!(inferred_with(3000, Shredding::of("*"), line), "$.usual bigint");
+    assert_eq!(inferred_with(70_000, Shredding::of("*"), line), "$.rare bigint, $.usual bigint");
 }
 
 #[test]
@@ -179,7 +179,10 @@ fn first_rows_that_are_unlike_the_rest_are_shredded_anew() {
             write(&batches, Options { threads, ..json_options("*") }).unwrap()
         });
         for (file, summary) in &files {
-            assert_eq!(summary.shredding[PAYLOAD], "early[] bigint, late.a string, x bigint");
+            assert_eq!(
+                summary.shredding[PAYLOAD],
+                "$.early[*] bigint, $.late.a string, $.x bigint"
+            );
             let texts = lines.iter().map(|line| line.as_deref().unwrap_or("NULL"));
             assert!(read(file, path("$", "variant")).iter().eq(texts));
             let ids = (0..rows).map(|row| row.to_string());

@@ -2,7 +2,9 @@
 
 use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::compute::concat;
-use varve_parquet::read::{AggregateKind, Derived, Op, PartialAggregate, Request, TermSpec};
+use varve_parquet::read::{
+    AggregateKind, ColumnRef, Derived, Expr, Op, PartialAggregate, Request, TermSpec,
+};
 use varve_tests::{json_options, scan, select};
 use varve_variant::Scalar;
 
@@ -11,8 +13,9 @@ use crate::support::*;
 const ROWS: usize = 120;
 const BATCH_BYTES: usize = 256 << 10;
 
-fn nested(path_text: &str, derived: Derived, members: Vec<TermSpec>) -> TermSpec {
-    TermSpec { derived: Some(derived), members, ..path(path_text, "variant") }
+fn nested(path_text: &str, function: Derived, members: Vec<TermSpec>) -> TermSpec {
+    let (column, path) = (ColumnRef::Name(varve_tests::PAYLOAD.to_owned()), path_text.to_owned());
+    TermSpec::new(Expr::Derive { column, path, function, members, seen: Default::default() })
 }
 
 /// `$.q`, and 40 paths that nothing has.
@@ -112,7 +115,7 @@ fn fields_times_paths() {
 fn elements_times_a_long_key() {
     let line =
         |row| format!(r#"{{"a":[{}]}}"#, elements(row, &format!(r#"{{"{}":1}}"#, "k".repeat(400))));
-    let json = TermSpec { derived: Some(Derived::Json), ..path("$.a", "string") };
+    let json = nested("$.a", Derived::Json, Vec::new());
     let keys = nested("$.a", Derived::List, vec![nested("$", Derived::Explode, Vec::new())]);
     for term in [json, path("$.a", "string"), path("$.a[*]", "variant"), keys] {
         check(line, "a[].q bigint", select([term]));
@@ -174,7 +177,7 @@ fn a_new_path_is_not_lost_with_a_batch_that_was_too_large() {
     let mut lines: Vec<_> = (0..ROWS).map(array_of_objects).collect();
     lines[100] = r#"{"new":1}"#.to_owned();
     let (file, _) = write_json_with(&lines, json_options(""));
-    let new_schema = TermSpec { derived: Some(Derived::NewSchema), ..path("$", "variant") };
+    let new_schema = nested("$", Derived::NewSchema, Vec::new());
     let request = select([new_schema, nested("$.a", Derived::Explode, members())]);
 
     let mut new_rows = Vec::new();

@@ -159,10 +159,12 @@ fn a_bad_row_is_named_whichever_thread_meets_it() {
 
 #[test]
 fn lists_of_paths_print_back_and_mistakes_are_named() {
-    let text = "$['a.b'] decimal(10,2), $['it''s'] variant, items[].qty bigint, region string";
+    let text = "$['a.b'] decimal(10,2), $['it''s'] variant, $.items[*].qty bigint, $.region string";
     let pins: Pins = format!("{text}, *").parse().unwrap();
     assert!(pins.infer_rest);
     assert_eq!(pins.shape.unwrap().to_string(), text);
+    let short: Pins = "items[].qty bigint".parse().unwrap();
+    assert_eq!(short.shape.unwrap().to_string(), "$.items[*].qty bigint");
     let too_deep = format!("a{} int", ".a".repeat(50));
     for (bad, message) in [
         ("a", "needs a type"),

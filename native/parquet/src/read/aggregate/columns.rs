@@ -8,13 +8,13 @@ use arrow::datatypes::{DECIMAL128_MAX_PRECISION, DataType, Field, Fields};
 use varve_variant::column::{ByteColumn, ListColumn, rows_of_elements};
 
 use crate::read::Batch;
-use crate::read::request::{AggregateKind, PartialAggregate};
+use crate::read::term::{AggregateKind, PartialAggregate};
 use crate::{Error, Result};
 
 /// The digits that Spark adds to a decimal for its sum.
 const SUM_DIGITS: u8 = 10;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct AggregateColumn {
     pub kind: AggregateKind,
     /// For a grouping key, this is `(from, step)`: values of at least `from` are the same key if
@@ -81,7 +81,7 @@ fn members(list: &Field) -> Option<&Fields> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Aggregation {
     pub columns: Vec<AggregateColumn>,
     pub batch_rows: usize,

@@ -22,7 +22,7 @@ use varve_variant::column::{as_text, present};
 
 use super::Batch;
 use super::arrays::plain_bytes;
-use super::request::AggregateKind;
+use super::term::AggregateKind;
 use crate::Result;
 
 /// The groups are flushed when they reach this count or this size.

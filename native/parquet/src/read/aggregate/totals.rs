@@ -15,7 +15,7 @@ use arrow::datatypes::{
 use varve_variant::column::ByteColumn;
 
 use super::columns::AggregateColumn;
-use crate::read::request::AggregateKind;
+use crate::read::term::AggregateKind;
 use crate::{Error, Result};
 
 /// A column's values at the full width of their kind. Booleans, dates and timestamps are integers.

@@ -9,8 +9,9 @@ use super::possible;
 use crate::Result;
 use crate::literal::Literal;
 use crate::read::filter::{Filter, Operand};
-use crate::read::request::{FilterSpec, Request, TermSpec};
+use crate::read::request::{FilterSpec, Request};
 use crate::read::rows::Ranges;
+use crate::read::term::TermSpec;
 use crate::schema::LeafType;
 
 /// Every value of a path that is not null has one class and is within these bounds, or is an array
@@ -51,13 +52,13 @@ fn might_pass(spec: &FilterSpec, request: &Request, bounds: &[PathBounds]) -> Re
     let filter = Filter::new(spec, &locale, &mut |term, _| {
         let extraction = term.extraction()?;
         let is_same = |known: &&PathBounds| {
-            (&known.term.column, known.term.field_id) == (&term.column, term.field_id)
+            known.term.expr.column() == term.expr.column()
                 && known.term.extraction().is_ok_and(|known| known.path == extraction.path)
         };
         let Some((scalar_type, extent)) = bounds
             .iter()
             .find(is_same)
-            .filter(|_| term.path.is_some() && extraction.nested().is_none())
+            .filter(|_| term.expr.path().is_some() && extraction.nested().is_none())
             .and_then(PathBounds::extent)
         else {
             return Ok(None);

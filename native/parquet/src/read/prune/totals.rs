@@ -13,8 +13,8 @@ use crate::read::file::FileNode;
 use crate::read::mapping::Mapped;
 use crate::read::plan::{Plan, Slot};
 use crate::read::projection::may_fail;
-use crate::read::request::AggregateKind;
 use crate::read::route::{Group, Route};
+use crate::read::term::AggregateKind;
 use crate::schema::LeafType;
 
 /// Returns `None` unless the plan aggregates all rows into one group, and the footer gives every

@@ -13,7 +13,7 @@ public interface ColumnStats {
   OptionalInt fieldId();
 
   /**
-   * The shredded path, such as {@code $.items[].qty}, or empty if these statistics are for the
+   * The shredded path, such as {@code $.items[*].qty}, or empty if these statistics are for the
    * column itself.
    */
   Optional<String> path();

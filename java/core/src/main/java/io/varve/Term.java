@@ -1,77 +1,36 @@
 package io.varve;
 
-import io.varve.internal.model.Derived;
+import io.varve.internal.model.Expr;
+import io.varve.internal.model.Expr.ColumnRef;
 import io.varve.internal.model.Form;
 import io.varve.internal.model.Mode;
-import io.varve.internal.model.PartialAggregate;
+import io.varve.internal.model.TermSpec;
 import java.io.Serializable;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 
 /** Something to select or to filter on: a column, or a path in a Variant column. Immutable. */
 @Api
 public final class Term implements Serializable {
-  private static final long serialVersionUID = 1L;
+  private static final long serialVersionUID = 2L;
 
-  private final String column;
-  private final Integer fieldId;
-  private final String path;
-  private final ValueType type;
-  private final Mode mode;
-  private final Form form;
-  private final String name;
-  private final Derived derived;
+  private final TermSpec spec;
 
-  @SuppressWarnings("serial") // It is one of the JDK's immutable lists.
-  private final List<Term> members;
-
-  private final PartialAggregate aggregate;
-
-  private Term(
-      String column,
-      Integer fieldId,
-      String path,
-      ValueType type,
-      Mode mode,
-      Form form,
-      String name,
-      Derived derived,
-      List<Term> members,
-      PartialAggregate aggregate) {
-    this.column = column;
-    this.fieldId = fieldId;
-    this.path = path;
-    this.type = type;
-    this.mode = mode;
-    this.form = form;
-    this.name = name;
-    this.derived = derived;
-    this.members = members;
-    this.aggregate = aggregate;
+  @Internal
+  public Term(TermSpec spec) {
+    this.spec = spec;
   }
 
   /**
    * Refers to a whole column. A field of a struct is named with dots, as in {@code address.city}.
    */
   public static Term column(String name) {
-    return new Term(
-        Objects.requireNonNull(name, "name"),
-        null,
-        null,
-        null,
-        Mode.TRY,
-        Form.PLAIN,
-        null,
-        null,
-        List.of(),
-        null);
+    ColumnRef column = new ColumnRef(Objects.requireNonNull(name, "name"), null);
+    return new TermSpec(new Expr.Whole(column)).term();
   }
 
   /** Refers to a whole column, or to a field of a struct, by its field id. */
   public static Term column(int fieldId) {
-    return new Term(null, fieldId, null, null, Mode.TRY, Form.PLAIN, null, null, List.of(), null);
+    return new TermSpec(new Expr.Whole(new ColumnRef(null, fieldId))).term();
   }
 
   /** Refers to a path in a Variant column, cast to a type as in Spark's {@code try_variant_get}. */
@@ -81,7 +40,7 @@ public final class Term implements Serializable {
 
   /** Refers to each row's zero-based position in its file. */
   public static Term rowPosition() {
-    return new Term(null, null, null, null, Mode.TRY, Form.PLAIN, null, null, List.of(), null);
+    return new TermSpec(new Expr.Position()).term();
   }
 
   /**
@@ -91,25 +50,17 @@ public final class Term implements Serializable {
    * is null where there is no array.
    */
   public Term get(String path, ValueType type) {
-    if (this.path != null || readsPosition()) {
+    if (!(spec.expr() instanceof Expr.Whole whole)) {
       throw new IllegalArgumentException("Only a column has paths, and " + this + " is not one");
     }
-    return new Term(
-        column,
-        fieldId,
-        Objects.requireNonNull(path, "path"),
-        Objects.requireNonNull(type, "type"),
-        mode,
-        form,
-        name,
-        derived,
-        members,
-        aggregate);
+    Objects.requireNonNull(path, "path");
+    Objects.requireNonNull(type, "type");
+    return spec.with(new Expr.Cast(whole.column(), path, type)).term();
   }
 
   /** Makes a failed cast throw a {@link BadRowException}, as in Spark's {@code variant_get}. */
   public Term strict() {
-    return with(Mode.STRICT);
+    return spec.with(Mode.STRICT).term();
   }
 
   /**
@@ -117,7 +68,7 @@ public final class Term implements Serializable {
    * elsewhere. It lets an engine raise the cast's error only for a row that it really uses.
    */
   public Term failures() {
-    return with(Mode.FAILURES);
+    return spec.with(Mode.FAILURES).term();
   }
 
   /**
@@ -125,8 +76,7 @@ public final class Term implements Serializable {
    * repeated strings.
    */
   public Term dictionaryEncoded() {
-    return new Term(
-        column, fieldId, path, type, mode, Form.DICTIONARY, name, derived, members, aggregate);
+    return spec.with(Form.DICTIONARY).term();
   }
 
   /**
@@ -134,137 +84,31 @@ public final class Term implements Serializable {
    * then depends on the file, so the table readers refuse such a term.
    */
   public Term stillShredded() {
-    return new Term(
-        column, fieldId, path, type, mode, Form.SHREDDED, name, derived, members, aggregate);
+    return spec.with(Form.SHREDDED).term();
   }
 
   /** Names the output column. The default is the column's name, or the path. */
   public Term as(String name) {
-    return new Term(column, fieldId, path, type, mode, form, name, derived, members, aggregate);
+    return spec.as(name).term();
   }
 
   @Internal
-  public Term with(Mode newMode) {
-    return new Term(column, fieldId, path, type, newMode, form, name, derived, members, aggregate);
-  }
-
-  @Internal
-  public Term with(Form newForm) {
-    return new Term(column, fieldId, path, type, mode, newForm, name, derived, members, aggregate);
-  }
-
-  /**
-   * Returns a term that gives {@code result} instead of a cast. The paths of {@code newMembers} are
-   * relative to each element, and their column names are ignored.
-   */
-  @Internal
-  public Term derive(Derived result, List<Term> newMembers) {
-    return new Term(
-        column, fieldId, path, type, mode, form, name, result, List.copyOf(newMembers), aggregate);
-  }
-
-  @Internal
-  public Term with(PartialAggregate newAggregate) {
-    return new Term(column, fieldId, path, type, mode, form, name, derived, members, newAggregate);
-  }
-
-  /** The partial aggregate that is computed over this term, or null if there is none. */
-  @Internal
-  public PartialAggregate aggregate() {
-    return aggregate;
-  }
-
-  /** What the term computes from the value at its path, or null if it is a plain cast. */
-  @Internal
-  public Derived derived() {
-    return derived;
-  }
-
-  @Internal
-  public List<Term> members() {
-    return members;
-  }
-
-  /** Returns a copy of the term that reads the column with this name. */
-  @Internal
-  public Term in(String newColumn) {
-    return new Term(newColumn, null, path, type, mode, form, name, derived, members, aggregate);
-  }
-
-  @Internal
-  public boolean readsPosition() {
-    return column == null && fieldId == null;
-  }
-
-  /** The column's name, or null if the term has a field id instead or is the row position. */
-  @Internal
-  public String column() {
-    return column;
-  }
-
-  @Internal
-  public Integer fieldId() {
-    return fieldId;
-  }
-
-  /** The path as the caller wrote it. For a whole column, both the path and the type are null. */
-  @Internal
-  public String path() {
-    return path;
-  }
-
-  @Internal
-  public ValueType type() {
-    return type;
-  }
-
-  @Internal
-  public Mode mode() {
-    return mode;
-  }
-
-  @Internal
-  public Form form() {
-    return form;
-  }
-
-  @Internal
-  public String name() {
-    return name;
+  public TermSpec spec() {
+    return spec;
   }
 
   @Override
   public boolean equals(Object other) {
-    return other instanceof Term that && parts().equals(that.parts());
+    return other instanceof Term that && spec.equals(that.spec);
   }
 
   @Override
   public int hashCode() {
-    return parts().hashCode();
-  }
-
-  private List<Object> parts() {
-    return Arrays.asList(
-        column, fieldId, path, type, mode, form, name, derived, members, aggregate);
+    return spec.hashCode();
   }
 
   @Override
   public String toString() {
-    String source = column != null ? column : fieldId != null ? "#" + fieldId : "_pos";
-    String suffix = mode == Mode.TRY ? "" : " " + mode.name().toLowerCase(Locale.ROOT);
-    String result =
-        derived == null
-            ? "" + type
-            : derived.name().toLowerCase(Locale.ROOT) + (members.isEmpty() ? "" : members);
-    String text =
-        path == null
-            ? source
-            : (source.isEmpty() ? "" : source + ":") + path + "::" + result + suffix;
-    if (aggregate != null) {
-      return aggregate.describe(text);
-    }
-    return form == Form.LOWER || form == Form.UPPER
-        ? form.name().toLowerCase(Locale.ROOT) + "(" + text + ")"
-        : text;
+    return spec.toString();
   }
 }

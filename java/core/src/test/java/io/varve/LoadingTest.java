@@ -50,7 +50,7 @@ class LoadingTest {
     }
   }
 
-  private static final String EXPECTED = "é string [" + TEXT + "][ü]";
+  private static final String EXPECTED = "$.é string [" + TEXT + "][ü]";
 
   private static String runJava(String... options) throws IOException {
     List<String> command =

@@ -88,7 +88,7 @@ class SmallStackTest extends ArrowTest {
 
   @Test
   void theDeepestObjectsAreShreddedAndRead() throws IOException {
-    String paths = "a" + ".a".repeat(49) + " variant";
+    String paths = "$" + ".a".repeat(50) + " variant";
     assertThat(write(events(DEEPEST), pinning(paths)).shredding().get("payload")).isEqualTo(paths);
     assertThat(read(Term.column("payload"))).containsExactly(DEEPEST);
   }
@@ -97,10 +97,10 @@ class SmallStackTest extends ArrowTest {
   void theDeepestArraysAreShreddedAndRead() throws IOException {
     String inner = "[".repeat(49) + "1.5" + "]".repeat(49);
     assertThat(
-            write(events("[" + inner + "]"), pinning("$" + "[]".repeat(50) + " decimal(9,1)"))
+            write(events("[" + inner + "]"), pinning("$" + "[*]".repeat(50) + " decimal(9,1)"))
                 .shredding()
                 .get("payload"))
-        .contains("[]".repeat(50));
+        .contains("[*]".repeat(50));
     assertThat(read(Term.path("payload", "$[0]", ValueType.STRING))).containsExactly(inner);
   }
 

@@ -69,7 +69,7 @@ class WriterInputsTest extends ArrowTest {
     variants.setIndexDefined(0);
     variants.setValueCount(2);
     assertThat(write(VectorSchemaRoot.of(variants), WriteOptions.defaults()).shredding())
-        .containsEntry("payload", "a bigint, text string");
+        .containsEntry("payload", "$.a bigint, $.text string");
     assertThat(read(PAYLOAD)).containsExactly(OBJECT, null);
   }
 

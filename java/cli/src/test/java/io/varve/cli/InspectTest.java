@@ -46,8 +46,8 @@ class InspectTest extends CommandTest {
     String many = "{\"model\":\"m\",\"list\":[" + "{\"a\":1},".repeat(99) + "{}]}\n";
     load(many + "{\"model\":\"m\"}\n".repeat(9), target("parquet"), "--shred", "none").succeeded();
     assertThat(varve("inspect", target("parquet")).succeeded())
-        .containsPattern("\\$\\.model +string +100.*\n\\$\\.list\\[]\\.a +bigint +10.0%")
-        .contains("--shred 'list[].a bigint, model string, *'");
+        .containsPattern("\\$\\.model +string +100.*\n\\$\\.list\\[\\*]\\.a +bigint +10.0%")
+        .contains("--shred '$.list[*].a bigint, $.model string, *'");
   }
 
   @Test

@@ -24,7 +24,7 @@ class LoadTest extends CommandTest {
   @MethodSource(KINDS)
   void createsTheTargetAndSaysWhatItDid(String kind) {
     assertThat(load("{\"a\":1}\n{\"a\":2,\"b\":[\"x\"]}\n", target(kind)).succeeded())
-        .contains("Loaded 2 rows", "of JSON became", "in 1 file", "rows/s", "$.a, $.b[]");
+        .contains("Loaded 2 rows", "of JSON became", "in 1 file", "rows/s", "$.a, $.b[*]");
     assertThat(read(target(kind)))
         .containsExactly(
             "{\"id\":0,\"payload\":{\"a\":1}}", "{\"id\":1,\"payload\":{\"a\":2,\"b\":[\"x\"]}}");

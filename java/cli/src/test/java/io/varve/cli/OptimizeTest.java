@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.hadoop.fs.shell.find.Result;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -45,6 +44,23 @@ class OptimizeTest extends CommandTest {
         .hasSize(1500)
         .isSorted();
     assertThat(read(table)).containsExactlyInAnyOrderElementsOf(before);
+  }
+
+  /** Version 0.2.0 set its properties in this spelling, and stamped files with a hash of them. */
+  @ParameterizedTest
+  @MethodSource(TABLES)
+  void aPropertyIsRespelledOnlyWhenItsMeaningChanges(String kind) {
+    String table = target(kind);
+    String shred = "items[].id bigint, kind string, *";
+    String record = "{\"kind\":\"a\",\"n\":1,\"items\":[{\"id\":1}]}";
+    load(record, table, "--shred", shred, "--bloom-filter", "$.items[].id").succeeded();
+
+    assertThat(varve("optimize", table, "--sort-by", "$.kind").succeeded())
+        .contains("Rewrote 1 file")
+        .doesNotContain("Set varve.");
+    assertThat(varve("optimize", table, "--sort-by", "$.kind").succeeded()).contains("No file");
+    assertThat(varve("optimize", table, "--pin", "$.n").succeeded())
+        .contains("to $.items[*].id bigint, $.kind string, $.n bigint, *");
   }
 
   @Test

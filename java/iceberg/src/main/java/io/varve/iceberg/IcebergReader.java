@@ -82,7 +82,7 @@ public final class IcebergReader {
 
   private static void checkSupported(Schema schema, ReadRequest request) {
     if (request.select() != null
-        && request.select().stream().anyMatch(term -> term.form() == Form.SHREDDED)) {
+        && request.select().stream().anyMatch(term -> term.spec().form() == Form.SHREDDED)) {
       throw new VarveException("A table's files can differ, so a Variant can't stay shredded");
     }
     for (NestedField column : schema.columns()) {

@@ -194,7 +194,8 @@ class DropInTest {
 
     DataFile file = Engine.VARVE.run(() -> Tables.append(table, Tables.events(0, 10))).get(0);
 
-    assertThat(Tables.shreddedPaths(table, file)).containsExactlyInAnyOrder("$.n", "$.items[].qty");
+    assertThat(Tables.shreddedPaths(table, file))
+        .containsExactlyInAnyOrder("$.n", "$.items[*].qty");
   }
 
   @Test

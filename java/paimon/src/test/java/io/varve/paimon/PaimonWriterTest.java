@@ -130,7 +130,7 @@ class PaimonWriterTest extends PaimonTestBase {
         .contains("$.amount")
         .doesNotContain("$.user.name");
     assertThat(shredded(appendTable(TestTable.INFER, EXPLICIT), JSON))
-        .contains("$.amount", "$.items[].qty")
+        .contains("$.amount", "$.items[*].qty")
         .doesNotContain("$.user.name");
     assertThat(shredded(appendTable(EXPLICIT, own), JSON)).containsExactly("$.user.name");
     assertThat(shredded(appendTable(own), caller)).containsExactly("$.version");

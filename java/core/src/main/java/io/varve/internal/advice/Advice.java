@@ -196,11 +196,7 @@ public record Advice(String column, List<Item> pins, List<Item> bloomFilters, It
     Map<String, String> properties = new TreeMap<>();
     properties.put(
         Settings.SHRED_PREFIX + column,
-        Stream.concat(
-                all.stream()
-                    .map(it -> it.path().replaceFirst("^\\$\\.", "") + " " + it.type())
-                    .sorted(),
-                Stream.of("*"))
+        Stream.concat(all.stream().map(it -> it.path() + " " + it.type()).sorted(), Stream.of("*"))
             .collect(Collectors.joining(", ")));
     String key = Settings.BLOOM_FILTER_PREFIX + column;
     Set<String> filters = new TreeSet<>(Syntax.paths(current.getOrDefault(key, "")));

@@ -9,6 +9,7 @@ import io.varve.internal.batch.Syntax;
 import io.varve.internal.host.Closing;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
+import io.varve.internal.model.Expr;
 import io.varve.internal.scan.FileLayout;
 import io.varve.internal.scan.FileLayout.PathLayout;
 import io.varve.internal.storage.Source;
@@ -151,17 +152,37 @@ public final class Optimizer {
               paths.stream().allMatch(it -> it.use() == null)
                   && !Syntax.shreddedPaths(table.pinned(column)).isEmpty();
           List<Advice.Item> pins = new ArrayList<>();
-          keys.stream()
-              .map(SortBy::term)
-              .filter(key -> key.column().equals(column))
-              .forEach(key -> pins.add(new Advice.Item(key.path(), key.type().toString(), "")));
+          for (SortBy key : keys) {
+            if (key.term().spec().expr() instanceof Expr.Cast cast
+                && cast.column().name().equals(column)) {
+              pins.add(new Advice.Item(cast.path(), cast.type().toString(), ""));
+            }
+          }
           pins.addAll(isSettled ? List.of() : advice.pins());
           changed.putAll(
               new Advice(column, pins, isSettled ? List.of() : advice.bloomFilters(), null)
                   .properties(table.properties(), table.pinned(column)));
         });
-    changed.entrySet().removeIf(it -> it.getValue().equals(table.properties().get(it.getKey())));
+    changed
+        .entrySet()
+        .removeIf(
+            it -> meansTheSame(it.getKey(), table.properties().get(it.getKey()), it.getValue()));
     return changed;
+  }
+
+  /**
+   * Whether a property already has the advised value, in any spelling. The stamp is a hash of the
+   * properties' text, so respelling one would make every optimized file look out of date.
+   */
+  private static boolean meansTheSame(String key, String current, String advised) {
+    if (current == null) {
+      return false;
+    } else if (key.startsWith(Settings.BLOOM_FILTER_PREFIX)) {
+      return Set.copyOf(Syntax.paths(current)).equals(Set.copyOf(Syntax.paths(advised)));
+    } else if (key.startsWith(Settings.SHRED_PREFIX) && current.endsWith("*")) {
+      return Syntax.shreddedPaths(current).equals(Syntax.shreddedPaths(advised));
+    }
+    return current.equals(advised);
   }
 
   private static String stamp(StoredTable table, List<String> columns, List<SortBy> keys) {

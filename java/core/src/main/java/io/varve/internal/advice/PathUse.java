@@ -3,8 +3,10 @@ package io.varve.internal.advice;
 import io.varve.Term;
 import io.varve.internal.batch.Syntax;
 import io.varve.internal.model.Derived;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.Step;
+import io.varve.internal.model.TermSpec;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -14,7 +16,7 @@ import java.util.stream.Stream;
 /**
  * How queries have used a path. It holds no value from those queries.
  *
- * @param path the path in the syntax of shredding, with {@code []} for any element
+ * @param path the path in the syntax of shredding, with {@code [*]} for any element
  * @param types the types that the path was cast to
  * @param selected the number of scans that returned it
  * @param filtered the number of scans that filtered on it
@@ -33,11 +35,11 @@ public record PathUse(
   /** Returns a use with these counts for each path that a term reads. */
   public static Stream<PathUse> of(
       Term term, long selected, long filtered, long lookedUp, long nanos) {
-    return leaves(term, "$")
+    return leaves(term.spec(), "$")
         .map(
             leaf ->
                 new PathUse(
-                    term.column(),
+                    term.spec().column(),
                     leaf.getKey(),
                     Set.of(leaf.getValue()),
                     selected,
@@ -46,21 +48,22 @@ public record PathUse(
                     nanos));
   }
 
-  private static Stream<Map.Entry<String, String>> leaves(Term term, String parent) {
+  private static Stream<Map.Entry<String, String>> leaves(TermSpec term, String parent) {
     String path =
         Syntax.steps(term.path()).stream()
-            .map(step -> step instanceof Step.Key ? step.toString() : "[]")
+            .map(step -> step instanceof Step.Key ? step.toString() : "[*]")
             .collect(Collectors.joining("", parent, ""));
-    Derived derived = term.derived();
+    Derived derived = term.expr() instanceof Expr.Derive derive ? derive.function() : null;
     if (term.members().isEmpty() || derived == Derived.MAP) {
-      boolean isScalar = derived == null && term.mode() != Mode.PRESENT;
-      return Stream.of(
-          Map.entry(
-              Syntax.shreddedPath(path), isScalar ? term.type().toString() : ColumnLayout.UNTYPED));
+      String type =
+          term.expr() instanceof Expr.Cast cast && term.mode() != Mode.PRESENT
+              ? cast.type().toString()
+              : ColumnLayout.UNTYPED;
+      return Stream.of(Map.entry(Syntax.shreddedPath(path), type));
     }
     return term.members().stream()
         .filter(member -> member.mode() != Mode.FAILURES)
-        .flatMap(member -> leaves(member, derived == Derived.STRUCT ? path : path + "[]"));
+        .flatMap(member -> leaves(member, derived == Derived.STRUCT ? path : path + "[*]"));
   }
 
   public PathUse plus(PathUse other) {

@@ -29,14 +29,14 @@ public final class Syntax {
   }
 
   /**
-   * Parses a list such as {@code a.b int, c[] string} into its shredded leaves and their types, in
-   * order.
+   * Parses a list such as {@code $.a.b int, $.c[*] string} into its shredded leaves and their
+   * types, in order.
    */
   public static List<ShreddedPath> shreddedPaths(String text) {
     return List.of(Native.command("parseShredding", text, ShreddedPath[].class));
   }
 
-  /** Returns the canonical spelling of each path in a list such as {@code a.b, c[]}. */
+  /** Returns the canonical spelling of each path in a list such as {@code $.a.b, $.c[*]}. */
   public static List<String> paths(String list) {
     return List.of(Native.command("parsePaths", list, String[].class));
   }
@@ -46,6 +46,6 @@ public final class Syntax {
     return paths(path).get(0);
   }
 
-  /** A path such as {@code $.c[]}, and its type. */
+  /** A path such as {@code $.c[*]}, and its type. */
   public record ShreddedPath(String path, ColumnType type) {}
 }

@@ -1,6 +1,7 @@
 package io.varve.internal.jni;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.DeserializationContext;
@@ -8,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import io.varve.Compression;
 import io.varve.Filter;
@@ -18,6 +20,7 @@ import io.varve.ValueType;
 import io.varve.VarveException;
 import io.varve.internal.model.ColumnType;
 import io.varve.internal.model.Derived;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Form;
 import io.varve.internal.model.Input;
 import io.varve.internal.model.Literal;
@@ -37,36 +40,21 @@ import java.util.function.Function;
 public final class Wire {
   private static final SimpleModule VALUES = new SimpleModule();
 
+  /** An expression crosses as an object whose field {@code kind} names its record. */
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+  private interface Tagged {}
+
   static {
     writeAs(Literal.class, Literal::bytes);
     writeAs(ColumnType.class, Object::toString);
     writeAs(ValueType.class, Object::toString);
     List.of(Derived.class, Mode.class, Form.class, Input.class, Compression.class)
         .forEach(type -> writeAs(type, value -> value.name().toLowerCase(Locale.ROOT)));
-    writeAs(
-        Term.class,
-        it ->
-            object(
-                "column",
-                it.column(),
-                "fieldId",
-                it.fieldId(),
-                "path",
-                it.path(),
-                "type",
-                it.type(),
-                "mode",
-                it.mode(),
-                "form",
-                it.form() == Form.PLAIN ? null : it.form(),
-                "name",
-                it.name(),
-                "derived",
-                it.derived(),
-                "members",
-                it.members(),
-                "aggregate",
-                it.aggregate()));
+    writeAs(Term.class, Term::spec);
+    VALUES.setMixInAnnotation(Expr.class, Tagged.class);
+    for (Class<?> kind : Expr.class.getPermittedSubclasses()) {
+      VALUES.registerSubtypes(new NamedType(kind, kind.getSimpleName()));
+    }
     writeAs(
         Filter.class,
         it ->

@@ -4,9 +4,5 @@ package io.varve.internal.model;
 public enum Form {
   PLAIN,
   DICTIONARY,
-  SHREDDED,
-  /** The string is converted to lower case. This is only for a term in a filter. */
-  LOWER,
-  /** The string is converted to upper case. This is only for a term in a filter. */
-  UPPER
+  SHREDDED
 }

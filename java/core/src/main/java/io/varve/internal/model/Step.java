@@ -14,6 +14,6 @@ public sealed interface Step {
   /** One element of an array. */
   record Index(int position) implements Step {}
 
-  /** Every element of an array: the {@code []} of a shredded path. */
+  /** Every element of an array: the {@code [*]} of a path. */
   record Elements() implements Step {}
 }

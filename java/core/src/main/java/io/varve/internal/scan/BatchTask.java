@@ -11,6 +11,7 @@ import io.varve.internal.jni.Native;
 import io.varve.internal.jni.Wire;
 import io.varve.internal.model.Column;
 import io.varve.internal.model.ColumnType;
+import io.varve.internal.model.TermSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -76,8 +77,8 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
     Term position = Term.column(positions);
     UnaryOperator<Term> stored =
         term ->
-            term.readsPosition()
-                ? position.as(Objects.requireNonNullElse(term.name(), POSITION_NAME))
+            term.spec().readsPosition()
+                ? position.as(Objects.requireNonNullElse(term.spec().name(), POSITION_NAME))
                 : term;
     return scan -> {
       ReadRequest request = scan.request();
@@ -143,14 +144,19 @@ public record BatchTask(Opener rows, List<Column> columns) implements ScanTask {
       this.columns = columns;
       this.scan = scan;
       this.owned = owned;
-      long terms = scan.request().terms().distinct().mapToLong(Evaluation::withMembers).sum();
+      long terms =
+          scan.request()
+              .terms()
+              .distinct()
+              .map(Term::spec)
+              .mapToLong(Evaluation::withMembers)
+              .sum();
       long share = scan.request().batchBytes() / (GROWTH_PER_TERM * Math.max(1, terms));
       this.batchBytes = Math.max(1, Math.min(BATCH_BYTES, share));
     }
 
-    private static long withMembers(Term term) {
-      List<Term> members = Objects.requireNonNullElse(term.members(), List.of());
-      return 1 + members.stream().mapToLong(Evaluation::withMembers).sum();
+    private static long withMembers(TermSpec term) {
+      return 1 + term.members().stream().mapToLong(Evaluation::withMembers).sum();
     }
 
     @Override

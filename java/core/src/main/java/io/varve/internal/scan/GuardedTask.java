@@ -85,7 +85,7 @@ public record GuardedTask(
       // A failed strict cast is an error that the request asked for, so it causes no fallback.
       if (position < 0
           || (failure instanceof BadRowException
-              && scan.request().terms().anyMatch(term -> term.mode() == Mode.STRICT))) {
+              && scan.request().terms().anyMatch(term -> term.spec().mode() == Mode.STRICT))) {
         throw failure;
       }
       HandOver.announce(failure, properties);

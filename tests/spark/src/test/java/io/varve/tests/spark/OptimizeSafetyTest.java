@@ -345,7 +345,7 @@ class OptimizeSafetyTest {
                 sql("CALL varve.paths('%s')", table)
                     .where("selected > 0")
                     .selectExpr("path", "row_share", "bytes > 0")))
-        .containsExactly("[$.items[], 0.25, true]", "[$.user, 1.0, true]");
+        .containsExactly("[$.items[*], 0.25, true]", "[$.user, 1.0, true]");
   }
 
   @Test

@@ -102,7 +102,7 @@ class OptimizeTest {
                     .select("path", "type", "shredded", "used_as", "selected", "filtered")))
         .contains(
             "[$.n, bigint, none, int, 0, 1]",
-            "[$.items[].qty, bigint, none, int, 1, 0]",
+            "[$.items[*].qty, bigint, none, int, 1, 0]",
             "[$.rare['a b'], boolean, none, boolean, 1, 1]")
         .hasSize(5);
     assertThat(rows(sql("CALL varve.advise('%s')", table).select("advice", "path")))

@@ -26,8 +26,8 @@ public final class BoundsFilter {
       return;
     }
     for (Term term : request.filter().terms().distinct().toList()) {
-      NestedField field = term.path() == null ? null : Schemas.field(schema, term);
-      String key = field == null ? null : VariantBounds.key(term.path());
+      NestedField field = term.spec().path() == null ? null : Schemas.field(schema, term);
+      String key = field == null ? null : VariantBounds.key(term.spec().path());
       if (key != null && field.type().isVariantType()) {
         terms.add(new PathTerm(term, field.fieldId(), key));
         columns.add(schema.findColumnName(field.fieldId()));

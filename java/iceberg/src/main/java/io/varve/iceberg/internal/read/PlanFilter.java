@@ -56,7 +56,8 @@ public final class PlanFilter {
   }
 
   private static Optional<Expression> test(Filter filter, boolean negated, Schema schema) {
-    NestedField field = filter.term().path() == null ? Schemas.field(schema, filter.term()) : null;
+    NestedField field =
+        filter.term().spec().path() == null ? Schemas.field(schema, filter.term()) : null;
     if (field == null
         || !field.type().isPrimitiveType()
         || !Schemas.isOnePerRow(schema, field.fieldId())

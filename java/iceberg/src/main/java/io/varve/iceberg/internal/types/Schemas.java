@@ -20,12 +20,12 @@ public final class Schemas {
 
   /** The field that a term reads, or null if the schema has none. */
   public static NestedField field(Schema schema, Term term) {
-    if (term.fieldId() != null) {
-      return schema.findField(term.fieldId());
+    if (term.spec().fieldId() != null) {
+      return schema.findField(term.spec().fieldId());
     }
-    return term.column() == null || term.column().isEmpty()
+    return term.spec().column() == null || term.spec().column().isEmpty()
         ? null
-        : schema.findField(term.column());
+        : schema.findField(term.spec().column());
   }
 
   /** Whether a field is in the schema, and in no list or map. */

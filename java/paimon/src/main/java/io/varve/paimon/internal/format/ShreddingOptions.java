@@ -144,7 +144,7 @@ public final class ShreddingOptions {
               .getFields().stream()
                   .flatMap(it -> leaves(path + new Step.Key(it.name()), it.type()).stream())
                   .toList();
-      case ARRAY -> leaves(path + "[]", ((ArrayType) type).getElementType());
+      case ARRAY -> leaves(path + "[*]", ((ArrayType) type).getElementType());
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> List.of(path + " timestamp");
       case TIMESTAMP_WITHOUT_TIME_ZONE -> List.of(path + " timestamp_ntz");
       case TIME_WITHOUT_TIME_ZONE, MAP, MULTISET, BLOB, VECTOR, GEOMETRY, GEOGRAPHY ->

@@ -1,7 +1,6 @@
 package io.varve.paimon.internal.read;
 
 import io.varve.ReadRequest;
-import io.varve.Term;
 import io.varve.VarveException;
 import io.varve.internal.host.Settings;
 import io.varve.internal.scan.BatchTask;
@@ -52,7 +51,7 @@ record StockReads(Table table, Supplier<IOManager> disk) {
    */
   BatchTask.HostReader split(Split split, ReadRequest request, List<Predicate> filters)
       throws IOException {
-    if (request.terms().anyMatch(Term::readsPosition)) {
+    if (request.terms().anyMatch(term -> term.spec().readsPosition())) {
       throw new VarveException(
           "Rows that Paimon merges or converts have no position in a file: " + table.name());
     }

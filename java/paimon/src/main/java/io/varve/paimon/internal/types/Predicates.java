@@ -72,7 +72,8 @@ public final class Predicates {
           filter.children().stream().map(child -> toPredicate(child, negated, type)).toList(),
           parts -> all ? PredicateBuilder.and(parts) : PredicateBuilder.or(parts));
     }
-    int index = filter.term().path() == null ? comparable(type, filter.term().column()) : -1;
+    int index =
+        filter.term().spec().path() == null ? comparable(type, filter.term().spec().column()) : -1;
     if (index < 0) {
       return Optional.empty();
     }

@@ -3,6 +3,7 @@ package io.varve.paimon.internal.types;
 import io.varve.ReadRequest;
 import io.varve.Term;
 import io.varve.VarveException;
+import io.varve.internal.model.Expr;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,7 +31,8 @@ public final class RequestColumns {
     if (request.select() == null) {
       return type;
     }
-    List<String> names = request.terms().map(Term::column).filter(Objects::nonNull).toList();
+    List<String> names =
+        request.terms().map(term -> term.spec().column()).filter(Objects::nonNull).toList();
     return new RowType(
         type.getFields().stream()
             .filter(field -> names.stream().anyMatch(name -> isIn(name, field)))
@@ -42,14 +44,21 @@ public final class RequestColumns {
   }
 
   private static Term byName(Term term, RowType type) {
-    if (term.fieldId() == null) {
+    if (term.spec().fieldId() == null) {
       return term;
     }
     String name =
-        nameOf(term.fieldId(), type)
+        nameOf(term.spec().fieldId(), type)
             .orElseThrow(
-                () -> new VarveException("The table has no field with the id " + term.fieldId()));
-    return term.in(name);
+                () ->
+                    new VarveException(
+                        "The table has no field with the id " + term.spec().fieldId()));
+    Term column = Term.column(name);
+    Term named =
+        term.spec().expr() instanceof Expr.Cast cast
+            ? column.get(cast.path(), cast.type())
+            : column;
+    return term.spec().with(named.spec().expr()).term();
   }
 
   private static Optional<String> nameOf(int id, RowType type) {

@@ -2,8 +2,10 @@ package io.varve.spark.internal.plan;
 
 import io.varve.Term;
 import io.varve.internal.model.Derived;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.PartialAggregate;
+import io.varve.internal.model.TermSpec;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
 import io.varve.spark.internal.scan.NativeTypes;
@@ -20,10 +22,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -37,7 +37,7 @@ final class AggregatedColumns {
    * The term that fills a column. For a member of an exploded list, {@code type} is the list's
    * type.
    */
-  private record Source(Attribute column, Term term, DataType type, Integer member) {
+  private record Source(Attribute column, TermSpec term, DataType type, Integer member) {
     boolean isOfFailures() {
       int index = member == null ? -1 : member - Extraction.FIRST_MEMBER;
       return (index < 0 ? term : term.members().get(index)).mode() == Mode.FAILURES;
@@ -71,7 +71,7 @@ final class AggregatedColumns {
           || leaf.nativeColumns().contains(column.exprId())) {
         sources.put(
             column.exprId(),
-            new Source(column, pushdown.term(column.name()), column.dataType(), null));
+            new Source(column, pushdown.term(column.name()).spec(), column.dataType(), null));
       }
     }
   }
@@ -79,7 +79,10 @@ final class AggregatedColumns {
   /** Has the scan explode a list of structs into these columns, and returns false if it can't. */
   boolean explode(Expression list, List<Attribute> fields) {
     Source source = list instanceof Attribute column ? sources.get(column.exprId()) : null;
-    if (source == null || firstMember != null || source.term().derived() != Derived.EXPLODE) {
+    if (source == null
+        || firstMember != null
+        || !(source.term().expr() instanceof Expr.Derive derive
+            && derive.function() == Derived.EXPLODE)) {
       return false;
     }
     for (int i = 0; i < fields.size(); i++) {
@@ -144,25 +147,20 @@ final class AggregatedColumns {
    * to one.
    */
   Optional<Value> value(Expression expression) {
-    Expression first = expression;
-    Expression second = null;
-    if (expression instanceof Coalesce cast && cast.children().size() == 2) {
-      first = cast.children().head();
-      second = cast.children().last();
-      Set<ExprId> read = Trees.references(List.of(second));
-      if (!(second instanceof VariantGet)
-          || read.isEmpty()
-          || !read.stream().map(sources::get).allMatch(it -> it != null && it.isOfFailures())) {
-        return Optional.empty();
-      }
-    }
-    if (first instanceof Attribute column
+    Optional<StrictCast> cast = StrictCast.of(expression).filter(it -> readsFailures(it.again()));
+    if ((cast.isPresent() ? cast.get().value() : expression) instanceof Attribute column
         && sources.containsKey(column.exprId())
         && isScalar(column.dataType())) {
-      Optional.ofNullable(second).ifPresent(failed -> use(failed, false));
-      return Optional.of(new Value(column, second));
+      cast.ifPresent(it -> use(it.again(), false));
+      return Optional.of(new Value(column, cast.map(StrictCast::again).orElse(null)));
     }
     return Optional.empty();
+  }
+
+  private boolean readsFailures(Expression expression) {
+    Set<ExprId> read = Trees.references(List.of(expression));
+    return !read.isEmpty()
+        && read.stream().map(sources::get).allMatch(it -> it != null && it.isOfFailures());
   }
 
   /** The number of rows in each group. */
@@ -187,7 +185,7 @@ final class AggregatedColumns {
         Stream.concat(
                 pushdown.paths().values().stream(),
                 Stream.concat(
-                    sources.values().stream().map(Source::term),
+                    sources.values().stream().map(source -> source.term().term()),
                     Stream.ofNullable(pushdown.filter()).flatMap(io.varve.Filter::terms)))
             .findFirst();
     if (!possible || any.isEmpty()) {
@@ -201,18 +199,22 @@ final class AggregatedColumns {
     keys.forEach(
         (source, partial) ->
             output.add(
-                (AttributeReference) source.column(), source.term().with(partial), source.type()));
+                (AttributeReference) source.column(),
+                source.term().aggregated(partial),
+                source.type()));
     totals.forEach(
         (total, column) -> {
           Source source = total.source();
           output.add(
               column,
-              source.term().with(PartialAggregate.of(total.kind(), source.member())),
+              source.term().aggregated(PartialAggregate.of(total.kind(), source.member())),
               source.type());
         });
     output.add(
         rows,
-        Term.column(any.get().column()).with(PartialAggregate.of(PartialAggregate.Kind.ROWS, null)),
+        Term.column(any.get().spec().column())
+            .spec()
+            .aggregated(PartialAggregate.of(PartialAggregate.Kind.ROWS, null)),
         rows.dataType());
     return Optional.of(
         leaf.aggregated(scan, output.columns, pushdown.aggregating(output.terms, output.types)));
@@ -224,10 +226,10 @@ final class AggregatedColumns {
     final Map<String, DataType> types = new HashMap<>();
     private final Set<String> taken = Leaf.namesOf(Scala.list(scan.output()));
 
-    void add(AttributeReference column, Term term, DataType type) {
+    void add(AttributeReference column, TermSpec term, DataType type) {
       String name = Leaf.freeName(column.name(), taken);
       columns.add(column.withName(name));
-      terms.put(name, term);
+      terms.put(name, term.term());
       types.put(name, type);
     }
   }

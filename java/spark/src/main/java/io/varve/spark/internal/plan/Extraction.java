@@ -3,8 +3,11 @@ package io.varve.spark.internal.plan;
 import io.varve.Term;
 import io.varve.ValueType;
 import io.varve.internal.model.Derived;
+import io.varve.internal.model.Expr;
+import io.varve.internal.model.Expr.ColumnRef;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.Step;
+import io.varve.internal.model.TermSpec;
 import io.varve.spark.internal.host.Trees;
 import io.varve.spark.internal.host.VariantParts;
 import io.varve.spark.internal.scan.NativeTypes;
@@ -35,7 +38,7 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
   /** The fields {@code pos} and {@code key} come before the members. */
   static final int FIRST_MEMBER = 2;
 
-  private static final Term ELEMENT = Term.column("");
+  private static final ColumnRef ELEMENT = new ColumnRef("", null);
 
   enum Kind {
     /** The value as it is. */
@@ -116,51 +119,52 @@ record Extraction(Location at, Kind kind, DataType type, List<Extraction> member
    * Variant.
    */
   Term term(Term source) {
-    if (kind == Kind.VALUE && at.steps().isEmpty()) {
-      return source;
-    }
+    return kind == Kind.VALUE && at.steps().isEmpty()
+        ? source
+        : spec(source.spec().expr().column()).term();
+  }
+
+  private TermSpec spec(ColumnRef column) {
     String path = "$" + at.steps();
     return switch (kind) {
-      case VALUE, CAST -> cast(source, path, type, Mode.TRY);
-      case FAILURES -> cast(source, path, type, Mode.FAILURES);
-      case PRESENT -> cast(source, path, type, Mode.PRESENT);
-      default ->
-          source
-              .get(path, ValueType.VARIANT)
-              .derive(
-                  Derived.valueOf(kind.name()),
-                  IntStream.range(0, members.size())
-                      .mapToObj(i -> members.get(i).memberTerm().as("m" + i))
-                      .toList());
+      case VALUE, CAST -> cast(column, path, type, Mode.TRY);
+      case FAILURES -> cast(column, path, type, Mode.FAILURES);
+      case PRESENT -> cast(column, path, type, Mode.PRESENT);
+      default -> {
+        List<TermSpec> named =
+            IntStream.range(0, members.size())
+                .mapToObj(i -> members.get(i).spec(ELEMENT).as("m" + i))
+                .toList();
+        yield new TermSpec(new Expr.Derive(column, path, Derived.valueOf(kind.name()), named));
+      }
     };
   }
 
-  private Term memberTerm() {
-    return kind == Kind.VALUE ? ELEMENT.get("$" + at.steps(), ValueType.VARIANT) : term(ELEMENT);
-  }
-
-  private static Term cast(Term source, String path, DataType type, Mode mode) {
-    Term whole = source.get(path, ValueType.VARIANT).with(mode);
+  private static TermSpec cast(ColumnRef column, String path, DataType type, Mode mode) {
+    Expr expr;
     if (mode == Mode.FAILURES && type.equals(VARIANTS)) {
       // No element can fail, so none is read.
-      return whole.derive(Derived.ELEMENTS, List.of());
+      expr = new Expr.Derive(column, path, Derived.ELEMENTS, List.of());
     } else if (type instanceof ArrayType array) {
-      return whole.derive(Derived.LIST, List.of(cast(ELEMENT, "$", array.elementType(), mode)));
+      TermSpec element = cast(ELEMENT, "$", array.elementType(), mode);
+      expr = new Expr.Derive(column, path, Derived.LIST, List.of(element));
     } else if (type instanceof MapType map) {
-      return whole.derive(Derived.MAP, List.of(cast(ELEMENT, "$", map.valueType(), mode)));
+      TermSpec value = cast(ELEMENT, "$", map.valueType(), mode);
+      expr = new Expr.Derive(column, path, Derived.MAP, List.of(value));
     } else if (type instanceof StructType struct) {
-      return whole.derive(
-          Derived.STRUCT,
+      Stream<TermSpec> fields =
           Stream.of(struct.fields())
               .map(
-                  field ->
-                      cast(ELEMENT, "$" + new Step.Key(field.name()), field.dataType(), mode)
-                          .as(field.name()))
-              .toList());
+                  it ->
+                      cast(ELEMENT, "$" + new Step.Key(it.name()), it.dataType(), mode)
+                          .as(it.name()));
+      expr = new Expr.Derive(column, path, Derived.STRUCT, fields.toList());
+    } else {
+      expr =
+          new Expr.Cast(
+              column, path, ValueType.parse(NativeTypes.of(type).orElseThrow().toString()));
     }
-    return source
-        .get(path, ValueType.parse(NativeTypes.of(type).orElseThrow().toString()))
-        .with(mode);
+    return new TermSpec(expr).with(mode);
   }
 
   /** A short column name for EXPLAIN. */

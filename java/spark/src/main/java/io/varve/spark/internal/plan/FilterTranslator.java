@@ -4,7 +4,7 @@ import io.varve.Filter;
 import io.varve.Term;
 import io.varve.internal.model.ColumnType;
 import io.varve.internal.model.ColumnType.Plain;
-import io.varve.internal.model.Form;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Op;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
@@ -151,7 +151,7 @@ final class FilterTranslator {
   private Optional<Filter> like(Expression operand, String pattern) {
     Optional<Filter> like =
         test(Op.LIKE, operand, List.of(UTF8String.fromString(pattern)))
-            .filter(it -> it.term().path() != null);
+            .filter(it -> it.term().spec().path() != null);
     String prefix = TextTests.prefix(pattern);
     return like.map(
         it -> prefix.isEmpty() ? it : Filter.both(Filter.startsWith(it.term(), prefix), it));
@@ -237,8 +237,9 @@ final class FilterTranslator {
       return term(operand);
     }
     return term(operand.children().head())
+        .map(Term::spec)
         .filter(term -> term.path() != null && TextTests.ignoresUnicodeVersion(op, literals))
-        .map(term -> term.with(operand instanceof Lower ? Form.LOWER : Form.UPPER));
+        .map(term -> term.with(new Expr.ChangeCase(term.expr(), operand instanceof Upper)).term());
   }
 
   /**

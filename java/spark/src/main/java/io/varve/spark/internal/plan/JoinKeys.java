@@ -1,7 +1,7 @@
 package io.varve.spark.internal.plan;
 
 import io.varve.Term;
-import io.varve.internal.model.PartialAggregate;
+import io.varve.internal.model.Expr;
 import io.varve.spark.internal.host.KnownExpressions;
 import io.varve.spark.internal.host.OptionalRule;
 import io.varve.spark.internal.host.Scala;
@@ -22,11 +22,9 @@ import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
 import org.apache.spark.sql.catalyst.plans.Inner$;
 import org.apache.spark.sql.catalyst.plans.JoinType;
@@ -159,24 +157,24 @@ public final class JoinKeys extends OptionalRule<SparkPlan> {
     Map<ExprId, Term> paths = new HashMap<>();
     for (Attribute column : Scala.list(scan.output())) {
       Term term = pushdown.paths().get(column.name());
-      if (term != null && term.path() != null && term.derived() == null) {
-        paths.put(column.exprId(), term.with((PartialAggregate) null));
+      if (term != null && term.spec().expr() instanceof Expr.Cast) {
+        paths.put(column.exprId(), term.spec().unwrapped().term());
       }
     }
-    Expression value =
-        key instanceof Coalesce cast && cast.children().size() == 2 ? cast.children().head() : key;
+    Optional<StrictCast> cast = StrictCast.of(key);
+    Expression value = cast.isPresent() ? cast.get().value() : key;
     Term term = value instanceof Attribute column ? paths.get(column.exprId()) : null;
     DataType type = key.dataType();
     if (term == null || !(type.equals(DataTypes.StringType) || type instanceof IntegralType)) {
       return Optional.empty();
     }
-    boolean isStrict = key instanceof Coalesce;
-    if (isStrict
-        && !(key.children().last() instanceof VariantGet again
-            && again.child() instanceof Attribute failed
+    if (cast.isPresent()
+        && !(cast.get().again().child() instanceof Attribute failed
             && term.failures().equals(paths.get(failed.exprId())))) {
       return Optional.empty();
     }
-    return values.apply(type).map(keys -> pushdown.with(JoinKeyFilter.of(term, keys, isStrict)));
+    return values
+        .apply(type)
+        .map(keys -> pushdown.with(JoinKeyFilter.of(term, keys, cast.isPresent())));
   }
 }

@@ -13,12 +13,10 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.Unevaluable;
-import org.apache.spark.sql.catalyst.expressions.variant.VariantGet;
 
 /**
  * Plans late materialization: Spark's own expressions choose rows inside the scan, before the
@@ -97,16 +95,15 @@ record LateMaterializationPlanner(Leaf leaf, Demand demand, List<AttributeRefere
 
   /** Returns the term whose page bounds also bound a sort key, if there is one. */
   private Optional<Term> termOf(Expression key) {
+    Optional<StrictCast> cast = StrictCast.of(key);
     if (NativeTypes.of(key.dataType()).isEmpty()) {
       return Optional.empty();
-    } else if (key instanceof Coalesce cast
-        && cast.children().size() == 2
-        && cast.children().last() instanceof VariantGet again) {
+    } else if (cast.isPresent()) {
       // A strict term rules out no page in which its cast may fail.
-      return added(cast.children().head(), Extraction.Kind.CAST)
+      return added(cast.get().value(), Extraction.Kind.CAST)
           .filter(
               value ->
-                  added(again.child(), Extraction.Kind.FAILURES)
+                  added(cast.get().again().child(), Extraction.Kind.FAILURES)
                       .filter(failed -> failed.at().equals(value.at()))
                       .isPresent())
           .map(value -> leaf.term(value).strict());

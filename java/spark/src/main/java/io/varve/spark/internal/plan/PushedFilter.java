@@ -3,6 +3,7 @@ package io.varve.spark.internal.plan;
 import io.varve.Filter;
 import io.varve.Term;
 import io.varve.ValueType;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Op;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -77,12 +78,13 @@ record PushedFilter(
           && Location.of(nullTest.child()).filter(place -> place.steps().isEmpty()).isPresent()) {
         notNull.add(test.get());
       } else {
-        required.ifPresent(term -> neverNull.add(term.column()));
+        required.ifPresent(term -> neverNull.add(term.spec().column()));
         pushed.add(orFailures(test.get(), translator.failures()));
       }
     }
     // Spark infers a null test for each column in a comparison, which would cost a column to read.
-    notNull.removeIf(test -> test.terms().allMatch(term -> neverNull.contains(term.column())));
+    notNull.removeIf(
+        test -> test.terms().allMatch(term -> neverNull.contains(term.spec().column())));
     pushed.addAll(notNull);
     return new PushedFilter(
         pushed.isEmpty() ? null : combine(Op.AND, pushed),
@@ -106,9 +108,9 @@ record PushedFilter(
    */
   private static boolean comparesTime(Filter test) {
     return Set.of(Op.IN, Op.LT, Op.LE, Op.GT, Op.GE).contains(test.op())
-        && test.term().path() != null
+        && test.term().spec().expr() instanceof Expr.Cast cast
         && Set.of(ValueType.DATE, ValueType.TIMESTAMP, ValueType.TIMESTAMP_NTZ)
-            .contains(test.term().type());
+            .contains(cast.type());
   }
 
   /** Returns a term that is not null in any row that passes the test, if there is one. */

@@ -1,15 +1,12 @@
 package io.varve.spark.internal.plan;
 
-import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.VariantParts;
 import io.varve.spark.internal.scan.NativeTypes;
 import java.util.Collection;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
@@ -114,7 +111,7 @@ record VariantCast(Location from, DataType type, boolean strict, Option<String> 
     }
     // A list in which a cast failed is not null itself.
     return isScalar()
-        ? new Coalesce(Scala.seq(List.of(value, again(failed.get()))))
+        ? StrictCast.build(value, again(failed.get()))
         : new If(new IsNull(failed.get()), value, again(failed.get()));
   }
 

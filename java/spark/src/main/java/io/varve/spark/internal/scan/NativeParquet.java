@@ -141,7 +141,7 @@ public final class NativeParquet implements FileFormat {
         Stream.concat(
                 Stream.of(required.fieldNames()).map(request::term),
                 request.filter() == null ? Stream.empty() : request.filter().terms())
-            .map(term -> term.column().split("\\.", 2)[0])
+            .map(term -> term.spec().column().split("\\.", 2)[0])
             .collect(Collectors.toSet());
     return new StructType(
         Stream.of(stored.fields())

@@ -2,6 +2,7 @@ package io.varve.spark.internal.scan;
 
 import io.varve.Term;
 import io.varve.internal.model.Mode;
+import io.varve.internal.model.TermSpec;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.spark.internal.host.PathCache;
 import io.varve.spark.internal.vectors.CBatch;
@@ -75,10 +76,11 @@ final class OutputColumns {
 
   /** Spark gets the strings of a path as a dictionary, also those inside its lists. */
   static Term forSpark(Term term, DataType type) {
-    boolean ofList = term.aggregate() != null && term.aggregate().member() != null;
+    TermSpec spec = term.spec();
+    boolean ofList = spec.aggregate() != null && spec.aggregate().member() != null;
     boolean hasText =
-        term.path() != null
-            && term.mode() != Mode.FAILURES
+        spec.path() != null
+            && spec.mode() != Mode.FAILURES
             && (ofList || type instanceof StringType || NativeTypes.of(type).isEmpty());
     return hasText ? term.dictionaryEncoded() : term;
   }

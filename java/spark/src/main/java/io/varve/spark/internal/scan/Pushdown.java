@@ -6,6 +6,7 @@ import io.varve.Term;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.Op;
 import io.varve.internal.model.PartialAggregate;
+import io.varve.internal.model.TermSpec;
 import io.varve.spark.internal.host.Shim;
 import java.io.Serializable;
 import java.util.HexFormat;
@@ -68,7 +69,7 @@ public record Pushdown(
 
   /** Whether a column holds the values whose cast failed, and so is null in nearly every row. */
   boolean isOfFailures(String column) {
-    Term term = term(column);
+    TermSpec term = term(column).spec();
     return term.mode() == Mode.FAILURES
         || (term.aggregate() != null && term.aggregate().kind() == PartialAggregate.Kind.APART);
   }

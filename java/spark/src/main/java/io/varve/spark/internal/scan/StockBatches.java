@@ -60,7 +60,7 @@ final class StockBatches implements PartitionReader<ColumnarBatch> {
       Expression value =
           expressions.of(
               term, pushdown.aggregatedTypes().getOrDefault(field.name(), field.dataType()));
-      PartialAggregate partial = term.aggregate();
+      PartialAggregate partial = term.spec().aggregate();
       if (partial != null && partial.member() != null) {
         exploded = value;
         StructField member = element(value).fields()[partial.member()];

@@ -2,9 +2,10 @@ package io.varve.spark.internal.scan;
 
 import io.varve.Filter;
 import io.varve.Term;
-import io.varve.internal.model.Form;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Op;
 import io.varve.internal.model.PartialAggregate;
+import io.varve.internal.model.TermSpec;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
 import java.util.List;
@@ -43,8 +44,9 @@ import scala.Option;
 record StockExpressions(StructType input, String zone) {
   /** Returns the expression that computes a term, with this type. */
   Expression of(Term term, DataType type) {
-    Expression column = column(term.column());
-    return term.path() == null ? column : new StockPaths(zone).of(term, column, term.path(), type);
+    TermSpec spec = term.spec();
+    Expression column = column(spec.column());
+    return spec.path() == null ? column : new StockPaths(zone).of(spec, column, spec.path(), type);
   }
 
   /** Returns a partial aggregate's value for a group of one row. */
@@ -68,7 +70,7 @@ record StockExpressions(StructType input, String zone) {
    */
   private Expression of(Filter filter, Expression element, int arrays) {
     StockPaths paths = new StockPaths(zone);
-    Term first = filter.terms().findFirst().orElseThrow();
+    TermSpec first = filter.terms().findFirst().orElseThrow().spec();
     if (filter.term() == null && filter.op() != Op.ANY) {
       List<Expression> parts =
           filter.children().stream().map(child -> of(child, element, arrays)).toList();
@@ -86,13 +88,13 @@ record StockExpressions(StructType input, String zone) {
       Expression test = Trees.lambda(of(filter.children().get(0), next, arrays + 1), List.of(next));
       return new ArrayExists(paths.elements(value, path), test, /* followThreeValuedLogic= */ true);
     }
+    TermSpec input = first.unwrapped();
     Expression tested =
-        path == null ? value : paths.of(first, value, path, StockPaths.scalarType(first));
-    return test(
-        filter,
-        first.form() == Form.LOWER
-            ? new Lower(tested)
-            : first.form() == Form.UPPER ? new Upper(tested) : tested);
+        path == null ? value : paths.of(input, value, path, StockPaths.scalarType(input));
+    if (first.expr() instanceof Expr.ChangeCase change) {
+      tested = change.upper() ? new Upper(tested) : new Lower(tested);
+    }
+    return test(filter, tested);
   }
 
   private Expression test(Filter filter, Expression term) {

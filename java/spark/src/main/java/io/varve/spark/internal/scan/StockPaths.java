@@ -1,8 +1,9 @@
 package io.varve.spark.internal.scan;
 
-import io.varve.Term;
 import io.varve.internal.model.Derived;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Mode;
+import io.varve.internal.model.TermSpec;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Trees;
 import io.varve.spark.internal.host.VariantParts;
@@ -39,7 +40,7 @@ record StockPaths(String zone) {
   private static final Pattern KEY_OR_ELEMENTS = Pattern.compile(QUOTED + "|\\[\\*\\]");
   private static final DataType VARIANT = DataTypes.VariantType;
 
-  /** Splits a path at each {@code []}. */
+  /** Splits a path at each {@code [*]}. */
   static List<String> betweenElements(String path) {
     List<String> parts = new ArrayList<>();
     int start = 1;
@@ -53,12 +54,14 @@ record StockPaths(String zone) {
     return parts;
   }
 
-  static DataType scalarType(Term term) {
-    return term.mode() == Mode.FAILURES ? VARIANT : DataType.fromDDL(term.type().toString());
+  static DataType scalarType(TermSpec term) {
+    return term.expr() instanceof Expr.Cast cast && term.mode() != Mode.FAILURES
+        ? DataType.fromDDL(cast.type().toString())
+        : VARIANT;
   }
 
   /** What a term takes from the value at {@code path}, for a column of this type. */
-  Expression of(Term term, Expression variant, String path, DataType type) {
+  Expression of(TermSpec term, Expression variant, String path, DataType type) {
     Expression subtree = get(variant, path, VARIANT);
     if (term.mode() == Mode.PRESENT) {
       return new If(
@@ -66,10 +69,11 @@ record StockPaths(String zone) {
     } else if (term.mode() == Mode.FAILURES) {
       Expression failed = failures(term, subtree);
       return type instanceof StructType ? VariantParts.split(failed) : failed;
-    } else if (term.derived() == null) {
+    }
+    if (!(term.expr() instanceof Expr.Derive derive)) {
       return get(variant, path, type);
     }
-    return switch (term.derived()) {
+    return switch (derive.function()) {
       case JSON -> Trees.toJson(subtree, zone);
       case SCHEMA -> Trees.schemaOf(subtree);
       case NEW_SCHEMA, LIST, MAP, STRUCT -> get(variant, path, type);
@@ -94,19 +98,19 @@ record StockPaths(String zone) {
    * Returns the values whose cast fails. For a nested type it returns all values, which is safe
    * since Spark casts them again.
    */
-  private Expression failures(Term term, Expression value) {
-    if (term.derived() != null && term.derived() != Derived.ELEMENTS) {
+  private Expression failures(TermSpec term, Expression value) {
+    if (term.expr() instanceof Expr.Derive derive && derive.function() != Derived.ELEMENTS) {
       return value;
     }
     Expression cast =
-        term.derived() == null
-            ? get(value, "$", DataType.fromDDL(term.type().toString()))
+        term.expr() instanceof Expr.Cast scalar
+            ? get(value, "$", DataType.fromDDL(scalar.type().toString()))
             : elements(value, "$");
     return new If(new IsNull(cast), value, Literal.create(null, VARIANT));
   }
 
   /** {@code items} is an array of Variants, or of a map's entries. */
-  private Expression structs(Term term, Expression items, DataType type) {
+  private Expression structs(TermSpec term, Expression items, DataType type) {
     NamedLambdaVariable item = Trees.newVariable(((ArrayType) items.dataType()).elementType());
     NamedLambdaVariable position = Trees.newVariable(DataTypes.IntegerType);
     boolean isEntry = item.dataType() instanceof StructType;
@@ -119,7 +123,7 @@ record StockPaths(String zone) {
                     ? new GetStructField(item, 0, Option.empty())
                     : Literal.create(null, DataTypes.StringType)));
     StructField[] fields = ((StructType) ((ArrayType) type).elementType()).fields();
-    for (Term member : term.members()) {
+    for (TermSpec member : term.members()) {
       values.add(of(member, value, member.path(), fields[values.size()].dataType()));
     }
     List<Expression> named = new ArrayList<>();

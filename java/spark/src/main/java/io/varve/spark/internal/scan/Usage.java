@@ -3,6 +3,7 @@ package io.varve.spark.internal.scan;
 import io.varve.Filter;
 import io.varve.Term;
 import io.varve.internal.advice.PathUse;
+import io.varve.internal.model.Expr;
 import io.varve.internal.model.Form;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.Op;
@@ -61,8 +62,9 @@ public final class Usage {
     BiConsumer<Stream<Term>, Function<Counts, LongAdder>> count =
         (terms, counter) ->
             terms
+                .map(Term::spec)
                 .filter(term -> term.path() != null && term.mode() != Mode.FAILURES)
-                .map(term -> term.with((PartialAggregate) null).with(Form.PLAIN))
+                .map(term -> term.unwrapped().with(Form.PLAIN).term())
                 .distinct()
                 .filter(term -> known.size() < MAX_TERMS || known.containsKey(term))
                 .map(term -> known.computeIfAbsent(term, unused -> new Counts()))
@@ -76,14 +78,16 @@ public final class Usage {
         pushdown.paths().values().stream()
             .filter(
                 term ->
-                    term.aggregate() == null
-                        || term.aggregate().kind() != PartialAggregate.Kind.FIRST
-                        || term.derived() != null),
+                    term.spec().aggregate() == null
+                        || term.spec().aggregate().kind() != PartialAggregate.Kind.FIRST
+                        || term.spec().expr() instanceof Expr.Derive),
         it -> it.selected);
     count.accept(tests.stream().map(Filter::term), it -> it.filtered);
     count.accept(
         tests.stream()
-            .filter(test -> test.op() == Op.IN && test.term().form() == Form.PLAIN)
+            .filter(
+                test ->
+                    test.op() == Op.IN && !(test.term().spec().expr() instanceof Expr.ChangeCase))
             .map(Filter::term),
         it -> it.lookedUp);
     LongAccumulator time = new Time(all);
