@@ -2,7 +2,7 @@
 
 use varve_variant::ScalarType;
 use varve_variant::cast::never_fails;
-use varve_variant::extract::{Extraction, Mode, Nesting, Target};
+use varve_variant::extract::{Extraction, Mode, Nested, Nesting, Target};
 
 use super::file::{FileNode, Structure};
 use super::route::{Group, Route};
@@ -18,10 +18,20 @@ pub struct Projection {
 impl Projection {
     pub fn new(route: &Route<'_>, extraction: &Extraction, group: Group<'_>) -> Result<Self> {
         let (Some((nested, start)), Some(typed)) = (route.members(extraction), route.typed) else {
-            return Ok(Self {
-                root: route.project(extraction, group),
-                rebuilds: route.rebuilds(extraction),
-            });
+            let rebuilds = route.rebuilds(extraction);
+            let root = match (extraction.nested(), route.typed) {
+                (Some(nested), Some(typed)) if rebuilds && extraction.mode != Mode::Failures => {
+                    let fields = typed.children().iter();
+                    let fields = fields.map(|field| of_field(field, nested, route, group));
+                    let typed = typed.with_children(fields.collect::<Result<_>>()?);
+                    let value = route.needed_value(extraction, group).cloned();
+                    route.wrap(
+                        route.group().with_children(value.into_iter().chain([typed]).collect()),
+                    )
+                }
+                _ => route.project(extraction, group),
+            };
+            return Ok(Self { root, rebuilds });
         };
         let is_failures = extraction.mode == Mode::Failures;
         let (mut members, mut rebuilds) = (None, is_failures);
@@ -55,6 +65,23 @@ impl Projection {
         }
         Ok(Self { root: route.wrap(end), rebuilds })
     }
+}
+
+/// Projects one field of an object that is exploded or cast to a map. It keeps what tells whether
+/// the field is there, and what the members read from it.
+fn of_field(
+    field: &FileNode,
+    nested: &Nested,
+    route: &Route<'_>,
+    group: Group<'_>,
+) -> Result<FileNode> {
+    let presence = Extraction { mode: Mode::Present, ..Extraction::WHOLE };
+    let mut projected = Route::from_group(field, route.metadata, &[])?.project(&presence, group);
+    for (_, member) in &nested.members {
+        let own = Route::from_group(field, route.metadata, &member.path.0)?;
+        projected = union(&projected, &Projection::new(&own, member, group)?.root);
+    }
+    Ok(projected)
 }
 
 /// Merges two projections of the same node.

@@ -167,6 +167,9 @@ impl<'a> Route<'a> {
     /// The Variant's group with only what an extraction needs, and without its metadata.
     pub fn project(&self, extraction: &Extraction, group: Group<'_>) -> FileNode {
         let typed = match self.typed {
+            Some(typed) if self.rebuilds(extraction) && extraction.mode == Mode::Present => {
+                Some(cheapest_branch(typed, group))
+            }
             Some(typed) if self.rebuilds(extraction) => Some(without_unused_values(typed, group)),
             typed => typed.filter(|typed| typed.leaf().is_some()).cloned(),
         };
@@ -211,6 +214,22 @@ impl<'a> Route<'a> {
             .iter()
             .rfold(end, |inner, outer| outer.with_children(vec![inner]))
     }
+}
+
+/// Returns a node with only the branch to its cheapest leaf, which is enough to tell where the node
+/// is null.
+fn cheapest_branch(node: &FileNode, group: Group<'_>) -> FileNode {
+    let cost = |leaf: &FileNode| {
+        let chunk = group.chunk(leaf).metadata;
+        chunk.uncompressed_size().saturating_add(chunk.num_values())
+    };
+    let costs = node
+        .children()
+        .iter()
+        .filter_map(|child| Some((child.leaves().into_iter().map(cost).min()?, child)));
+    let cheapest =
+        costs.min_by_key(|(cost, _)| *cost).map(|(_, child)| cheapest_branch(child, group));
+    node.with_children(cheapest.into_iter().collect())
 }
 
 /// Removes the `value` leaves that are all null, as most are in a well-shredded file, so that they

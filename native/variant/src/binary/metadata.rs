@@ -37,6 +37,7 @@ impl<'a> Metadata<'a> {
         })
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
@@ -72,7 +73,12 @@ impl<'a> Metadata<'a> {
         self.claims_sorted
     }
 
-    pub(super) fn is_ascii(&self) -> bool {
+    /// All the names, back to back.
+    pub(crate) fn name_bytes(&self) -> &'a [u8] {
+        self.names
+    }
+
+    pub(crate) fn is_ascii(&self) -> bool {
         self.names.is_ascii()
     }
 

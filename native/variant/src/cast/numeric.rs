@@ -55,10 +55,7 @@ pub fn to_double(scalar: Scalar<'_>) -> Option<f64> {
             Some(value.unscaled as i64 as f64 / Decimal::power_of_ten(value.scale) as i64 as f64)
         }
         Scalar::Decimal { value, .. } => match quotient(value) {
-            Some((digits, exponent)) => {
-                let power_of_two = f64::from_bits(((1023 + exponent) as u64) << 52);
-                Some((digits as f64 * power_of_two).copysign(value.unscaled.signum() as i32 as f64))
-            }
+            Some((digits, unit)) => Some(digits as f64 * unit),
             None => parse_scientific(value),
         },
         Scalar::Boolean(value) => Some(value.into()),
@@ -75,11 +72,7 @@ pub fn to_float(scalar: Scalar<'_>) -> Option<f32> {
     match scalar {
         Scalar::Int { value, .. } => Some(value as f32),
         Scalar::Decimal { value, .. } => match quotient(value) {
-            Some((digits, exponent)) => {
-                let power_of_two = f64::from_bits(((1023 + exponent) as u64) << 52);
-                let magnitude = (f64::from(digits as f32) * power_of_two) as f32;
-                Some(magnitude.copysign(value.unscaled.signum() as i32 as f32))
-            }
+            Some((digits, unit)) => Some((f64::from(digits as f32) * unit) as f32),
             None => parse_scientific(value),
         },
         Scalar::String(text) => {
@@ -89,26 +82,24 @@ pub fn to_float(scalar: Scalar<'_>) -> Option<f32> {
     }
 }
 
-/// Returns a decimal's magnitude as at least 62 binary digits, and the power of two to multiply
-/// them by. The last digit is set if more would follow, so that they round as the exact value does.
+/// Returns a decimal as at least 62 binary digits, and the power of two to multiply them by. The
+/// last digit is set if more would follow, so that they round as the exact value does.
 #[inline]
-fn quotient(value: Decimal) -> Option<(i64, i32)> {
+fn quotient(value: Decimal) -> Option<(i64, f64)> {
     // Ten to the scale is this times a power of two. It fits up to a scale of 27.
     let divisor = u64::try_from(Decimal::power_of_ten(value.scale) >> value.scale).ok()?;
     let dividend = value.unscaled.unsigned_abs();
-    let shift = 62 + divisor.ilog2() as i32 - dividend.checked_ilog2()? as i32;
-    let dividend = dividend << u32::try_from(shift).ok()?;
+    let shift = (62 + divisor.ilog2()).checked_sub(dividend.checked_ilog2().unwrap_or(0))?;
+    let dividend = dividend << shift;
     let digits = (dividend / u128::from(divisor)) as i64;
-    let is_inexact = digits as u128 * u128::from(divisor) != dividend;
-    Some((digits | i64::from(is_inexact), -shift - i32::from(value.scale)))
+    let digits = digits | i64::from(digits as u128 * u128::from(divisor) != dividend);
+    let unit = f64::from_bits(u64::from(1023 - shift - u32::from(value.scale)) << 52);
+    Some((if value.unscaled < 0 { -digits } else { digits }, unit))
 }
 
 #[cold]
 fn parse_scientific<F: FromStr>(value: Decimal) -> Option<F> {
-    match value.unscaled {
-        0 => "0".parse().ok(),
-        unscaled => format!("{unscaled}e-{}", value.scale).parse().ok(),
-    }
+    format!("{}e-{}", value.unscaled, value.scale).parse().ok()
 }
 
 pub fn to_decimal(

@@ -43,6 +43,12 @@ pub fn extract_dense(
         let is_json = extraction.target == Target::Json;
         return texts(printer, len, is_json, settings).inspect(|texts| count(texts));
     }
+    if let Some(nested) = extraction.nested().filter(|nested| nested.needs_only_keys())
+        && let Some(metadata) = usable_metadata()
+        && let Some(keys) = column.object_keys(rows.clone(), metadata, &settings.reservation)?
+    {
+        return nested.of_keys(keys, settings);
+    }
     let values = column.rebuild(rows, metadata, &settings.reservation)?;
     count(&values);
     if extraction.target == Target::Variant
@@ -98,7 +104,7 @@ fn texts(
                 Printed::Missing | Printed::Scalar(Scalar::Null) => return Ok(false),
                 Printed::Scalar(scalar) => {
                     match cast(scalar, ScalarType::String, locale, &mut scratch) {
-                        Some(Scalar::String(text)) => writer.text(text)?,
+                        Some(Scalar::String(text)) => writer.text(text, text.len())?,
                         _ => return Ok(false),
                     }
                 }

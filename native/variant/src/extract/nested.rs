@@ -17,6 +17,7 @@ use crate::column::{
     ByteColumn, BytesBuilder, ListColumn, TYPED_VALUE, VALUE, as_text, child_of, present_within,
     rows_of_elements, string_dictionary,
 };
+use crate::shred::ObjectKeys;
 use crate::{Error, Result, Scalar};
 
 /// The Arrow structure that an object or an array is converted to. Any other value gives null, or
@@ -242,6 +243,19 @@ impl Nested {
         }
         let gathered = Gathered { nulls: typed.nulls().cloned(), offsets, keys: None, columns };
         self.assemble(gathered, &settings).map(Some)
+    }
+
+    /// Whether the result has nothing but each container's keys and positions.
+    pub(super) fn needs_only_keys(&self) -> bool {
+        self.nesting == Nesting::Explode && self.members.is_empty()
+    }
+
+    /// Builds a result that [`Self::needs_only_keys`].
+    pub(super) fn of_keys(&self, keys: ObjectKeys, settings: &Settings) -> Result<ArrayRef> {
+        let ObjectKeys { names, offsets, nulls } = keys;
+        let (offsets, keys) =
+            (OffsetBuffer::new(offsets.into()), Some(as_text(names.finish(None)?)));
+        self.assemble(Gathered { nulls, offsets, keys, columns: Vec::new() }, settings)
     }
 
     fn assemble(&self, gathered: Gathered, settings: &Settings) -> Result<ArrayRef> {

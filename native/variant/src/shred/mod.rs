@@ -20,7 +20,7 @@ pub use packed::{Packed, packed_width};
 pub use rebuild::{
     DenseColumn, DenseGroup, DenseTyped, Positions, leaf_type, rebuild, rebuild_values,
 };
-pub(crate) use rebuild::{Printed, RowPrinter};
+pub(crate) use rebuild::{ObjectKeys, Printed, RowPrinter};
 use residual::{FieldNames, decode_residual};
 pub use shape::{Pins, Shape};
 pub use shredder::{Shredded, Shredder, TypedValues};

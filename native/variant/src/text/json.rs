@@ -6,6 +6,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::Locale;
 use super::print::{self, append};
 use crate::binary::{Array, Metadata, Object, Value, Visitor, basic, utf8, walk_within};
+use crate::copy::append_first;
 use crate::{Error, Result, Scalar};
 
 /// The text is limited because long keys that many objects share can make a small value print at an
@@ -15,6 +16,11 @@ const MAX_TEXT_BYTES: usize = i32::MAX as usize;
 /// Appends a value as Spark's `to_json` prints it.
 pub fn write_json(out: &mut Vec<u8>, metadata: &[u8], value: &[u8], locale: &Locale) -> Result<()> {
     JsonWriter::new(out, locale).value(&Metadata::new(metadata)?, value, 0)
+}
+
+/// Whether all the keys are ASCII and need no escapes, so that they can be printed as they are.
+pub(crate) fn has_plain_keys(metadata: &Metadata<'_>) -> bool {
+    metadata.is_ascii() && first_to_escape(metadata.name_bytes()).is_none()
 }
 
 #[inline(always)]
@@ -31,28 +37,30 @@ fn first_to_escape(text: &[u8]) -> Option<usize> {
 pub(crate) struct JsonWriter<'a> {
     out: &'a mut Vec<u8>,
     locale: &'a Locale,
+    /// Whether [`has_plain_keys`] is known to hold for the metadata.
+    pub plain_keys: bool,
 }
 
 impl<'a> JsonWriter<'a> {
     pub fn new(out: &'a mut Vec<u8>, locale: &'a Locale) -> Self {
-        Self { out, locale }
+        Self { out, locale, plain_keys: false }
     }
 
     /// Prints encoded bytes. `depth` is the number of containers around them.
     #[inline]
     pub fn value(&mut self, metadata: &Metadata<'_>, bytes: &[u8], depth: usize) -> Result<()> {
-        let mut printer = Printer { writer: JsonWriter::new(self.out, self.locale), metadata };
+        let mut printer = Printer { writer: JsonWriter { out: self.out, ..*self }, metadata };
         match bytes.first() {
             Some(header) if header & 3 < basic::OBJECT => printer.scalar(bytes),
             _ => walk_within(bytes, depth, &mut printer).map(drop),
         }
     }
 
-    /// Appends text that is JSON already.
+    /// Appends the first `len` of `bytes`, which are text already.
     #[inline(always)]
-    pub fn text(&mut self, json: &[u8]) -> Result<()> {
-        self.make_room(json.len())?;
-        self.out.extend_from_slice(json);
+    pub fn text(&mut self, bytes: &[u8], len: usize) -> Result<()> {
+        self.make_room(len)?;
+        append_first(self.out, bytes, len);
         Ok(())
     }
 
@@ -78,6 +86,20 @@ impl<'a> JsonWriter<'a> {
     pub fn key(&mut self, name: &[u8]) -> Result<()> {
         self.string(name)?;
         self.out.push(b':');
+        Ok(())
+    }
+
+    /// Prints the key that has an id.
+    #[inline(always)]
+    pub fn key_of(&mut self, metadata: &Metadata<'_>, id: usize) -> Result<()> {
+        let (bytes, len) = metadata.name_onward(id)?;
+        if !self.plain_keys {
+            return self.key(&bytes[..len]);
+        }
+        self.make_room(len)?;
+        self.out.push(b'"');
+        append_first(self.out, bytes, len);
+        self.out.extend_from_slice(b"\":");
         Ok(())
     }
 
@@ -174,6 +196,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Visitor<'a> for Printer<'_> {
+    #[inline]
     fn scalar(&mut self, bytes: &'a [u8]) -> Result<()> {
         self.writer.scalar(Value::scalar(bytes)?)
     }
@@ -186,11 +209,15 @@ impl<'a> Visitor<'a> for Printer<'_> {
         self.writer.open(b'[')
     }
 
+    #[inline(always)]
     fn member(&mut self, index: usize, id: Option<usize>) -> Result<()> {
         if index > 0 {
             self.writer.end_member()?;
         }
-        id.map_or(Ok(()), |id| self.writer.key(self.metadata.name(id)?))
+        match id {
+            Some(id) => self.writer.key_of(self.metadata, id),
+            None => Ok(()),
+        }
     }
 
     fn close(&mut self, is_object: bool) -> Result<()> {

@@ -14,8 +14,8 @@ pub mod print;
 mod schema;
 mod zone;
 
-pub(crate) use json::JsonWriter;
 pub use json::write_json;
+pub(crate) use json::{JsonWriter, has_plain_keys};
 pub use like::{Case, Like};
 pub use locale::{Host, Locale};
 pub use schema::{caseless, decimal_digits, write_schema};

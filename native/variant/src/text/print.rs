@@ -14,7 +14,7 @@ pub fn scalar(out: &mut Vec<u8>, scalar: Scalar<'_>, locale: &Locale) {
         Scalar::Int { value, .. } => {
             out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes())
         }
-        Scalar::Decimal { value, .. } => decimal(out, value.without_trailing_zeros()),
+        Scalar::Decimal { value, .. } => decimal(out, value),
         Scalar::Float(_) | Scalar::Double(_) if let Some(text) = locale.print_float(scalar) => {
             out.extend_from_slice(text.as_bytes())
         }
@@ -47,19 +47,24 @@ pub(super) fn append(out: &mut Vec<u8>, text: std::fmt::Arguments<'_>) {
     let _ = out.write_fmt(text);
 }
 
+/// Prints a decimal without the zeros that end its fraction. A shredded column has many, since all
+/// its values have one scale.
 fn decimal(out: &mut Vec<u8>, value: Decimal) {
     if value.unscaled < 0 {
         out.push(b'-');
     }
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(value.unscaled.unsigned_abs()).as_bytes();
+    let (mut buffer, magnitude) = (itoa::Buffer::new(), value.unscaled.unsigned_abs());
+    let digits = match u64::try_from(magnitude) {
+        Ok(small) => buffer.format(small).as_bytes(),
+        Err(_) => buffer.format(magnitude).as_bytes(),
+    };
     let scale = usize::from(value.scale);
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
     out.extend_from_slice(if whole.is_empty() { b"0" } else { whole });
-    if scale > 0 {
+    if let Some(last) = fraction.iter().rposition(|digit| *digit != b'0') {
         out.push(b'.');
         out.resize(out.len() + scale - fraction.len(), b'0');
-        out.extend_from_slice(fraction);
+        out.extend_from_slice(&fraction[..=last]);
     }
 }
 

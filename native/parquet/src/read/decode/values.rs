@@ -183,9 +183,9 @@ impl Values {
                         buffers.len() - 1
                     });
                 views.extend(
-                    indexes.map(|index| plain.range(index)).map(|range| {
-                        view(&bytes[range.clone()], buffer as u32, range.start as u32)
-                    }),
+                    indexes
+                        .map(|index| plain.range(index))
+                        .map(|range| view(bytes, range, buffer as u32)),
                 );
             }
         }
@@ -244,13 +244,17 @@ fn binary_views(
 
 /// Builds a view as Arrow's `make_view` does. That function is not inlined.
 #[inline(always)]
-fn view(value: &[u8], buffer: u32, offset: u32) -> u128 {
-    match value.first_chunk().filter(|_| value.len() > 12) {
-        Some(prefix) => [value.len() as u32, u32::from_le_bytes(*prefix), buffer, offset]
-            .iter()
-            .rfold(0, |view, word| view << 32 | u128::from(*word)),
-        None => make_view(value, buffer, offset),
-    }
+fn view(bytes: &[u8], range: Range<usize>, buffer: u32) -> u128 {
+    let (value, len) = (&bytes[range.clone()], range.len());
+    let Some(head) = bytes[range.start..].first_chunk() else {
+        return make_view(value, buffer, range.start as u32);
+    };
+    let head = u128::from_le_bytes(*head);
+    let content = match len {
+        ..=12 => head & ((1 << (8 * len)) - 1),
+        _ => u128::from(head as u32) | u128::from(buffer) << 32 | (range.start as u128) << 64,
+    };
+    content << 32 | len as u128
 }
 
 #[inline]
@@ -322,6 +326,18 @@ fn finish_fixed(
                 Decimal128Array::new(values.into(), nulls).with_data_type(data_type),
             ));
         }
+        (ScalarType::Decimal { .. }, Some(width @ 1..=16), _)
+            if leaf.physical == Physical::FIXED_LEN_BYTE_ARRAY =>
+        {
+            let dense = bytes.chunks_exact(width).map(big_endian);
+            let values = match &nulls {
+                Some(nulls) => spread_from(dense, nulls),
+                None => dense.collect(),
+            };
+            return Ok(Arc::new(
+                Decimal128Array::new(values.into(), nulls).with_data_type(data_type),
+            ));
+        }
         (ScalarType::Int8, Some(4), nulls) if !leaf.unsigned => {
             map(&bytes, nulls, |wide: i32| wide as i8).into()
         }
@@ -344,6 +360,20 @@ fn finish_fixed(
     Ok(make_array(
         ArrayData::builder(data_type).len(slots).add_buffer(buffer).nulls(nulls).build()?,
     ))
+}
+
+/// Reads a two's-complement number of 1 to 16 bytes.
+#[inline(always)]
+fn big_endian(bytes: &[u8]) -> i128 {
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(first), Some(last)) => {
+            i128::from(i64::from_be_bytes(*first)) << (8 * (bytes.len() - 8))
+                | i128::from(u64::from_be_bytes(*last))
+        }
+        _ => bytes
+            .iter()
+            .fold(i128::from(bytes[0] as i8 >> 7), |sum, byte| sum << 8 | i128::from(*byte)),
+    }
 }
 
 /// Converts values one by one, for the types whose Arrow layout differs from Parquet's.

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use crate::Malformed;
 use crate::binary::{EMPTY_METADATA, Metadata, MetadataCache};
 use crate::column::ByteColumn;
+use crate::text::has_plain_keys;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -25,8 +26,8 @@ pub struct FieldIds<'a> {
     column: Option<&'a ByteColumn>,
     /// Gives each metadata's entry.
     cache: MetadataCache<'a>,
-    /// Each entry's metadata, and its identity.
-    entries: Vec<(Metadata<'a>, u32)>,
+    /// Each entry's metadata, its identity, and whether its keys are plain.
+    entries: Vec<(Metadata<'a>, u32, bool)>,
     ids: Vec<u32>,
 }
 
@@ -35,6 +36,8 @@ pub struct RowKeys<'a> {
     pub metadata: &'a Metadata<'a>,
     /// Rows that have the same number here have the same metadata.
     pub identity: u32,
+    /// Whether all the keys are ASCII and need no escapes in JSON.
+    pub are_plain: bool,
     ids: &'a [u32],
 }
 
@@ -81,7 +84,7 @@ impl<'a> FieldIds<'a> {
                 self.ids[start + *key as usize] = id as u32;
             }
         }
-        self.entries.push((metadata, row as u32));
+        self.entries.push((metadata, row as u32, has_plain_keys(&metadata)));
         Ok(self.entries.len() as u32 - 1)
     }
 
@@ -93,8 +96,9 @@ impl<'a> FieldIds<'a> {
 
     #[inline(always)]
     pub fn keys(&self, entry: u32) -> RowKeys<'_> {
-        let ((metadata, identity), width) = (&self.entries[entry as usize], self.keys.0.len());
-        RowKeys { metadata, identity: *identity, ids: &self.ids[entry as usize * width..] }
+        let (metadata, identity, are_plain) = &self.entries[entry as usize];
+        let ids = &self.ids[entry as usize * self.keys.0.len()..];
+        RowKeys { metadata, identity: *identity, are_plain: *are_plain, ids }
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::dense::{DenseColumn, DenseGroup, Objects, Typed};
+use super::cursor::{Cursor, Field, ObjectCursor, Part};
+use super::dense::DenseColumn;
 use super::field_ids::{FieldIds, RowKeys};
-use super::positions::Positions;
 use crate::binary::{Value, encoded};
-use crate::column::{ByteColumn, ScalarColumn};
+use crate::column::ByteColumn;
 use crate::shred::decode_residual;
 use crate::shred::residual::{ResidualCache, ResidualField};
-use crate::text::{JsonWriter, Locale};
-use crate::{Decimal, Malformed, Result, Scalar};
+use crate::text::JsonWriter;
+use crate::{Malformed, Result, Scalar};
 
 /// Prints some rows in order. An object's keys come in UTF-8 order.
 pub struct RowPrinter<'a> {
@@ -64,159 +64,11 @@ impl<'a> RowPrinter<'a> {
             }
             _ => {
                 let (keys, residuals) = (self.field_ids.keys(entry), &mut self.residuals);
+                writer.plain_keys = keys.are_plain;
                 let mut row = Row { keys, residuals, others: &mut self.others, writer };
                 row.print(part, 0).map(|()| Printed::Container)
             }
         }
-    }
-}
-
-/// Steps through the values of some positions.
-struct Next<'a> {
-    positions: &'a Positions,
-    index: usize,
-}
-
-impl<'a> Next<'a> {
-    fn new(positions: &'a Positions, slots: &Range<usize>) -> Self {
-        Self { positions, index: positions.within(slots).values.start }
-    }
-
-    /// Returns the index of a slot's value, if it has one. Slots must come in order.
-    #[inline(always)]
-    fn take(&mut self, slot: usize) -> Option<usize> {
-        if self.positions.get(self.index) != Some(slot) {
-            return None;
-        }
-        self.index += 1;
-        Some(self.index - 1)
-    }
-}
-
-/// Steps through the slots of a group.
-struct Cursor<'a> {
-    values: Option<(Next<'a>, &'a ByteColumn)>,
-    typed: Option<(Next<'a>, TypedCursor<'a>)>,
-    first_conflict: Option<usize>,
-}
-
-enum TypedCursor<'a> {
-    Scalars(&'a ScalarColumn),
-    Objects(Box<ObjectCursor<'a>>),
-    Arrays(&'a [u32], Box<Cursor<'a>>),
-}
-
-struct ObjectCursor<'a> {
-    node: &'a Objects,
-    /// Each field, with its key as JSON.
-    fields: Vec<(Vec<u8>, Cursor<'a>)>,
-    residuals: Option<(Next<'a>, &'a ByteColumn)>,
-    /// The positions of each object's fields in turn, and where each object's positions end.
-    members: Vec<u32>,
-    ends: Vec<u32>,
-    first_object: usize,
-}
-
-/// What a slot holds.
-enum Part<'c, 'a> {
-    Missing,
-    Encoded(&'a [u8]),
-    Scalar(Scalar<'a>),
-    Object(&'c mut ObjectCursor<'a>, usize),
-    Array(&'c mut Cursor<'a>, Range<usize>),
-}
-
-impl<'a> Cursor<'a> {
-    fn new(group: &'a DenseGroup, slots: &Range<usize>) -> Result<Self> {
-        let typed = group.typed.as_ref().map(|(own, typed)| -> Result<_> {
-            let values = own.within(slots).values;
-            let cursor = match typed {
-                Typed::Scalars(column) => TypedCursor::Scalars(column),
-                Typed::Objects(node) => {
-                    TypedCursor::Objects(ObjectCursor::new(node, &values)?.into())
-                }
-                Typed::Arrays(bounds, elements) => {
-                    let range = bounds[values.start] as usize..bounds[values.end] as usize;
-                    TypedCursor::Arrays(bounds, Self::new(elements, &range)?.into())
-                }
-            };
-            Ok((Next::new(own, slots), cursor))
-        });
-        Ok(Self {
-            values: group.values.as_ref().map(|(own, column)| (Next::new(own, slots), column)),
-            typed: typed.transpose()?,
-            first_conflict: group.conflicts.get(group.conflicts.within(slots).values.start),
-        })
-    }
-
-    #[inline(always)]
-    fn take(&mut self, slot: usize) -> Result<Part<'_, 'a>, Malformed> {
-        if let Some((next, typed)) = &mut self.typed
-            && let Some(index) = next.take(slot)
-        {
-            return match typed {
-                _ if self.first_conflict == Some(slot) => Err(Malformed::Conflict),
-                TypedCursor::Scalars(column) => match column.value(index) {
-                    Scalar::Decimal { value, .. }
-                        if !Decimal::fits(value.unscaled, Decimal::MAX_DIGITS) =>
-                    {
-                        Err(Malformed::Decimal)
-                    }
-                    scalar => Ok(Part::Scalar(scalar)),
-                },
-                TypedCursor::Objects(objects) => Ok(Part::Object(objects, index)),
-                TypedCursor::Arrays(bounds, elements) => {
-                    Ok(Part::Array(elements, bounds[index] as usize..bounds[index + 1] as usize))
-                }
-            };
-        }
-        Ok(take_bytes(&mut self.values, slot).map_or(Part::Missing, Part::Encoded))
-    }
-}
-
-#[inline(always)]
-fn take_bytes<'a>(
-    values: &mut Option<(Next<'a>, &'a ByteColumn)>,
-    slot: usize,
-) -> Option<&'a [u8]> {
-    let (next, column) = values.as_mut()?;
-    Some(column.value(next.take(slot)?))
-}
-
-impl<'a> ObjectCursor<'a> {
-    fn new(node: &'a Objects, objects: &Range<usize>) -> Result<Self> {
-        let parts = || {
-            let numbered = (0u32..).zip(&node.fields);
-            numbered.flat_map(|(at, field)| field.slots_within(objects).map(move |own| (at, own)))
-        };
-        let mut ends = vec![0u32; objects.len()];
-        parts().for_each(|(_, own)| own.pair(0..own.len(), &mut ends, |_, count| *count += 1));
-        let mut total = 0;
-        ends.iter_mut().for_each(|count| (*count, total) = (total, total + *count));
-        let mut members = vec![0; total as usize];
-        for (position, own) in parts() {
-            own.pair(0..own.len(), &mut ends, |_, end| {
-                members[*end as usize] = position;
-                *end += 1;
-            });
-        }
-        let locale = Locale::default();
-        let field = |(position, field)| {
-            let mut key = Vec::new();
-            JsonWriter::new(&mut key, &locale).key(node.names.get(position))?;
-            Ok((key, Cursor::new(field, objects)?))
-        };
-        Ok(Self {
-            node,
-            fields: node.fields.iter().enumerate().map(field).collect::<Result<_>>()?,
-            residuals: node
-                .residuals
-                .as_ref()
-                .map(|(own, column)| (Next::new(own, objects), column)),
-            members,
-            ends,
-            first_object: objects.start,
-        })
     }
 }
 
@@ -242,19 +94,17 @@ impl Row<'_, '_> {
     }
 
     fn object(&mut self, objects: &mut ObjectCursor<'_>, index: usize, depth: usize) -> Result<()> {
-        let ObjectCursor { node, fields, residuals, members, ends, first_object } = objects;
-        let own = index - *first_object;
-        let start = own.checked_sub(1).map_or(0, |before| ends[before]);
-        let mut shredded = &members[start as usize..ends[own] as usize];
+        let ObjectCursor { node, fields, members } = objects;
+        let (mut shredded, residual) = members.take(index);
         let mut print_field = |row: &mut Self, position: u32| {
-            let (key, field) = &mut fields[position as usize];
+            let Field { key: (key, len), values } = &mut fields[position as usize];
             row.keys.id(node.keys[position as usize])?;
-            row.writer.text(key)?;
-            row.print(field.take(index)?, depth)?;
+            row.writer.text(key, *len)?;
+            row.print(values.take(index)?, depth)?;
             row.writer.end_member()
         };
         self.writer.open(b'{')?;
-        if let Some(bytes) = take_bytes(residuals, index) {
+        if let Some(bytes) = residual {
             let (residual, metadata) = (decode_residual(bytes)?, self.keys.metadata);
             let first = self.others.len();
             let order =
@@ -272,7 +122,7 @@ impl Row<'_, '_> {
                 let value = encoded(residual.values.element(other.index as usize)?)?;
                 // Fields that share their bytes could print at any length.
                 unread = unread.checked_sub(value.len()).ok_or(Malformed::Overlap)?;
-                self.writer.key(metadata.name(other.id as usize)?)?;
+                self.writer.key_of(metadata, other.id as usize)?;
                 self.writer.value(metadata, value, depth)?;
                 self.writer.end_member()?;
             }

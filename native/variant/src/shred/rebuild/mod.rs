@@ -6,12 +6,15 @@
 //!
 //! Variant bytes are made a block of rows at a time, in two passes over the leaves. `measure` finds
 //! the size of every value, and `scatter` writes each where it will stay. `json` prints the rows
-//! without making their bytes. Both use `field_ids` to find the shredded keys in a row's metadata.
+//! without making their bytes, and `keys` lists only their keys. Those two follow a `cursor`. All
+//! use `field_ids` to find the shredded keys in a row's metadata.
 
+mod cursor;
 mod dense;
 mod field_ids;
 mod from_arrow;
 mod json;
+mod keys;
 mod measure;
 mod positions;
 mod scatter;
@@ -24,6 +27,7 @@ use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::{DataType, TimeUnit};
 pub use dense::{DenseColumn, DenseGroup, DenseTyped};
 pub(crate) use json::{Printed, RowPrinter};
+pub(crate) use keys::ObjectKeys;
 pub use positions::Positions;
 
 use self::field_ids::FieldIds;
