@@ -159,7 +159,10 @@ impl LeafSet {
             )));
         }
         let is_nested = extraction.nested().is_some();
-        if is_nested && extraction.mode == Mode::Failures && !may_fail(&route, extraction, group)? {
+        if extraction.mode == Mode::Failures
+            && (is_nested || route.rebuilds(extraction))
+            && !may_fail(&route, extraction, group)?
+        {
             return Ok(Self::of(LeafSetKind::Nothing));
         }
         *match route.cost(extraction, group) {

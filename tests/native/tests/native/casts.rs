@@ -2,12 +2,15 @@
 //! the errors, and the types that Spark lacks.
 
 use arrow::array::AsArray;
+use proptest::prelude::*;
 use varve_parquet::read::{Form, Request, TermSpec};
 use varve_tests::{json_options, select};
+use varve_variant::cast::cast;
 use varve_variant::extract::Mode;
-use varve_variant::text::{Host, Zone};
-use varve_variant::{Scalar, Timestamp};
+use varve_variant::text::{Host, Locale, Zone};
+use varve_variant::{Decimal, Scalar, ScalarType, Timestamp};
 
+use crate::model::seeded;
 use crate::support::*;
 
 #[test]
@@ -131,5 +134,34 @@ fn a_cast_rounds_where_and_as_often_as_spark_does() {
     ] {
         let (file, _) = write_json(&[&format!("{text:?}")], "");
         assert_eq!(read(&file, path("$", type_name)), [expected], "{text}");
+    }
+}
+
+/// Decimals of any length, and those next to the middle between two floats or two doubles.
+fn decimals() -> impl Strategy<Value = Decimal> {
+    let any_length = (any::<i128>(), 0u8..=38, 0u8..=38).prop_map(|(digits, precision, scale)| {
+        Decimal::new(digits % Decimal::power_of_ten(precision), scale)
+    });
+    let near_a_tie = (any::<u64>(), prop::sample::select(vec![25, 54]), 0u8..=28, -1i128..=1)
+        .prop_map(|(random, bits, scale, off)| {
+            let tie = i128::from(random >> (64 - bits) | 1 << (bits - 1) | 1);
+            Decimal::new(tie * 5i128.pow(scale.into()) + off, scale)
+        });
+    prop_oneof![any_length, near_a_tie]
+}
+
+proptest! {
+    #![proptest_config(seeded(20_000))]
+
+    /// Java's `BigDecimal` converts through its text.
+    #[test]
+    fn a_decimal_becomes_the_float_and_the_double_that_its_text_does(value in decimals()) {
+        let text = format!("{}e-{}", value.unscaled, value.scale);
+        let as_text = |target| {
+            let (locale, mut scratch) = (Locale::default(), Vec::new());
+            format!("{:?}", cast(Scalar::decimal(value, 38), target, &locale, &mut scratch).unwrap())
+        };
+        prop_assert_eq!(as_text(ScalarType::Double), format!("{:?}", Scalar::Double(text.parse().unwrap())));
+        prop_assert_eq!(as_text(ScalarType::Float), format!("{:?}", Scalar::Float(text.parse().unwrap())));
     }
 }

@@ -18,6 +18,7 @@ mod pages;
 mod path_cache;
 mod properties;
 mod pruning;
+mod rebuild;
 mod result_size;
 mod shredding;
 mod statistics;
