@@ -9,6 +9,7 @@ use varve_variant::path::{Path, Step};
 use varve_variant::shred::Pins;
 
 use crate::context::CONTEXT;
+use crate::copy::Fill;
 use crate::failure::Result;
 use crate::handles::{self, Exclusive};
 use crate::kernels::survey_paths;
@@ -28,6 +29,7 @@ pub enum Command {
     Profile(i64),
     SurveyPaths(i64),
     BatchRows(i64),
+    Fill(Fill),
     ReturnedUntil(i64),
     ParseType(String),
     ParsePath(String),
@@ -73,6 +75,7 @@ impl Command {
                 Exclusive::<Reader>::with(handle, |reader| Ok(reader.fetch_ahead()?))?;
                 Value::Null
             }
+            Self::Fill(fill) => json!(handles::register(|| fill.run())?),
             Self::BatchRows(handle) => json!(handles::get::<StructArray>(handle)?.len()),
             Self::ReturnedUntil(handle) => {
                 json!(Exclusive::<Reader>::inspect(handle, |reader| Ok(reader.returned_until()))?)

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock};
 
-use varve_parquet::read::{FooterCache, PathCache};
+use varve_parquet::read::{FileScan, FooterCache, PathCache};
 use varve_parquet::write::WriteBudget;
 use varve_variant::Scalar;
 use varve_variant::text::{Host, Zone};
@@ -20,6 +20,12 @@ pub struct Context {
     /// The footer cache. Java sets its size before the first read.
     pub footers: OnceLock<Arc<FooterCache>>,
     pub paths: Arc<PathCache>,
+}
+
+impl Context {
+    pub fn with_caches(&self, scan: FileScan) -> FileScan {
+        FileScan { cache: self.footers.get().cloned(), paths: Some(self.paths.clone()), ..scan }
+    }
 }
 
 #[derive(Debug, Default)]

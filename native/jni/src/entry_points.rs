@@ -18,6 +18,7 @@ use varve_parquet::write::Options;
 use crate::cdata;
 use crate::commands::Command;
 use crate::context::CONTEXT;
+use crate::copy::CopyCall;
 use crate::failure::Result;
 use crate::guard::guard;
 use crate::handles::{self, Exclusive};
@@ -39,11 +40,7 @@ extern "system" fn on_load(_: *mut jni::sys::JavaVM, _: *mut std::ffi::c_void) -
 }
 
 fn file_scan(json: &[u8]) -> Result<FileScan> {
-    Ok(FileScan {
-        cache: CONTEXT.footers.get().cloned(),
-        paths: Some(CONTEXT.paths.clone()),
-        ..from_slice(json)?
-    })
+    Ok(CONTEXT.with_caches(from_slice(json)?))
 }
 
 /// Does the work on our own stack, and gives its result as JSON.
@@ -143,7 +140,7 @@ extern "system" fn open_writer<'l>(
                 _ => unsafe { cdata::import_fields(schema) }?,
             };
             let mut options: Options = from_slice(&options)?;
-            if options.deferred_json {
+            if options.has_host_parser {
                 options.host_parser = Some(Arc::new(parser));
             }
             options.budget = CONTEXT.write_budget.clone();
@@ -169,6 +166,26 @@ extern "system" fn write<'l>(
                 Ok(writer.write(&batch, rows.as_deref())? as i64)
             })
         })
+    })
+}
+
+#[unsafe(export_name = "Java_io_varve_internal_jni_Native_copy")]
+extern "system" fn copy<'l>(
+    mut env: EnvUnowned<'l>,
+    _: JClass<'l>,
+    request: JByteArray<'l>,
+    rows: JIntArray<'l>,
+    positions: JLongArray<'l>,
+    source: JObject<'l>,
+) -> JByteArray<'l> {
+    guard(&mut env, |env| {
+        let request = env.convert_byte_array(&request)?;
+        let rows: Vec<_> =
+            numbers!(env, rows).into_iter().flatten().map(|it| it as usize).collect();
+        let positions: Vec<_> =
+            numbers!(env, positions).into_iter().flatten().map(|it| it as u64).collect();
+        let source = Box::new(Stream::new(env, &source)?);
+        answer(env, || from_slice::<CopyCall>(&request)?.run(source, &rows, &positions))
     })
 }
 

@@ -10,6 +10,7 @@ mod arrow_java;
 mod cdata;
 mod commands;
 mod context;
+mod copy;
 mod entry_points;
 mod failure;
 mod guard;

@@ -25,7 +25,7 @@ impl LazyWriter {
         Ok(this)
     }
 
-    fn open(&mut self, batch: Option<&StructArray>) -> Result<&mut Writer> {
+    pub fn open(&mut self, batch: Option<&StructArray>) -> Result<&mut Writer> {
         if let Some((options, fields, sink)) = self.waiting.take() {
             self.writer =
                 Some(Writer::new(options, batch.map_or(&fields, StructArray::fields), sink)?);

@@ -28,7 +28,7 @@ impl Write for MemorySink {
     }
 }
 
-struct MemorySource(Bytes);
+pub struct MemorySource(pub Bytes);
 
 impl Source for MemorySource {
     fn read(&self, position: u64, len: usize) -> io::Result<Vec<u8>> {

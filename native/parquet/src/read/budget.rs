@@ -22,6 +22,18 @@ pub fn expected_bytes(chunk: Chunk<'_>) -> f64 {
     chunk.metadata.uncompressed_size() as f64 + elements as f64 * BYTES_PER_ENTRY as f64
 }
 
+impl MemoryLimits {
+    /// The limits for each of some leaves that are read together, `bytes` of values at a time.
+    pub fn for_one_of(leaves: usize, bytes: usize) -> Self {
+        Self { slice_entries: slice_entries(leaves), bytes, expanded_bytes: 4 * bytes }
+    }
+}
+
+fn slice_entries(leaves: usize) -> usize {
+    (SLICE_BYTES / BYTES_PER_ENTRY / leaves.max(1))
+        .clamp(*SLICE_ENTRIES.start(), *SLICE_ENTRIES.end())
+}
+
 impl Budget {
     pub fn new<'a>(batch_bytes: usize, chunks: impl Iterator<Item = Chunk<'a>>) -> Self {
         let (leaves, expected_bytes) = chunks
@@ -35,8 +47,7 @@ impl Budget {
         let leaves = self.leaves.max(1);
         let share = (expected_bytes(chunk) / self.expected_bytes.max(1.0)).min(1.0);
         MemoryLimits {
-            slice_entries: (SLICE_BYTES / BYTES_PER_ENTRY / leaves)
-                .clamp(*SLICE_ENTRIES.start(), *SLICE_ENTRIES.end()),
+            slice_entries: slice_entries(leaves),
             bytes: (self.batch_bytes as f64 * share) as usize + self.batch_bytes / leaves,
             expanded_bytes: self.batch_bytes,
         }

@@ -19,7 +19,8 @@
 //! `aggregating_reader` has `aggregate` combine rows that have the same keys. The public
 //! [`Reader`] tracks the position from which another reader can take over after an error.
 //!
-//! [`evaluate()`] puts a batch in memory through the same window.
+//! [`evaluate()`] puts a batch in memory through the same window. `leaves` reads a Variant column
+//! as it is stored, for a writer that copies it.
 
 mod aggregate;
 mod aggregating_reader;
@@ -35,6 +36,7 @@ mod file_reader;
 mod filter;
 mod group;
 mod leaf_set;
+mod leaves;
 mod mapping;
 mod misread;
 mod pace;
@@ -55,7 +57,10 @@ mod window;
 pub use batch::Batch;
 pub use describe::{FileLayout, describe};
 pub use evaluate::evaluate;
+pub(crate) use file::{Chunk, FileNode, StoredPage, Structure};
 pub use file::{FooterCache, Source, Storage};
+pub use leaves::SourceFile;
+pub(crate) use leaves::{SourceRows, StoredChunk, WindowSize};
 pub use path_cache::PathCache;
 pub use profile::Profile;
 pub use prune::{PathBounds, might_match};

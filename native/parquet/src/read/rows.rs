@@ -54,6 +54,21 @@ impl RowSelection {
         }
     }
 
+    /// Splits a list into ranges if they are long, since a range is read without visiting its rows.
+    pub fn in_runs(&self) -> Vec<Self> {
+        const LONG_RUN: usize = 16;
+        match self {
+            Self::List(list)
+                if (list[list.len() - 1] - list[0]) as usize + 1 - list.len()
+                    <= list.len() / LONG_RUN =>
+            {
+                let runs = list.chunk_by(|a, b| a + 1 == *b);
+                runs.map(|run| Self::Range(run[0]..run[run.len() - 1] + 1)).collect()
+            }
+            whole => vec![whole.clone()],
+        }
+    }
+
     /// Ranges that cover the rows, and no gap of more than a few rows.
     pub fn cover(&self) -> Vec<Range<u32>> {
         const SMALL_GAP: u32 = 64;

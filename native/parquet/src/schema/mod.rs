@@ -62,6 +62,11 @@ pub fn dotted(parent: &str, name: &str) -> String {
 }
 
 impl Column {
+    /// The name that a writer gives the column.
+    pub fn name_in_file(&self) -> &str {
+        self.file_names.as_ref().and_then(|names| names.first()).unwrap_or(&self.name)
+    }
+
     pub fn new(
         name: &str,
         id: Option<i32>,

@@ -2,6 +2,8 @@
 
 use parquet::basic::{Compression, Encoding, Type as Physical};
 use parquet::bloom_filter::Sbbf;
+use parquet::file::page_index::column_index::ColumnIndexMetaData;
+use parquet::file::statistics::Statistics;
 use varve_variant::binary::NULL_VALUE;
 use varve_variant::memory::LARGE_BYTES;
 use varve_variant::shred::Packed;
@@ -44,6 +46,13 @@ pub struct Totals {
     pub bytes: u64,
 }
 
+/// What another file's footer and index say about a chunk that is copied from it.
+#[derive(Debug)]
+pub struct CopiedStatistics {
+    pub statistics: Statistics,
+    pub column_index: Option<ColumnIndexMetaData>,
+}
+
 /// One leaf's chunk of the row group that is being written.
 #[derive(Debug, Default)]
 pub struct ChunkEncoder {
@@ -63,6 +72,8 @@ pub struct ChunkEncoder {
     pub bloom_filter: Option<Sbbf>,
     pub page_hashes: Option<PageHashes>,
     pub totals: Totals,
+    /// This is set if the pages come from another file. The chunk then takes no more rows.
+    pub copied: Option<CopiedStatistics>,
 }
 
 /// The dictionary is dropped once it has this many values and none has repeated.
@@ -298,6 +309,9 @@ impl ChunkEncoder {
 
     /// Ends the last page and the dictionary. The pages still have to be sealed.
     pub fn end_chunk(&mut self, settings: &LeafSettings) -> Result<()> {
+        if self.copied.is_some() {
+            return Ok(());
+        }
         self.end_page(settings, true);
         self.end_dictionary(settings);
         if self.dictionary_page.is_some() {

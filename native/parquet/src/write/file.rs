@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parquet::basic::Compression;
-use parquet::schema::types::SchemaDescriptor;
+use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 
 use super::encoder::{ChunkEncoder, Totals};
 use super::flatten::Flat;
@@ -20,8 +20,8 @@ use super::summary::{Summary, stats};
 use super::threads::Threads;
 use super::variants::VariantWorker;
 use super::warnings::warnings;
-use crate::Result;
 use crate::schema::Column;
+use crate::{Error, Result};
 
 /// After a batch of this size, the worker's buffers and learned keys are kept for the next. Smaller
 /// batches come from a host with many open files, and larger ones hide the cost of starting again.
@@ -98,13 +98,32 @@ impl File {
         })
     }
 
-    /// Returns the indexes, in this file, of the leaves of `other`. That file must have a single
-    /// column, which is one of this file's.
-    pub fn leaves_of(&self, other: &Self) -> Range<usize> {
-        let first = other.leaves.first().map(|leaf| leaf.descriptor.path());
-        let start =
-            self.leaves.iter().take_while(|leaf| Some(leaf.descriptor.path()) != first).count();
-        start..start + other.leaves.len()
+    /// Returns the indexes of the leaves of a top-level column.
+    pub fn leaves_in(&self, column: &Column) -> Range<usize> {
+        let is_own =
+            |leaf: &&LeafSettings| leaf.descriptor.path().parts()[0] == column.name_in_file();
+        let start = self.leaves.iter().take_while(|leaf| !is_own(leaf)).count();
+        start..start + self.leaves[start..].iter().take_while(is_own).count()
+    }
+
+    pub fn settings(&self, leaf: usize) -> &LeafSettings {
+        &self.leaves[leaf]
+    }
+
+    /// Fails unless a leaf of another file has the same type and levels as one of this file,
+    /// once `extra_level` is added to its definition levels.
+    pub fn check_leaf(&self, leaf: usize, other: &ColumnDescriptor, extra_level: u8) -> Result<()> {
+        let describe = |leaf: &ColumnDescriptor, extra_level: i16| {
+            let levels = (leaf.max_def_level() + extra_level, leaf.max_rep_level());
+            let own_type =
+                (leaf.physical_type(), leaf.type_length(), leaf.logical_type_ref().cloned());
+            (leaf.path().parts()[1..].to_vec(), levels, own_type)
+        };
+        if describe(&self.leaves[leaf].descriptor, 0) != describe(other, extra_level.into()) {
+            let place = other.path().string();
+            return Err(Error::Argument(format!("leaf {place} is not what the footer declares")));
+        }
+        Ok(())
     }
 
     /// Takes over another file's open chunks as this file's open row group. They must be for the
@@ -209,21 +228,34 @@ impl File {
             .take()
             .map_or_else(|| VariantWorker::new(&self.shapes, options), |(worker, _)| worker);
         for flat in groups {
-            let mut flat = flat?;
+            let flat = flat?;
             let rows = flat.rows.len();
-            let mut chunks = self.chunks.iter_mut().zip(&self.leaves);
-            worker.shred(&mut flat)?;
-            worker.emit(flat, &mut |leaf| {
-                chunks.next().map_or(Ok(()), |(chunk, settings)| {
-                    chunk.append(settings, &leaf, rows);
-                    drop(leaf);
-                    chunk.unsealed_pages().try_for_each(Page::seal)
-                })
-            })?;
+            self.append_to((0..).map(Some), &mut worker, flat)?;
             self.open_rows += rows;
         }
         self.worker = KEEP_WORKER.contains(&bytes).then_some((worker, bytes));
         Ok(())
+    }
+
+    /// Shreds and encodes a group of rows, but doesn't count them. `targets` has the index in this
+    /// file of each leaf that the rows give, or `None` for a leaf to drop.
+    pub fn append_to(
+        &mut self,
+        mut targets: impl Iterator<Item = Option<usize>>,
+        worker: &mut VariantWorker,
+        mut flat: Flat,
+    ) -> Result<()> {
+        let rows = flat.rows.len();
+        worker.shred(&mut flat)?;
+        worker.emit(flat, &mut |batch| {
+            targets.next().flatten().map_or(Ok(()), |leaf| self.append_leaf(leaf, batch, rows))
+        })
+    }
+
+    pub fn append_leaf(&mut self, leaf: usize, batch: LeafBatch, rows: usize) -> Result<()> {
+        self.chunks[leaf].append(&self.leaves[leaf], &batch, rows);
+        drop(batch);
+        self.chunks[leaf].unsealed_pages().try_for_each(Page::seal)
     }
 
     fn seal_pages(&mut self, threads: &Threads) -> Result<()> {

@@ -131,6 +131,11 @@ impl Inference {
         self.columns.iter().map(|column| column.name.as_str())
     }
 
+    /// The indexes of the columns whose shapes depend on their values.
+    pub fn inferred(&self) -> Vec<usize> {
+        (0..self.columns.len()).filter(|column| self.columns[*column].pins.infer_rest).collect()
+    }
+
     pub fn wants_more(&self) -> bool {
         self.columns.iter().any(Surveyed::wants_more)
     }

@@ -8,14 +8,21 @@
 //! leaf makes its pages, and `file` hands each full row group to the `output`. Until the first row
 //! group is full, `watch` keeps sampling later rows, and `reshred` shreds a column again if they
 //! call for another shape.
+//!
+//! `copy` writes rows whose Variants are in another file. That file's `fingerprint` and the
+//! `alignment` of the two shapes decide which leaves are copied, and a `copied_chunk` keeps its pages.
 
+mod alignment;
 mod bounds;
 mod budget;
 mod compress;
+mod copied_chunk;
+mod copy;
 mod dictionary;
 mod dictionary_trial;
 mod encoder;
 mod file;
+mod fingerprint;
 mod flatten;
 mod inference;
 mod leaf_settings;
@@ -39,7 +46,9 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, StructArray};
 use arrow::datatypes::Fields;
 pub use budget::WriteBudget;
+pub use copy::{Copied, CopiedColumn, CopyRequest};
 use file::File;
+use fingerprint::Fingerprint;
 use flatten::Flat;
 use inference::{Inference, Revision};
 pub use options::{ColumnOptions, Options, Shredding, VariantLayout};
@@ -107,12 +116,14 @@ pub struct Writer {
     share: budget::Share,
     state: State,
     watch: Option<Watch>,
+    /// The indexes of those Variant columns whose shapes depend on their values.
+    inferred: Vec<usize>,
     /// The estimated size in the file of the sample or the open row group.
     open_bytes: usize,
 }
 
 impl Writer {
-    pub fn new(options: Options, fields: &Fields, sink: Sink) -> Result<Self> {
+    pub fn new(mut options: Options, fields: &Fields, sink: Sink) -> Result<Self> {
         let columns = options.columns_for(fields)?;
         // The file's schema is made only after sampling. Bad options are reported now, not then.
         let sizes = options.sizes()?;
@@ -126,8 +137,14 @@ impl Writer {
                 )));
             }
         }
+        for column in columns.iter().filter(|column| column.kind == Kind::Variant) {
+            let entry = Fingerprint::of(column, &options).to_entry();
+            options.footer.insert(Fingerprint::footer_key(column.name_in_file()), entry);
+        }
+        let inference = Inference::new(&columns, &options)?;
         Ok(Self {
-            state: State::Sampling(Sample::new(Inference::new(&columns, &options)?), sink),
+            inferred: inference.inferred(),
+            state: State::Sampling(Sample::new(inference), sink),
             watch: None,
             columns: columns.into(),
             threads: threads::Threads::new(sizes.threads)?,
@@ -257,7 +274,7 @@ impl Writer {
             // A writer that the budget forces to flush is one of many, so its file is assumed to be
             // small.
             let is_large = sample.is_complete() || fills_row_group;
-            self.end_sample(if is_large { watch::LARGE_SCALE } else { 2.0 })?;
+            self.end_sample(if is_large { watch::LARGE_SCALE } else { 2.0 }, &[])?;
         }
         if let State::Writing(file) = &mut self.state {
             let (mut bytes, memory) = file.open_size();
@@ -280,11 +297,12 @@ impl Writer {
         Ok(())
     }
 
-    /// Chooses shapes for a file with `scale` times the sample's rows.
-    fn end_sample(&mut self, scale: f64) -> Result<()> {
+    /// Chooses shapes for a file with `scale` times the sample's rows, unless they are `given`.
+    fn end_sample(&mut self, scale: f64, given: &[Revision]) -> Result<()> {
         self.state = match std::mem::replace(&mut self.state, State::Done) {
             State::Sampling(Sample { inference, held, held_bytes }, sink) => {
-                let shapes = inference.shapes(scale);
+                let mut shapes = inference.shapes(scale);
+                given.iter().for_each(|it| shapes[it.variant].shape = it.shape.clone());
                 let mut file = File::new(sink, &self.columns, shapes, &self.options, &self.sizes)?;
                 file.append(held, held_bytes, Ok, &self.options, &self.threads)?;
                 self.watch = Watch::after(inference, file.open_rows);
@@ -308,7 +326,7 @@ impl Writer {
         if let (State::Writing(file), Some(watch)) = (&self.state, self.watch.take()) {
             self.revise(watch.last_review(&file.shapes))?;
         }
-        self.end_sample(1.0)?;
+        self.end_sample(1.0, &[])?;
         self.share.set(0);
         match std::mem::replace(&mut self.state, State::Done) {
             State::Writing(mut file) => file.finish(&self.options, &self.threads),

@@ -28,8 +28,8 @@ pub struct Options {
     pub layout: VariantLayout,
     pub duplicate_keys: DuplicateKeys,
     pub trust_variants: bool,
-    pub deferred_json: bool,
-    /// The caller supplies the parser if `deferred_json` is set.
+    /// Whether the caller supplies a `host_parser`.
+    pub has_host_parser: bool,
     #[serde(skip)]
     pub host_parser: Option<Arc<dyn HostParser>>,
     /// The memory budget is shared with other writers.
@@ -68,7 +68,7 @@ impl Default for Options {
             },
             duplicate_keys: DuplicateKeys::Error,
             trust_variants: false,
-            deferred_json: false,
+            has_host_parser: false,
             host_parser: None,
             budget: Arc::default(),
             compression: "zstd".to_owned(),

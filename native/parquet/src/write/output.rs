@@ -230,7 +230,10 @@ fn describe(
     if !chunk.dictionary_page.as_ref().is_some_and(breaks_dictionary_filter) {
         metadata = metadata.set_page_encoding_stats(kinds);
     }
-    if settings.footer_statistics {
+    let copied = chunk.copied.take();
+    if let Some(copied) = &copied {
+        metadata = metadata.set_statistics(copied.statistics.clone());
+    } else if settings.footer_statistics {
         let bounds =
             chunk.totals.bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes);
         let nans =
@@ -246,7 +249,8 @@ fn describe(
         bytes_written: end as u64,
         rows_written: rows as u64,
         metadata: metadata.build()?,
-        column_index: column_index(&chunk.pages, settings)?,
+        column_index: copied
+            .map_or_else(|| column_index(&chunk.pages, settings), |it| Ok(it.column_index))?,
         offset_index: settings.page_index.then(|| offsets.build()),
         bloom_filter: chunk.bloom_filter.take(),
     })

@@ -59,7 +59,7 @@ pub fn reshred(
         options,
         sizes,
     )?;
-    let leaves = file.leaves_of(&old);
+    let leaves = file.leaves_in(&columns[position]);
     old.adopt(file.chunks.drain(leaves.clone()).collect(), file.open_rows);
     let length = old.finish(options, threads)?.length;
 

@@ -91,10 +91,8 @@ impl Builder<'_> {
 
     fn column(&mut self, column: &Column, parent: &str) -> Result<TypePtr> {
         let name = dotted(parent, &column.name);
-        let file_name =
-            column.file_names.as_ref().and_then(|names| names.first()).unwrap_or(&column.name);
         let head = (
-            file_name.as_str(),
+            column.name_in_file(),
             column.id,
             if column.nullable { Repetition::OPTIONAL } else { Repetition::REQUIRED },
         );

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::ArrayRef;
-use varve_variant::column::VariantBuilder;
-use varve_variant::input::{Input, RowLoader};
+use varve_variant::input::{Detached, Input, RowLoader};
 use varve_variant::memory::LARGE_BYTES;
 use varve_variant::shred::{Packed, Shape, Shredded, Shredder, TypedValues};
 
@@ -41,13 +39,10 @@ impl VariantRows {
 
     /// Copies the values into memory of our own, so that the caller can reuse its batch.
     pub fn detach(&mut self, name: &str, rows: &[usize], loader: &mut RowLoader) -> Result<()> {
-        let mut builder = VariantBuilder::default();
-        self.try_for_each(name, rows, |input, index| {
-            builder.push_with(|metadata, value| loader.detach(input, index, metadata, value))
-        })?;
-        let array: ArrayRef = Arc::new(builder.finish()?);
-        self.input = Arc::new(Input::detached(&array)?);
-        self.indexes = (0..array.len()).collect();
+        let mut copies = Detached::default();
+        self.try_for_each(name, rows, |input, index| copies.push(input, index, loader))?;
+        self.input = Arc::new(copies.finish()?);
+        self.indexes = (0..self.input.len()).collect();
         Ok(())
     }
 }
@@ -79,6 +74,11 @@ impl VariantWorker {
             (name.clone(), loader, Columns::Shredded(Box::new(shredder)))
         });
         Self { layout: options.layout, columns: columns.collect() }
+    }
+
+    /// Makes residuals use the ids of each row's own metadata, which the caller then stores.
+    pub fn keep_field_ids(&mut self) {
+        self.columns.iter_mut().for_each(|(_, loader, _)| loader.document.keeps_field_ids = true);
     }
 
     /// Loads and splits the Variants of some rows. Returns the entries that their leaves will have.

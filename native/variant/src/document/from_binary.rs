@@ -61,6 +61,9 @@ impl<'a> Visitor<'a> for Loader<'a, '_> {
             if *key == UNSEEN {
                 let (name, len) = self.metadata.name_onward(id)?;
                 *key = self.document.keys.add_unchecked_to_row(name, len)?;
+                if self.document.keeps_field_ids {
+                    self.document.keys.set_field_id(*key, id as u32);
+                }
             }
             self.document.next_key = *key;
         }

@@ -158,6 +158,11 @@ impl KeyTable {
         }
     }
 
+    /// Gives a key of this row another id than its place in the row's dictionary.
+    pub fn set_field_id(&mut self, id: KeyId, field_id: u32) {
+        self.keys[id as usize].field_id = field_id;
+    }
+
     pub fn last_added(&self) -> KeyId {
         self.last
     }

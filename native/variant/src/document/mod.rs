@@ -83,6 +83,9 @@ impl Node {
 /// ```
 #[derive(Debug, Default)]
 pub struct Document {
+    /// Whether the keys of a row that is loaded from bytes keep their ids. What is written of the
+    /// row then goes with its own metadata, and not with [`Self::write_metadata`].
+    pub keeps_field_ids: bool,
     keys: KeyTable,
     nodes: Vec<Node>,
     /// The encoding of every scalar, in the order of the nodes.

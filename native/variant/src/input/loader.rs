@@ -9,7 +9,7 @@ use arrow::datatypes::Field;
 use super::VariantColumn;
 use super::typed::TypedColumn;
 use crate::binary::{KeyOrder, Metadata, validate};
-use crate::column::ByteColumn;
+use crate::column::{ByteColumn, BytesBuilder, VariantBuilder};
 use crate::document::{Document, DuplicateKeys, Encoder};
 use crate::limits::MAX_VALUE_BYTES;
 use crate::{Error, Result};
@@ -39,8 +39,6 @@ pub struct Input {
     values: Values,
     nulls: Option<NullBuffer>,
     len: usize,
-    /// Whether the rows were made by [`RowLoader::detach`].
-    is_detached: bool,
 }
 
 impl Input {
@@ -50,13 +48,7 @@ impl Input {
             InputKind::Json => Values::Json(ByteColumn::new(array)?),
             InputKind::Typed => Values::Typed(TypedColumn::new(field, array)?),
         };
-        Ok(Self { values, nulls: array.logical_nulls(), len: array.len(), is_detached: false })
-    }
-
-    /// Wraps rows that [`RowLoader::detach`] has copied.
-    pub fn detached(array: &ArrayRef) -> Result<Self> {
-        let values = Values::Binary(VariantColumn::new(array)?);
-        Ok(Self { values, nulls: None, len: array.len(), is_detached: true })
+        Ok(Self { values, nulls: array.logical_nulls(), len: array.len() })
     }
 
     pub fn len(&self) -> usize {
@@ -102,10 +94,33 @@ pub enum Parsed {
     Refused,
 }
 
-/// This metadata marks a value as unparsed JSON text, in a long string. No valid Variant has it.
-/// The Java class `DeferredJson` writes it.
-const DEFERRED_JSON: &[u8] = &[1];
-const LONG_STRING_HEADER_BYTES: usize = 5;
+/// Checked copies of some rows of an [`Input`], which outlive its arrays.
+#[derive(Default)]
+pub struct Detached {
+    /// JSON is kept as text. If it were encoded, it would later be loaded with its keys in another
+    /// order, and so differ from an equal row that was parsed directly.
+    texts: Option<BytesBuilder>,
+    variants: VariantBuilder,
+}
+
+impl Detached {
+    pub fn push(&mut self, input: &Input, row: usize, loader: &mut RowLoader) -> Result<()> {
+        let Values::Json(column) = &input.values else {
+            return self.variants.push_with(|names, value| loader.encode(input, row, names, value));
+        };
+        loader.load(input, row)?;
+        self.texts.get_or_insert_default().push(column.value(row));
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Input> {
+        let (kind, array): (_, ArrayRef) = match self.texts {
+            Some(texts) => (InputKind::Json, Arc::new(texts.finish(None)?)),
+            None => (InputKind::Binary, Arc::new(self.variants.finish()?)),
+        };
+        Input::new(kind, &Field::new("", array.data_type().clone(), true), &array)
+    }
+}
 
 /// Loads and checks the rows of an [`Input`], one at a time.
 #[derive(Debug)]
@@ -113,8 +128,7 @@ pub struct RowLoader {
     pub document: Document,
     /// Whether Variant bytes that need no change are copied without validation.
     pub trusts_bytes: bool,
-    /// If this is set, a row of Variant bytes may hold deferred JSON. The parser is given the texts
-    /// that our own parser rejects.
+    /// If this is set, it decides what becomes of a JSON text that our own parser rejects.
     pub host_parser: Option<Arc<dyn HostParser>>,
     encoder: Encoder,
     order: KeyOrder,
@@ -138,14 +152,12 @@ impl RowLoader {
     pub fn load(&mut self, input: &Input, row: usize) -> Result<&Document> {
         self.document.start_row();
         match &input.values {
-            Values::Json(column) => self.document.push_json(column.value(row))?,
+            Values::Json(column) => self.push_json(column.value(row))?,
             Values::Typed(column) => column.push(row, &mut self.document)?,
-            Values::Binary(column) => match column.row(row)? {
-                (metadata, value) if self.is_deferred(input, metadata) => {
-                    self.push_deferred(value)?
-                }
-                (metadata, value) => self.document.push_binary(metadata, value)?,
-            },
+            Values::Binary(column) => {
+                let (metadata, value) = column.row(row)?;
+                self.document.push_binary(metadata, value)?
+            }
         }
         self.document.finish_row()?;
         self.check_types(self.document.has_time_or_nanos())?;
@@ -163,7 +175,7 @@ impl RowLoader {
     ) -> Result<()> {
         if let Values::Binary(column) = &input.values {
             let bytes = column.row(row)?;
-            if !self.is_deferred(input, bytes.0) && self.is_fit_to_copy(bytes.0, bytes.1)? {
+            if self.is_fit_to_copy(bytes.0, bytes.1)? {
                 metadata.extend_from_slice(bytes.0);
                 value.extend_from_slice(bytes.1);
                 return Ok(());
@@ -175,36 +187,8 @@ impl RowLoader {
         Ok(())
     }
 
-    /// Checks a row and copies it, for [`Input::detached`]. JSON is copied as text. If it were
-    /// encoded, it would later be loaded with its keys in another order, and so differ from an
-    /// equal row that was parsed directly.
-    pub fn detach(
-        &mut self,
-        input: &Input,
-        row: usize,
-        metadata: &mut Vec<u8>,
-        value: &mut Vec<u8>,
-    ) -> Result<()> {
-        let parts: [&[u8]; 2] = match &input.values {
-            Values::Json(column) => [&[0; LONG_STRING_HEADER_BYTES], column.value(row)],
-            Values::Binary(column) if self.is_deferred(input, column.row(row)?.0) => {
-                [&[], column.row(row)?.1]
-            }
-            _ => return self.encode(input, row, metadata, value),
-        };
-        self.load(input, row)?;
-        metadata.extend_from_slice(DEFERRED_JSON);
-        parts.into_iter().for_each(|part| value.extend_from_slice(part));
-        Ok(())
-    }
-
     #[inline]
-    fn is_deferred(&self, input: &Input, metadata: &[u8]) -> bool {
-        metadata == DEFERRED_JSON && (self.host_parser.is_some() || input.is_detached)
-    }
-
-    fn push_deferred(&mut self, value: &[u8]) -> Result<()> {
-        let text = value.get(LONG_STRING_HEADER_BYTES..).unwrap_or_default();
+    fn push_json(&mut self, text: &[u8]) -> Result<()> {
         self.document.push_json(text).or_else(|rejected| {
             match self.host_parser.as_ref().map(|parser| parser.parse(text)) {
                 Some(Parsed::Variant { metadata, value }) => {

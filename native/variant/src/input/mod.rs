@@ -11,7 +11,7 @@ mod typed;
 mod variant;
 
 use arrow::array::{Array, ArrayRef, StringArray, StructArray};
-pub use loader::{HostParser, Input, InputKind, Parsed, RowLoader};
+pub use loader::{Detached, HostParser, Input, InputKind, Parsed, RowLoader};
 pub use variant::VariantColumn;
 
 use crate::column::{BytesBuilder, VariantBuilder};

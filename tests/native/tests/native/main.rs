@@ -5,6 +5,7 @@ mod binary;
 mod casts;
 mod checksums;
 mod columns;
+mod copying;
 mod damage;
 mod evidence;
 mod inference;

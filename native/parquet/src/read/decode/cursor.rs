@@ -6,6 +6,7 @@ use arrow::array::ArrayRef;
 use bytes::Bytes;
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::schema::types::ColumnDescPtr;
+use varve_variant::shred::Packed;
 
 use super::levels::{at_least, select};
 use super::page::PageValues;
@@ -135,31 +136,7 @@ impl Cursor {
             repetitions: Vec::new(),
             values: Values::new(&leaf, rows.len()),
         };
-        let mut done = 0;
-        while done < rows.len() {
-            let first = rows.get(done);
-            let mut slice = self.slice_with(first)?;
-            let (end, dictionary) =
-                (rows.count_below(slice.rows.end), self.slices.dictionary.as_ref());
-            match rows {
-                RowSelection::Range(_) => {
-                    let entries = slice.entry(first)..slice.entry(rows.get(end - 1) + 1);
-                    slice.take(entries, dictionary, &mut out)
-                }
-                RowSelection::List(list) => slice.pick(&list[done..end], dictionary, &mut out),
-            }
-            done = end;
-            while !slice.ends_row && rows.get(done - 1) + 1 == slice.rows.end {
-                let Some(next) = self.following()? else { break };
-                slice = next;
-                slice.take(
-                    0..slice.row_starts[0] as usize,
-                    self.slices.dictionary.as_ref(),
-                    &mut out,
-                );
-            }
-            self.held.push_front(slice);
-        }
+        self.gather_into(rows, &mut out)?;
         let Gathered { definitions, repetitions, values, .. } = out;
         let max = self.column.max_def_level() as u8;
         let (slots, nulls) = match (max, self.has_slot) {
@@ -173,6 +150,49 @@ impl Cursor {
         };
         let array = values.finish(&leaf, self.slices.dictionary.as_ref(), slots, nulls)?;
         Ok(LeafData { array, definitions, repetitions })
+    }
+
+    fn gather_into(&mut self, rows: &RowSelection, out: &mut Gathered<'_>) -> Result<()> {
+        let mut done = 0;
+        while done < rows.len() {
+            let first = rows.get(done);
+            let mut slice = self.slice_with(first)?;
+            let (end, dictionary) =
+                (rows.count_below(slice.rows.end), self.slices.dictionary.as_ref());
+            match rows {
+                RowSelection::Range(_) => {
+                    let entries = slice.entry(first)..slice.entry(rows.get(end - 1) + 1);
+                    slice.take(entries, dictionary, out)
+                }
+                RowSelection::List(list) => slice.pick(&list[done..end], dictionary, out),
+            }
+            done = end;
+            while !slice.ends_row && rows.get(done - 1) + 1 == slice.rows.end {
+                let Some(next) = self.following()? else { break };
+                slice = next;
+                slice.take(0..slice.row_starts[0] as usize, self.slices.dictionary.as_ref(), out);
+            }
+            self.held.push_front(slice);
+        }
+        Ok(())
+    }
+
+    /// Reads the definition levels, the repetition levels and the values, as a writer takes them.
+    pub fn read_packed(&mut self, rows: &RowSelection) -> Result<(Vec<u8>, Vec<u8>, Packed)> {
+        let leaf = self.leaf.clone();
+        let mut out = Gathered {
+            leaf: &leaf,
+            definitions: Vec::with_capacity(rows.len()),
+            repetitions: Vec::new(),
+            values: Values::Packed(Packed::default()),
+        };
+        for part in rows.in_runs() {
+            self.gather_into(&part, &mut out).map_err(|error| self.placed(error))?;
+        }
+        let Values::Packed(values) = out.values else {
+            return Err(Error::internal("packed values were unpacked"));
+        };
+        Ok((out.definitions, out.repetitions, values))
     }
 
     fn slice_with(&mut self, row: u32) -> Result<Slice> {

@@ -1,5 +1,7 @@
 //! Unpacks a data page, some entries at a time. A few bytes of runs can stand for millions.
 
+use std::ops::Range;
+
 use bytes::Bytes;
 use parquet::basic::{Encoding, Type as Physical};
 use parquet::data_type::{
@@ -55,8 +57,17 @@ impl Plain {
 
     /// Where a value of varying length is.
     #[inline(always)]
-    pub fn range(&self, index: usize) -> std::ops::Range<usize> {
+    pub fn range(&self, index: usize) -> Range<usize> {
         self.starts[index] as usize + 4..self.starts[index + 1] as usize
+    }
+
+    /// Where some values are, each with its length prefix if it has one.
+    #[inline(always)]
+    pub fn stored(&self, values: Range<usize>, width: Option<usize>) -> Range<usize> {
+        match width {
+            Some(width) => values.start * width..values.end * width,
+            None => self.starts[values.start] as usize..self.starts[values.end] as usize,
+        }
     }
 
     pub fn value(&self, index: usize, width: Option<usize>) -> Bytes {

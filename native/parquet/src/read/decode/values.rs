@@ -12,6 +12,7 @@ use arrow::datatypes::ArrowNativeType;
 use parquet::basic::Type as Physical;
 use varve_variant::cast::ScalarBuilder;
 use varve_variant::column::{BytesBuilder, as_text};
+use varve_variant::shred::Packed;
 use varve_variant::{Decimal, Scalar, ScalarType};
 
 use super::levels::bits;
@@ -76,6 +77,8 @@ pub enum Values {
     Text(BytesBuilder),
     /// Binary values stay in their pages.
     Views(Vec<u128>, Vec<Buffer>),
+    /// The values are for a writer, and never become an array.
+    Packed(Packed),
 }
 
 /// Which values of a page to take.
@@ -125,6 +128,10 @@ impl Values {
                 (Self::Fixed(out), Some(width)) => {
                     out.extend_from_slice(&plain.bytes[range.start * width..range.end * width])
                 }
+                (Self::Packed(out), _) if !range.is_empty() => {
+                    out.data.extend_from_slice(&plain.bytes[plain.stored(range.clone(), width)]);
+                    out.count += range.len();
+                }
                 _ => self.add_plain(plain, range, width),
             },
             (PageValues::Plain(plain), Pick::List(list), _) => {
@@ -170,6 +177,13 @@ impl Values {
                 let width = width.unwrap_or(0);
                 indexes.for_each(|index| out.extend_from_slice(&bytes[index * width..][..width]));
             }
+            (Self::Packed(out), Some(8)) => {
+                out.count += indexes.len();
+                let (values, _) = bytes.as_chunks::<8>();
+                out.data.extend(indexes.flat_map(|index| values[index]));
+            }
+            (Self::Packed(out), _) => indexes
+                .for_each(|index| out.push_fixed(&bytes[plain.stored(index..index + 1, width)])),
             (Self::Keys(_), _) => {}
             (Self::Text(out), _) => {
                 out.extend_parts(bytes, indexes.map(|index| plain.range(index)))
@@ -214,6 +228,7 @@ impl Values {
                 )?),
                 None => new_null_array(&leaf_type.to_arrow(), slots),
             },
+            Self::Packed(_) => return Err(Error::internal("packed values make no array")),
             Self::Text(text) => as_text(text.spread(nulls)?),
             Self::Views(views, buffers) => {
                 let binary = binary_views(spread(views, nulls.as_ref()), buffers, nulls)?;

@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub use cache::{Cached, FooterCache};
 pub use chunk::Chunk;
 pub use footer::Footer;
-pub use pages::{DataPage, Pages, split, split_sized};
+pub use pages::{DataPage, Pages, StoredPage, split, split_sized};
 pub use requests::{ByteRange, SMALL_FILE_BYTES, Storage};
 pub use store::{Source, Store};
 pub use tree::{FileLeaf, FileNode, Structure};

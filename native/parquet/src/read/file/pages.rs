@@ -27,6 +27,17 @@ pub struct DataPage {
     pub values: Bytes,
 }
 
+/// A page as the file has it, with its header.
+pub struct StoredPage {
+    pub bytes: Bytes,
+    pub header_len: usize,
+    /// This length includes the header.
+    pub uncompressed_len: usize,
+    pub entries: usize,
+    /// The encoding of a data page, or `None` for any other.
+    pub encoding: Option<Encoding>,
+}
+
 /// A page whose header is read.
 struct Found {
     header: PageHeader,
@@ -117,6 +128,25 @@ impl Pages {
         let header = found.header;
         let values = decompress(self.compression, self.body(found)?, header.uncompressed_len)?;
         Ok(Some((values, header.entries)))
+    }
+
+    /// Reads the page in a range and verifies its checksum, but leaves it compressed.
+    pub fn stored(&self, range: Range<u64>) -> Result<StoredPage> {
+        let Found { header, start, bytes } = self.read_whole(range)?;
+        if header.crc.is_none() || header.len + header.compressed_len != bytes.len() {
+            return Err(bad_header());
+        }
+        self.body(Found { header, start, bytes: bytes.clone() })?;
+        Ok(StoredPage {
+            bytes,
+            header_len: header.len,
+            uncompressed_len: header.len + header.uncompressed_len,
+            entries: header.entries,
+            encoding: match header.kind {
+                PageKind::Data(encoding, _) => Some(encoding),
+                _ => None,
+            },
+        })
     }
 
     /// Reads headers up to the next data page. The chunk's end is found by counting entries, since

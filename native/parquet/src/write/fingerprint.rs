@@ -1,0 +1,85 @@
+//! Records in a file's footer the settings that each Variant column was written with. A later
+//! writer compares them with its own, to learn how much of the column it can copy.
+
+use twox_hash::XxHash64;
+
+use super::options::{Options, Shredding, VariantLayout};
+use crate::schema::Column;
+
+/// Three hashes, which a footer entry has in hexadecimal with colons between them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fingerprint {
+    /// If these are equal, a leaf has the same levels and may have the same values in both files.
+    pub layout: u64,
+    /// If these are equal, a shape that suits one file's rows suits them in the other too.
+    pub shredding: u64,
+    /// If these are equal, the same rows would give the same pages.
+    pub encoding: u64,
+}
+
+impl Fingerprint {
+    /// The key of the entry for a top-level column, by the name that it has in the file.
+    pub fn footer_key(name: &str) -> String {
+        format!("varve.settings.{name}")
+    }
+
+    pub fn of(column: &Column, options: &Options) -> Self {
+        let VariantLayout {
+            annotate: _,
+            child_ids: _,
+            value_first,
+            optional_elements,
+            basic_types,
+        } = options.layout;
+        let Shredding { paths, sample_rows, max_width, max_depth, min_frequency } =
+            options.shredding.get(&column.name).unwrap_or(&options.default_shredding);
+        let own = options.column_options.get(&column.name).cloned().unwrap_or_default();
+        let Options { compression, compression_level, page_bytes, page_rows, page_index, .. } =
+            options;
+        Self {
+            layout: hash(&[
+                value_first.to_string(),
+                optional_elements.to_string(),
+                basic_types.to_string(),
+            ]),
+            shredding: hash(&[
+                paths.clone(),
+                text(*sample_rows),
+                text(*max_width),
+                text(*max_depth),
+                text(*min_frequency),
+            ]),
+            encoding: hash(&[
+                compression.clone(),
+                text(*compression_level),
+                page_bytes.to_string(),
+                page_rows.to_string(),
+                page_index.to_string(),
+                own.dictionary.unwrap_or(options.dictionary).to_string(),
+                options.dictionary_bytes.to_string(),
+                text(own.statistics),
+                options.statistics_bytes.to_string(),
+                own.bloom_filter_paths.join(","),
+                text(own.bloom_filter_fpp),
+                options.bloom_filter_max_bytes.to_string(),
+            ]),
+        }
+    }
+
+    pub fn parse(entry: &str) -> Option<Self> {
+        let mut parts = entry.split(':').map(|part| u64::from_str_radix(part, 16).ok());
+        Some(Self { layout: parts.next()??, shredding: parts.next()??, encoding: parts.next()?? })
+    }
+
+    pub fn to_entry(self) -> String {
+        format!("{:x}:{:x}:{:x}", self.layout, self.shredding, self.encoding)
+    }
+}
+
+fn text(setting: Option<impl ToString>) -> String {
+    setting.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn hash(settings: &[String]) -> u64 {
+    XxHash64::oneshot(0, settings.join("\n").as_bytes())
+}
