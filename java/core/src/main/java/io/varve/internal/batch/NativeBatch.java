@@ -4,6 +4,9 @@ import io.varve.internal.host.Library;
 import io.varve.internal.jni.CData;
 import io.varve.internal.jni.Handle;
 import io.varve.internal.jni.Native;
+import io.varve.internal.jni.Wire;
+import java.util.List;
+import java.util.Map;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
@@ -37,6 +40,20 @@ public final class NativeBatch implements AutoCloseable {
     Library.require();
     long handle = Native.importBatch(arrayAddress, schemaAddress);
     return new NativeBatch(handle, Native.command("batchRows", handle, Integer.class));
+  }
+
+  /**
+   * Makes a batch of some of these rows, in which some Variants come from {@code values}.
+   *
+   * @param picks has, for a column of both batches, each row's row in {@code values}, or -1 for a
+   *     row that keeps its own value
+   */
+  public NativeBatch filled(int[] chosen, NativeBatch values, Map<String, int[]> picks) {
+    List<List<Object>> columns =
+        picks.entrySet().stream().map(it -> List.<Object>of(it.getKey(), it.getValue())).toList();
+    Object call =
+        Wire.object("batch", id(), "rows", chosen, "values", values.id(), "columns", columns);
+    return new NativeBatch(Native.command("fill", call, Long.class), chosen.length);
   }
 
   public int rows() {

@@ -11,7 +11,8 @@ public final class Activity {
   public static final LongAdder ROWS_READ = new LongAdder();
   public static final LongAdder ROWS_TRANSFORMED = new LongAdder();
 
-  public static final LongAdder TEXTS_DEFERRED = new LongAdder();
+  public static final LongAdder TEXTS_PARSED_IN_WRITER = new LongAdder();
+  public static final LongAdder ROWS_COPIED = new LongAdder();
 
   /**
    * The message of the last internal error. Tests check it, so that they fail even if a fallback to

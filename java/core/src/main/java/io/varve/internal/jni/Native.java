@@ -33,6 +33,10 @@ public final class Native {
    */
   public static native long write(long writer, long batch, int[] rows) throws IOException;
 
+  /** Writes rows whose Variants are at some positions in {@code source}, a {@code Source}. */
+  public static native byte[] copy(byte[] request, int[] rows, long[] positions, Object source)
+      throws IOException;
+
   public static native byte[] finish(long writer) throws IOException;
 
   public static native long openReader(

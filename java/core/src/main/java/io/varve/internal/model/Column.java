@@ -60,6 +60,10 @@ public record Column(
     return of(name, id, type, nullable, List.of());
   }
 
+  public Column asNullable() {
+    return new Column(name, id, type, true, children, fileNames, filePosition, constant, fallback);
+  }
+
   public Column withFileNames(List<String> names) {
     return new Column(
         name, id, type, nullable, children, List.copyOf(names), null, constant, fallback);

@@ -1,5 +1,6 @@
 package io.varve.internal.write;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.varve.VarveException;
 import io.varve.WrittenFile;
 import io.varve.internal.batch.Kernels;
@@ -13,12 +14,16 @@ import io.varve.internal.jni.CData;
 import io.varve.internal.jni.Handle;
 import io.varve.internal.jni.Native;
 import io.varve.internal.jni.Wire;
+import io.varve.internal.storage.ReadAhead;
+import io.varve.internal.storage.Source;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -55,7 +60,8 @@ public final class NativeWriter implements Closeable {
     Library.require();
     NativeMemory.applyConfiguredBudget();
     if (schema == null) {
-      return new NativeWriter(Native.openWriter(Wire.write(spec), schemaAddress, new Sink(out)));
+      return new NativeWriter(
+          Native.openWriter(Wire.write(spec), schemaAddress, new Sink(out, spec.hostParser)));
     }
     try (CData structs = new CData()) {
       Data.exportSchema(CData.allocator(), withoutDictionaries(schema), null, structs.schema);
@@ -139,6 +145,45 @@ public final class NativeWriter implements Closeable {
   public void write(NativeBatch batch, int[] rows) throws IOException {
     try {
       estimatedLength = Native.write(handle.id(), batch.id(), rows);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /**
+   * Writes some of the leading rows by copying their Variants' leaves, so that the caller can end
+   * the file between two calls. If it writes none, the leaves can't be copied into this file.
+   *
+   * @param room the bytes that the file may still grow by
+   */
+  public Copied copy(Copy rows, long room) throws IOException {
+    List<Object> columns = new ArrayList<>();
+    rows.sources()
+        .forEach((name, source) -> columns.add(Wire.object("name", name, "source", source)));
+    try (ReadAhead ahead = new ReadAhead();
+        Source source = rows.file().opener().open(ahead)) {
+      Object request =
+          Wire.object(
+              "writer",
+              handle.id(),
+              "batch",
+              rows.batch().id(),
+              "file",
+              source.describe(),
+              "length",
+              source.length(),
+              "columns",
+              columns,
+              "room",
+              Math.max(0, room));
+      JsonNode result =
+          Wire.read(
+              Native.copy(Wire.write(request), rows.rows(), rows.positions(), source),
+              JsonNode.class);
+      estimatedLength = result.path("length").asLong();
+      Copied copied = new Copied(result.path("rows").asLong(), result.path("bytes").asLong());
+      Activity.ROWS_COPIED.add(copied.rows());
+      return copied;
     } finally {
       Reference.reachabilityFence(this);
     }

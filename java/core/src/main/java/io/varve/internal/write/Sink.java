@@ -13,9 +13,11 @@ final class Sink {
   private static final int MAX_CHUNK = 256 << 10;
 
   private final OutputStream out;
-  private final DeferredJson.Parser parser = DeferredJson.parser();
+  // Null unless the writer was opened with one.
+  private final HostParser parser;
 
-  Sink(OutputStream out) {
+  Sink(OutputStream out, HostParser parser) {
+    this.parser = parser;
     this.out = Objects.requireNonNull(out, "out");
   }
 
@@ -24,7 +26,7 @@ final class Sink {
    * array, which is empty for a null result.
    */
   byte[] parse(byte[] text) {
-    DeferredJson.Parsed parsed = parser.parse(text);
+    HostParser.Parsed parsed = parser.parse(text);
     if (parsed == null) {
       return new byte[0];
     }

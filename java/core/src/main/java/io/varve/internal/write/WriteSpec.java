@@ -80,8 +80,10 @@ public final class WriteSpec {
    */
   public Boolean trustVariants;
 
-  /** Set by {@link DeferredJson#accept}. */
-  public Boolean deferredJson;
+  /** Set by {@link #parseWith}. */
+  public Boolean hasHostParser;
+
+  transient HostParser hostParser;
 
   /** What to do with a key that an object has twice: {@code error} or {@code last}. */
   public String duplicateKeys;
@@ -111,6 +113,12 @@ public final class WriteSpec {
 
   public Map<String, String> footer = new LinkedHashMap<>();
   public Map<String, ColumnOptions> columnOptions = new LinkedHashMap<>();
+
+  /** Gives the JSON texts that native code rejects to an engine's parser, unless that is null. */
+  public void parseWith(HostParser parser) {
+    hostParser = parser;
+    hasHostParser = parser != null;
+  }
 
   public ColumnOptions column(String name) {
     return columnOptions.computeIfAbsent(name, unused -> new ColumnOptions());

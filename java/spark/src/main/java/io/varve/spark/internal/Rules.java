@@ -6,6 +6,8 @@ import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.plan.ClaimParquetScans;
 import io.varve.spark.internal.plan.MarkStockScans;
 import io.varve.spark.internal.plan.PushPathsIntoScans;
+import io.varve.spark.internal.write.PlanNativeWrites;
+import io.varve.spark.internal.write.SizeWriteTasks;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
@@ -22,6 +24,8 @@ final class Rules {
     extensions.injectPreCBORule(session -> new ClaimParquetScans());
     extensions.injectCheckRule(session -> plan -> appendPushdown(session.experimental()));
     extensions.injectCheckRule(session -> Refreshes::note);
+    extensions.injectPlannerStrategy(PlanNativeWrites::new);
+    extensions.injectQueryStageOptimizerRule(session -> new SizeWriteTasks());
     extensions.injectColumnar(session -> new NativeOperators());
     // An adaptive plan gets its columnar rules only as it runs, which is too late for EXPLAIN.
     extensions.injectQueryStagePrepRule(session -> new MarkStockScans());

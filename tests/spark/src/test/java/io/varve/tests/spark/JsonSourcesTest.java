@@ -126,9 +126,9 @@ class JsonSourcesTest {
     view("", "");
     String table = kind.table("from_json_" + shredded);
     sql("CREATE TABLE %s (id BIGINT, p INT, v VARIANT) %s", table, kind.storage(shredded));
-    long deferred = Activity.TEXTS_DEFERRED.sum();
+    long deferred = Activity.TEXTS_PARSED_IN_WRITER.sum();
     sql("INSERT INTO %s SELECT monotonically_increasing_id(), p, v FROM files", table);
-    assertThat(Activity.TEXTS_DEFERRED.sum() - deferred).isGreaterThan(GOOD);
+    assertThat(Activity.TEXTS_PARSED_IN_WRITER.sum() - deferred).isGreaterThan(GOOD);
     for (String query :
         List.of(
             "SELECT p, md5(to_json(v)) FROM ",
@@ -186,7 +186,7 @@ class JsonSourcesTest {
   void aStreamOfFilesIsParsedNatively(Kind kind) throws Exception {
     String table = kind.table("json_stream");
     sql("CREATE TABLE %s (v VARIANT) %s", table, kind.storage(true));
-    long before = Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_DEFERRED.sum();
+    long before = Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_PARSED_IN_WRITER.sum();
     var writer =
         SPARK
             .readStream()
@@ -202,7 +202,7 @@ class JsonSourcesTest {
             ? writer.format("paimon").start(kind.folder(WAREHOUSE, "json_stream").toString())
             : writer.toTable(table))
         .awaitTermination();
-    assertThat(Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_DEFERRED.sum() - before)
+    assertThat(Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_PARSED_IN_WRITER.sum() - before)
         .isGreaterThan(GOOD);
     view("", "");
     sql("REFRESH TABLE " + table);

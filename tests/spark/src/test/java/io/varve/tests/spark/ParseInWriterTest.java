@@ -55,11 +55,11 @@ class ParseInWriterTest {
     String table = create(kind, "odd_" + shredded, shredded);
     long written = Activity.ROWS_WRITTEN.sum();
 
-    long deferred = Activity.TEXTS_DEFERRED.sum();
+    long deferred = Activity.TEXTS_PARSED_IN_WRITER.sum();
     sql("INSERT INTO " + table + " " + PARSED + "odd_texts");
 
     assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(12_000);
-    assertThat(Activity.TEXTS_DEFERRED.sum() - deferred).isGreaterThan(11_980);
+    assertThat(Activity.TEXTS_PARSED_IN_WRITER.sum() - deferred).isGreaterThan(11_980);
 
     assertHoldsOddTexts(table);
   }

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
@@ -53,6 +54,8 @@ final class Plans {
     below.addAll(Scala.list(plan.subqueries()));
     if (plan instanceof AdaptiveSparkPlanExec adaptive) {
       below.add(adaptive.executedPlan());
+    } else if (plan instanceof CommandResultExec command) {
+      below.add(command.commandPhysicalPlan());
     } else if (plan instanceof QueryStageExec stage) {
       below.add(stage.plan());
     }

@@ -103,7 +103,7 @@ class WriteTest {
     String table = kind.table("streamed");
     sql("CREATE TABLE %s (id BIGINT, v VARIANT) %s", table, kind.storage(true));
     long written = Activity.ROWS_WRITTEN.sum();
-    long parsed = Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_DEFERRED.sum();
+    long parsed = Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_PARSED_IN_WRITER.sum();
     var stream =
         SPARK
             .readStream()
@@ -123,7 +123,7 @@ class WriteTest {
 
     assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(100);
     // Spark parses the row that opens each of Paimon's writers.
-    assertThat(Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_DEFERRED.sum() - parsed)
+    assertThat(Activity.ROWS_TRANSFORMED.sum() + Activity.TEXTS_PARSED_IN_WRITER.sum() - parsed)
         .isGreaterThan(90);
     sql("REFRESH TABLE " + table);
     assertSame(table, "(" + SOURCE + ")");

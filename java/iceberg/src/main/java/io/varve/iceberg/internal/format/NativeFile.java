@@ -4,6 +4,8 @@ import io.varve.WrittenFile;
 import io.varve.iceberg.internal.host.FileInput;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.storage.WriteBehind;
+import io.varve.internal.write.Copied;
+import io.varve.internal.write.Copy;
 import io.varve.internal.write.NativeWriter;
 import io.varve.internal.write.WriteSpec;
 import java.io.Closeable;
@@ -30,6 +32,11 @@ public final class NativeFile implements Closeable {
   /** Writes the given rows of a batch, or all of them for null. */
   public void write(NativeBatch batch, int[] rows) throws IOException {
     writer.write(batch, rows);
+  }
+
+  /** See {@link NativeWriter#copy}. */
+  public Copied copy(Copy rows, long room) throws IOException {
+    return writer.copy(rows, room);
   }
 
   public long estimatedLength() {

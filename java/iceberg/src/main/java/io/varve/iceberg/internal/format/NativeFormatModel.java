@@ -65,7 +65,7 @@ public record NativeFormatModel<D, S>(
     return reason.isEmpty();
   }
 
-  private static Optional<String> unsupportedColumn(Schema schema) {
+  static Optional<String> unsupportedColumn(Schema schema) {
     try {
 
       return Column.tooDeep(IcebergColumns.forRead(schema));

@@ -3,7 +3,6 @@ package io.varve.iceberg.internal.format;
 import io.varve.VarveException;
 import io.varve.internal.host.Closing;
 import io.varve.internal.host.Notices;
-import io.varve.internal.write.DeferredJson;
 import io.varve.internal.write.WriteSpec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,9 +18,6 @@ import org.apache.iceberg.encryption.NativeEncryptionOutputFile;
 import org.apache.iceberg.formats.ModelWriteBuilder;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types;
 
 /**
  * Passes every setting to the stock builder too, and chooses between the native and the stock
@@ -113,13 +109,12 @@ final class NativeWriteBuilder<D, S> implements ModelWriteBuilder<D, S> {
   @Override
   public FileAppender<D> build() throws IOException {
     if (content != FileContent.DATA || !model.isNative(schema, properties, this::obstacle)) {
-      return byStock();
+      return stock.build();
     }
     WriteSpec given = new WriteSpec();
     given.footer.putAll(footer);
     // Iceberg stores an unshredded Variant without looking into it.
     given.trustVariants = true;
-    DeferredJson.accept(given);
     OutputFile output = file.encryptingOutputFile();
     WriteProperties options = new WriteProperties(properties);
     NativeFile target;
@@ -132,7 +127,7 @@ final class NativeWriteBuilder<D, S> implements ModelWriteBuilder<D, S> {
     } catch (VarveException e) {
       // A bad value of one of our own properties stays an error.
       Notices.fallBack(options.refusal(schema).orElseThrow(() -> e), properties);
-      return byStock();
+      return stock.build();
     }
     try {
       NativeAppender<D> appender =
@@ -149,22 +144,10 @@ final class NativeWriteBuilder<D, S> implements ModelWriteBuilder<D, S> {
     }
   }
 
-  private FileAppender<D> byStock() throws IOException {
-    DeferredJson.refuse();
-    return stock.build();
-  }
-
   private Optional<String> obstacle() {
     if (encrypted) {
       return Optional.of("the table is encrypted");
     }
-    // Manifests give the average size of such a column's values, which native code doesn't count.
-    Type spatial =
-        TypeUtil.find(
-            schema,
-            type -> type instanceof Types.GeometryType || type instanceof Types.GeographyType);
-    return spatial != null
-        ? Optional.of("the table has a column of type " + spatial)
-        : new WriteProperties(properties).unsupported();
+    return new WriteProperties(properties).unsupported(schema);
   }
 }

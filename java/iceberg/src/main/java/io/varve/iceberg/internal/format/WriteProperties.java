@@ -39,6 +39,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 
 /** Turns a table's properties into the options of a native writer. */
 public final class WriteProperties {
@@ -95,10 +97,28 @@ public final class WriteProperties {
     this.properties = properties;
   }
 
+  /** Whether native code can write files with this schema, and follow every property. */
+  public boolean canWrite(Schema schema) {
+    return NativeFormatModel.unsupportedColumn(schema).isEmpty()
+        && unsupported(schema).isEmpty()
+        && refusal(schema).isEmpty();
+  }
+
   /**
-   * Describes a property that is set and that only Iceberg's own writer can follow, if there is
-   * one.
+   * Describes a column or a property that only Iceberg's own writer can follow, if there is one.
    */
+  public Optional<String> unsupported(Schema schema) {
+    // Manifests give the average size of such a column's values, which native code doesn't count.
+    Type spatial =
+        TypeUtil.find(
+            schema,
+            type -> type instanceof Types.GeometryType || type instanceof Types.GeographyType);
+    return spatial != null
+        ? Optional.of("the table has a column of type " + spatial)
+        : unsupported();
+  }
+
+  /** Describes a property that is set and that only Iceberg's own writer can follow. */
   public Optional<String> unsupported() {
     if (!CODECS.containsKey(codec())) {
       return Optional.of(PARQUET_COMPRESSION + " is " + codec());
@@ -106,7 +126,7 @@ public final class WriteProperties {
     return unfollowed();
   }
 
-  /** Works like {@link #unsupported} but ignores the codec, which write options can override. */
+  /** Describes a property that Varve can't follow, the codec aside, which options can override. */
   public Optional<String> unfollowed() {
     return properties.entrySet().stream()
         .filter(property -> !isFollowed(property.getKey(), property.getValue()))

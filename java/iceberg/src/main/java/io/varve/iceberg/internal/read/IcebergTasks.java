@@ -13,6 +13,7 @@ import io.varve.internal.scan.BatchTask;
 import io.varve.internal.scan.FileTask;
 import io.varve.internal.scan.GuardedTask;
 import io.varve.internal.scan.ScanTask;
+import io.varve.internal.write.ReferencedFile;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -22,16 +23,23 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
+import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.DeleteLoader;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.ResidualEvaluator;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.mapping.NameMapping;
@@ -90,6 +98,28 @@ public final class IcebergTasks {
         && !FileInput.isLocal(io.newInputFile(task.file()))
         && task.deletes().stream()
             .noneMatch(delete -> delete.content() == FileContent.EQUALITY_DELETES);
+  }
+
+  /** Opens a Parquet file that has been scanned, to read columns of it that are no constants. */
+  public ReferencedFile referenced(String location, long length) {
+    PartitionSpec none = PartitionSpec.unpartitioned();
+    DataFile file =
+        DataFiles.builder(none)
+            .withPath(location)
+            .withFormat(FileFormat.PARQUET)
+            .withFileSizeInBytes(length)
+            .withRecordCount(0)
+            .build();
+    FileScanTask task =
+        new BaseFileScanTask(
+            file,
+            null,
+            SchemaParser.toJson(schema),
+            PartitionSpecParser.toJson(none),
+            ResidualEvaluator.unpartitioned(Expressions.alwaysTrue()));
+    FileTask whole = fileTask(task);
+    return new ReferencedFile(
+        whole.file(), whole.columns(), gone -> withoutRows(task, gone, List.of()));
   }
 
   private ScanTask withoutRows(FileScanTask task, long[] gone, List<Filter> hints) {

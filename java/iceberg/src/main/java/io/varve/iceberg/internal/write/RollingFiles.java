@@ -5,6 +5,9 @@ import io.varve.iceberg.internal.format.FileMetrics;
 import io.varve.iceberg.internal.format.NativeFile;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.host.Closing;
+import io.varve.internal.write.Copied;
+import io.varve.internal.write.Copy;
+import io.varve.internal.write.References;
 import io.varve.internal.write.WriteSpec;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -24,6 +27,7 @@ import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -45,6 +49,25 @@ public final class RollingFiles {
   /** How many finished files may still be uploading while the next ones are encoded. */
   private static final int MAX_UPLOADS = 4;
 
+  /**
+   * What an engine decides about a write's files.
+   *
+   * @param order the order that the rows are known to be in, or null
+   * @param fansOut whether partitions may come in any order. If not, only one file is kept open
+   */
+  public record Plan(OutputFileFactory names, long targetBytes, SortOrder order, boolean fansOut) {
+    public static Plan of(Table table) {
+      return new Plan(
+          OutputFileFactory.builderFor(table, 0, 0).format(FileFormat.PARQUET).build(),
+          PropertyUtil.propertyAsLong(
+              table.properties(),
+              TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+              TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
+          null,
+          true);
+    }
+  }
+
   private static final class OpenFile {
     final String location;
     final PartitionKey partition;
@@ -63,26 +86,45 @@ public final class RollingFiles {
   private final PartitionSpec partitioning;
   private final WriteSpec spec;
   private final MetricsConfig metrics;
-  private final OutputFileFactory names;
-  private final long targetBytes;
+  private final Plan plan;
   private final Map<List<Object>, OpenFile> open = new LinkedHashMap<>();
   private final Queue<NativeFile> uploading = new ArrayDeque<>();
   private final List<DataFile> dataFiles = new ArrayList<>();
   private final List<WrittenFile> writtenFiles = new ArrayList<>();
   private final Set<String> created = new LinkedHashSet<>();
+  private Copied copied = Copied.NOTHING;
 
   public RollingFiles(Table table, Schema schema, PartitionSpec partitioning, WriteSpec spec) {
+    this(table, schema, partitioning, spec, Plan.of(table));
+  }
+
+  public RollingFiles(
+      Table table, Schema schema, PartitionSpec partitioning, WriteSpec spec, Plan plan) {
     this.io = table.io();
     this.schema = schema;
     this.partitioning = partitioning;
     this.spec = spec;
     this.metrics = MetricsConfig.forTable(table);
-    this.names = OutputFileFactory.builderFor(table, 0, 0).format(FileFormat.PARQUET).build();
-    this.targetBytes =
-        PropertyUtil.propertyAsLong(
-            table.properties(),
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+    this.plan = plan;
+  }
+
+  public References.Target of(List<Object> partition) {
+    return new References.Target() {
+      @Override
+      public void write(NativeBatch batch, int[] rows) throws IOException {
+        RollingFiles.this.write(partition, batch, rows);
+      }
+
+      @Override
+      public int copy(Copy rows) throws IOException {
+        OpenFile file = fileOf(partition);
+        Copied step = file.output.copy(rows, plan.targetBytes - file.output.estimatedLength());
+        copied = copied.plus(step);
+        file.rows += step.rows();
+        rollIfFull(partition, file);
+        return (int) step.rows();
+      }
+    };
   }
 
   /** Writes the given rows of a batch, or all of them for null. */
@@ -90,22 +132,33 @@ public final class RollingFiles {
     int total = rows == null ? batch.rows() : rows.length;
     int start = 0;
     while (start < total) {
-      OpenFile file = open.computeIfAbsent(partition, this::newFile);
+      OpenFile file = fileOf(partition);
       int end = start + (int) Math.min(total - start, stepRows(file));
       file.output.write(batch, end - start == total ? rows : slice(rows, start, end));
       file.rows += end - start;
       start = end;
-      if (file.output.estimatedLength() >= targetBytes) {
-        complete(file);
-        open.remove(partition);
-      }
+      rollIfFull(partition, file);
+    }
+  }
+
+  private OpenFile fileOf(List<Object> partition) throws IOException {
+    if (!plan.fansOut && !open.containsKey(partition)) {
+      completeAll();
+    }
+    return open.computeIfAbsent(partition, this::newFile);
+  }
+
+  private void rollIfFull(List<Object> partition, OpenFile file) throws IOException {
+    if (file.rows > 0 && file.output.estimatedLength() >= plan.targetBytes) {
+      complete(file);
+      open.remove(partition);
     }
   }
 
   /** Estimates how many more rows fit in the file, so that a large batch doesn't overfill it. */
   private long stepRows(OpenFile file) {
     long length = file.output.estimatedLength();
-    double room = length == 0 ? 0 : (double) (targetBytes - length) / length * file.rows;
+    double room = length == 0 ? 0 : (double) (plan.targetBytes - length) / length * file.rows;
     return Math.max(MIN_STEP_ROWS, (long) room);
   }
 
@@ -122,8 +175,8 @@ public final class RollingFiles {
     }
     OutputFile file =
         (partitioning.isUnpartitioned()
-                ? names.newOutputFile()
-                : names.newOutputFile(partitioning, partition))
+                ? plan.names.newOutputFile()
+                : plan.names.newOutputFile(partitioning, partition))
             .encryptingOutputFile();
     NativeFile output =
         new NativeFile(
@@ -149,22 +202,35 @@ public final class RollingFiles {
             .withFileSizeInBytes(written.length())
             .withMetrics(FileMetrics.of(written, schema, metrics))
             .withSplitOffsets(written.splitOffsets())
+            .withSortOrder(plan.order)
             .build());
     writtenFiles.add(written);
   }
 
   public void finish() throws IOException {
+    completeAll();
+    awaitUploads(0);
+  }
+
+  private void completeAll() throws IOException {
     for (OpenFile file : open.values()) {
       complete(file);
     }
     open.clear();
-    awaitUploads(0);
   }
 
   private void awaitUploads(int left) throws IOException {
     while (uploading.size() > left) {
       uploading.remove().close();
     }
+  }
+
+  public int openFiles() {
+    return open.size();
+  }
+
+  public Copied copied() {
+    return copied;
   }
 
   public List<DataFile> dataFiles() {

@@ -6,7 +6,6 @@ import io.varve.internal.host.Library;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.Settings;
 import io.varve.internal.model.Column;
-import io.varve.internal.write.DeferredJson;
 import io.varve.internal.write.WriteSpec;
 import io.varve.paimon.internal.types.PaimonColumns;
 import io.varve.paimon.internal.types.Predicates;
@@ -26,7 +25,6 @@ import org.apache.paimon.options.CatalogOptions;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.statistics.SimpleColStatsCollector;
-import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.RowType;
 
@@ -61,32 +59,19 @@ public final class NativeFormat extends ParquetFileFormat {
     boolean wanted = session.isPresent() || wanted(type);
     // A session's rows came from Arrow, so their nanosecond timestamps are known to fit in 64 bits.
     if (!wanted || !canDo(() -> session.isPresent() ? storageObstacle(type) : obstacle(type))) {
-      return stockWriterFactory(type);
+      return super.createWriterFactory(type);
     }
     WriteSpecs specs =
         new WriteSpecs(
             options, type, session.map(WriteSession::chosen).orElseGet(WriteOptions::defaults));
     return (out, compression) -> {
       if (!canDo(() -> specs.obstacle(compression))) {
-        return stockWriterFactory(type).create(out, compression);
+        return super.createWriterFactory(type).create(out, compression);
       }
       WriteSpec spec = specs.forFile(compression);
-      // A merge by key could drop a bad text before it is parsed, and with data evolution a row
-      // goes to several files.
-      if (type.containsField(SpecialFields.VALUE_KIND.name())
-          || options.get(CoreOptions.DATA_EVOLUTION_ENABLED)) {
-        DeferredJson.refuse();
-      } else {
-        DeferredJson.accept(spec);
-      }
       return new NativeFormatWriter(
           type, spec, out, (name, file) -> session.ifPresent(it -> it.files().put(name, file)));
     };
-  }
-
-  private FormatWriterFactory stockWriterFactory(RowType type) {
-    DeferredJson.refuse();
-    return super.createWriterFactory(type);
   }
 
   @Override

@@ -36,6 +36,9 @@ public abstract class OptionalRule<T extends QueryPlan<T>> extends Rule<T> {
   /** Returns a plan with the same columns and rows. */
   protected abstract T rewrite(T plan);
 
+  /** Called when the plan that {@link #rewrite} has returned is going to be used. */
+  protected void passedChecks() {}
+
   @Override
   public final T apply(T plan) {
     if (Switch.isOff()) {
@@ -75,10 +78,12 @@ public abstract class OptionalRule<T extends QueryPlan<T>> extends Rule<T> {
         && isWhole((LogicalPlan) before)) {
       throw new IllegalStateException("The rewrite left an operator without a valid input");
     }
+    passedChecks();
     return after;
   }
 
-  private static boolean isSame(Attribute wanted, Attribute given) {
+  /** Whether a column of the new plan may stand in the place of the old one. */
+  protected boolean isSame(Attribute wanted, Attribute given) {
     return wanted.exprId().equals(given.exprId())
         && DataType.equalsIgnoreNullability(wanted.dataType(), given.dataType())
         && wanted.metadata().equals(given.metadata());

@@ -29,6 +29,7 @@ public final class NativeScan extends WrappedScan {
   private final Pushdown pushdown;
   private final boolean keepPartitions;
   private final Map<String, String> strict = new HashMap<>();
+  private ReferencedColumns referenced = ReferencedColumns.NONE;
   private volatile long filesSkipped;
 
   /**
@@ -61,7 +62,25 @@ public final class NativeScan extends WrappedScan {
 
   /** Returns a scan of the same files with other columns and another pushdown. */
   public NativeScan with(StructType newSchema, Pushdown newPushdown) {
-    return new NativeScan(stock, source, newSchema, newPushdown, keepPartitions, strict);
+    NativeScan scan = new NativeScan(stock, source, newSchema, newPushdown, keepPartitions, strict);
+    scan.referenced = referenced;
+    return scan;
+  }
+
+  /** Returns a scan that gives references in place of some Variants. */
+  public NativeScan with(ReferencedColumns columns) {
+    NativeScan scan = with(schema, pushdown);
+    scan.referenced = columns;
+    return scan;
+  }
+
+  public ReferencedColumns referenced() {
+    return referenced;
+  }
+
+  /** Plans the format's own scan again, with the runtime filters that it has had. */
+  public InputPartition[] stockPartitions() {
+    return stock.toBatch().planInputPartitions();
   }
 
   @Override
@@ -81,7 +100,7 @@ public final class NativeScan extends WrappedScan {
 
   @Override
   public String description() {
-    return "Varve(" + pushdown + ") " + stock.description();
+    return "Varve(" + pushdown + referenced.describe() + ") " + stock.description();
   }
 
   /**
@@ -131,6 +150,7 @@ public final class NativeScan extends WrappedScan {
         && stock.equals(that.stock)
         && schema.equals(that.schema)
         && pushdown.equals(that.pushdown)
+        && referenced.equals(that.referenced)
         && keepPartitions == that.keepPartitions;
   }
 
@@ -145,6 +165,7 @@ public final class NativeScan extends WrappedScan {
         source.jar(),
         schema,
         pushdown,
+        referenced,
         new Frozen<>(ofStock),
         stock.readSchema(),
         strict,

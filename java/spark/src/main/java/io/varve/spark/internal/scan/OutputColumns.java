@@ -48,6 +48,13 @@ final class OutputColumns {
           new ConstantVector(
               field.dataType(), ((FileSplit.Constant) split.supplied().get(field.name())).value());
     }
+    if (supplied instanceof FileSplit.Reference) {
+      int positions = select(Term.rowPosition(), DataTypes.LongType);
+      return (read, split) -> {
+        FileSplit.Reference own = (FileSplit.Reference) split.supplied().get(field.name());
+        return RowReference.column(own.file(), own.split(), read.column(positions));
+      };
+    }
     int index =
         select(
             supplied instanceof FileSplit.Position

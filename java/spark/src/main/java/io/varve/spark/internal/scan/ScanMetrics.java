@@ -79,7 +79,7 @@ public final class ScanMetrics {
       this("", "");
     }
 
-    Count(String name, String words) {
+    public Count(String name, String words) {
       this.name = name;
       this.words = words;
     }
@@ -99,7 +99,7 @@ public final class ScanMetrics {
   public static final class Size extends Count {
     public Size() {}
 
-    Size(String name, String words) {
+    public Size(String name, String words) {
       super(name, words);
     }
 
@@ -113,7 +113,7 @@ public final class ScanMetrics {
   public static final class Peak extends Count {
     public Peak() {}
 
-    Peak(String name, String words) {
+    public Peak(String name, String words) {
       super(name, words);
     }
 

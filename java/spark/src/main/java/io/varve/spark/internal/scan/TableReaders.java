@@ -28,6 +28,7 @@ record TableReaders(
     RuntimeJar jar,
     StructType schema,
     Pushdown pushdown,
+    ReferencedColumns referenced,
     Frozen<PartitionReaderFactory> stock,
     StructType stockSchema,
     Map<String, String> strict,
@@ -63,7 +64,8 @@ record TableReaders(
     @Override
     ColumnarReader openNative() throws LeftToStock {
       LeftToStock.ifPresent(jar.gate().obstacle().or(() -> source.get().obstacle(partition)));
-      List<FileSplit> splits = source.get().splits(partition, pushdown);
+      List<FileSplit> splits =
+          source.get().splits(partition, pushdown).stream().map(referenced::addTo).toList();
       OutputColumns columns =
           new OutputColumns(
               schema, pushdown, splits.isEmpty() ? Map.of() : splits.get(0).supplied());

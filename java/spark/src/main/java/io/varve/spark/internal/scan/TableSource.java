@@ -53,4 +53,9 @@ public interface TableSource {
   RuntimeJar jar();
 
   Reader reader();
+
+  /** Returns nothing unless each {@link FileSplit} has an origin. */
+  default Optional<ReferableFiles> referable() {
+    return Optional.empty();
+  }
 }

@@ -7,7 +7,6 @@ import io.varve.spark.internal.scan.TableSource;
 import java.util.Optional;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
@@ -23,8 +22,14 @@ public interface TableFormat extends RuntimeJar {
   /** Whether a scan is this format's, and of a kind that Varve's scan can stand in for. */
   boolean canReplace(Scan scan, Table table);
 
-  /** Whether an operator hands its input's rows straight to this format's writer. */
-  boolean isWrite(SparkPlan operator);
+  /**
+   * Returns nothing unless Varve's writer can make the files of a V2 write to this format's table.
+   *
+   * @param write a {@code Write}, or the {@code StreamingWrite} of a stream
+   */
+  default Optional<TableWrite> write(Object write) {
+    return Optional.empty();
+  }
 
   /** Whether a session's setting makes this format read other rows than a table's latest. */
   default boolean selectsSnapshot(String setting) {

@@ -11,8 +11,8 @@ import org.apache.spark.unsafe.types.UTF8String;
  * A base for vectors that own no memory. Each getter throws, and a subclass overrides those of its
  * type.
  */
-abstract class PartialVector extends ColumnVector {
-  PartialVector(DataType type) {
+public abstract class PartialVector extends ColumnVector {
+  protected PartialVector(DataType type) {
     super(type);
   }
 

@@ -1,6 +1,6 @@
 package io.varve.spark.internal.write;
 
-import io.varve.internal.write.DeferredJson;
+import io.varve.internal.write.HostParser;
 import io.varve.spark.internal.host.Scala;
 import java.util.List;
 import org.apache.hadoop.io.Text;
@@ -18,7 +18,7 @@ import org.apache.spark.unsafe.types.VariantVal;
 import scala.collection.Iterator;
 
 /** Spark's own parser of one line of a JSON file, with the reader's options and its mode. */
-final class JsonLineParser implements DeferredJson.Parser {
+final class JsonLineParser implements HostParser {
   private static final long serialVersionUID = 1L;
 
   private final JSONOptions options;
@@ -66,11 +66,9 @@ final class JsonLineParser implements DeferredJson.Parser {
   }
 
   @Override
-  public DeferredJson.Parsed parse(byte[] text) {
+  public Parsed parse(byte[] text) {
     InternalRow row = rows(text).next();
     VariantVal variant = row.isNullAt(0) ? null : row.getVariant(0);
-    return variant == null
-        ? null
-        : new DeferredJson.Parsed(variant.getMetadata(), variant.getValue());
+    return variant == null ? null : new Parsed(variant.getMetadata(), variant.getValue());
   }
 }

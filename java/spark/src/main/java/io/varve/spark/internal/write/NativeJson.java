@@ -1,7 +1,6 @@
 package io.varve.spark.internal.write;
 
 import io.varve.internal.host.Notices;
-import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.host.Shim;
 import io.varve.spark.internal.host.Tasks;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -28,6 +28,8 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFileLinesReader;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
@@ -47,9 +49,9 @@ import scala.reflect.ClassTag;
 /**
  * The native format for one scan of JSON Lines into a single Variant column.
  *
- * @param defers whether the scan feeds a table's writer, which can then parse the lines itself
+ * @param givesText whether the column is a string that has each line, for a writer to parse
  */
-public record NativeJson(FileFormat stock, boolean defers) implements FileFormat {
+public record NativeJson(FileFormat stock, boolean givesText) implements FileFormat {
   /** Newer versions of Spark read the files inside these archives, so they are left to Spark. */
   private static final Pattern ARCHIVE = Pattern.compile("(?i).*\\.(tar|tgz|tar\\.gz|zip|7z)");
 
@@ -83,7 +85,23 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
     Notices.warn("Varve leaves this to stock: " + reason);
   }
 
-  static JsonLineParser parser(FileSourceScanExec scan) {
+  /** Returns Spark's parser of a relation's lines, if a writer can parse them in its place. */
+  static Optional<JsonLineParser> lineParser(LogicalRelation relation) {
+    if (!(relation.relation() instanceof HadoopFsRelation files)
+        || files.fileFormat().getClass() != JsonFileFormat.class
+        || files.dataSchema().size() != 1
+        || JsonOptions.obstacle(files.options()).isPresent()
+        || Stream.of(files.inputFiles()).anyMatch(ARCHIVE.asMatchPredicate())) {
+      return Optional.empty();
+    }
+    return Optional.of(new JsonLineParser(files.options(), files.dataSchema()))
+        .filter(
+            parser ->
+                parser.options().singleVariantColumn().contains(files.dataSchema().fieldNames()[0]))
+        .filter(JsonLineParser::givesEveryRow);
+  }
+
+  private static JsonLineParser parser(FileSourceScanExec scan) {
     return new JsonLineParser(scan.relation().options(), scan.requiredSchema());
   }
 
@@ -96,14 +114,24 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
       Seq<Filter> filters,
       Map<String, String> options,
       Configuration hadoop) {
-    JsonLineParser parser = new JsonLineParser(options, requiredSchema);
+    StructType parsed =
+        givesText
+            ? new StructType().add(requiredSchema.fieldNames()[0], DataTypes.VariantType)
+            : requiredSchema;
+    JsonLineParser parser = new JsonLineParser(options, parsed);
     return new Reader(
         stock.buildReader(
-            session, dataSchema, partitionSchema, requiredSchema, filters, options, hadoop),
+            session,
+            givesText ? parsed : dataSchema,
+            partitionSchema,
+            parsed,
+            filters,
+            options,
+            hadoop),
         parser,
         requiredSchema.size(),
         requiredSchema.fieldIndex(parser.options().singleVariantColumn().get()),
-        defers,
+        givesText,
         session
             .sparkContext()
             .broadcast(
@@ -116,7 +144,7 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
       JsonLineParser parser,
       int columns,
       int variantColumn,
-      boolean defers,
+      boolean givesText,
       Broadcast<SerializableConfiguration> hadoop)
       implements Function1<PartitionedFile, Iterator<InternalRow>>, Serializable {
     @Override
@@ -129,27 +157,23 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
           new HadoopFileLinesReader(
               file, parser.options().lineSeparatorInRead(), hadoop.value().value());
       Tasks.closeAtEnd(lines);
-      return defers && Hosts.obstacle().isEmpty() ? lines.flatMap(this::deferred) : parsed(lines);
+      return givesText ? lines.filter(this::givesRow).map(Reader::asText) : parsed(lines);
     }
 
-    private Iterator<InternalRow> deferred(Text line) {
-      int length = line.getLength();
-      // Any other line may be blank or a comment, and then gives no row.
-      boolean opens = length > 0 && (line.getBytes()[0] == '{' || line.getBytes()[0] == '[');
-      VariantVal text =
-          opens
-              ? VarveParseInWriter.deferred(UTF8String.fromBytes(line.getBytes(), 0, length))
-              : null;
-      return text == null ? parser.rows(line.copyBytes()) : row(text);
+    /** A line that starts in another way may be blank or a comment. */
+    private boolean givesRow(Text line) {
+      return (line.getLength() > 0 && (line.getBytes()[0] == '{' || line.getBytes()[0] == '['))
+          || parser.rows(line.copyBytes()).hasNext();
+    }
+
+    private static InternalRow asText(Text line) {
+      return new GenericInternalRow(
+          new Object[] {UTF8String.fromBytes(line.getBytes(), 0, line.getLength())});
     }
 
     private Iterator<InternalRow> parsed(Iterator<Text> lines) {
       Expression text = new BoundReference(0, DataTypes.StringType, false);
-      Iterator<InternalRow> texts =
-          lines.map(
-              line ->
-                  new GenericInternalRow(
-                      new Object[] {UTF8String.fromBytes(line.getBytes(), 0, line.getLength())}));
+      Iterator<InternalRow> texts = lines.map(Reader::asText);
       ParsingIterator.Plan plan =
           new ParsingIterator.Plan(Scala.seq(List.of(text)), List.of(false), Scala.seq(List.of()));
       return ParsingIterator.of(texts, plan, isParsed -> {})
@@ -187,6 +211,6 @@ public record NativeJson(FileFormat stock, boolean defers) implements FileFormat
   /** For EXPLAIN. */
   @Override
   public String toString() {
-    return "Varve(" + (defers ? "parsed in the writer" : "parsed natively") + ") " + stock;
+    return "Varve(" + (givesText ? "parsed in the writer" : "parsed natively") + ") " + stock;
   }
 }

@@ -44,8 +44,7 @@ public final class ParseJsonNatively extends OptionalRule<SparkPlan> {
   }
 
   private static SparkPlan withParsing(SparkPlan plan, Set<ExprId> read, boolean readsAhead) {
-    SparkPlan node = DeferParsing.in(plan);
-    SparkPlan rewritten = readsAhead ? ParseAhead.in(node, read) : node;
+    SparkPlan rewritten = readsAhead ? ParseAhead.in(plan, read) : plan;
     Set<ExprId> below = LazyColumns.readBy(rewritten, read);
     return rewritten.mapChildren(child -> withParsing(child, below, readsAhead));
   }

@@ -5,17 +5,12 @@ import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.TableSource;
 import io.varve.spark.internal.spi.FormatTable;
 import io.varve.spark.internal.spi.TableFormat;
+import io.varve.spark.internal.spi.TableWrite;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.datasources.v2.AppendDataExec;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.execution.datasources.v2.OverwriteByExpressionExec;
-import org.apache.spark.sql.execution.datasources.v2.OverwritePartitionsDynamicExec;
-import org.apache.spark.sql.execution.datasources.v2.V2ExistingTableWriteExec;
-import org.apache.spark.sql.execution.datasources.v2.WriteToDataSourceV2Exec;
-import org.apache.spark.sql.execution.streaming.sources.MicroBatchWrite;
 
 /** Iceberg as a table format of Spark. */
 public record IcebergFormat() implements TableFormat {
@@ -54,15 +49,8 @@ public record IcebergFormat() implements TableFormat {
   }
 
   @Override
-  public boolean isWrite(SparkPlan operator) {
-    if (operator instanceof WriteToDataSourceV2Exec stream
-        && stream.batchWrite() instanceof MicroBatchWrite batch) {
-      return batch.writeSupport().getClass().getName().startsWith(SOURCE);
-    }
-    return (operator instanceof AppendDataExec
-            || operator instanceof OverwriteByExpressionExec
-            || operator instanceof OverwritePartitionsDynamicExec)
-        && ((V2ExistingTableWriteExec) operator).write().getClass().getName().startsWith(SOURCE);
+  public Optional<TableWrite> write(Object write) {
+    return IcebergWrite.of(write);
   }
 
   @Override

@@ -68,7 +68,7 @@ final class IcebergRows implements RowAdapter<InternalRow, StructType> {
   }
 
   /** Spark's type says how a row holds a value: an int may be a tinyint there. */
-  private static ValueWriter writer(Type type, DataType sparkType, FieldVector vector) {
+  static ValueWriter writer(Type type, DataType sparkType, FieldVector vector) {
     return switch (type.typeId()) {
       case STRUCT -> {
         StructField[] fields = ((StructType) sparkType).fields();

@@ -15,6 +15,7 @@ import io.varve.spark.internal.scan.FileSplit;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.PartitionGroup;
 import io.varve.spark.internal.scan.Pushdown;
+import io.varve.spark.internal.scan.ReferableFiles;
 import io.varve.spark.internal.scan.TableSource;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -163,6 +164,12 @@ final class IcebergSource implements TableSource {
     return new Files(projection);
   }
 
+  @Override
+  public Optional<ReferableFiles> referable() {
+    Schema variants = fields(projection, id -> projection.findType(id).isVariantType());
+    return Optional.of(new IcebergDataFiles(scan, variants));
+  }
+
   private static Schema fields(Schema schema, IntPredicate keep) {
     return new Schema(
         schema.columns().stream().filter(field -> keep.test(field.fieldId())).toList());
@@ -172,7 +179,7 @@ final class IcebergSource implements TableSource {
     return !MetadataColumns.isMetadataColumn(id) && !SUPPLIED.contains(id);
   }
 
-  private static FileScanTask asFile(org.apache.iceberg.ScanTask task) {
+  static FileScanTask asFile(org.apache.iceberg.ScanTask task) {
     return task.isFileScanTask() ? task.asFileScanTask() : IcebergChange.of(task);
   }
 
@@ -219,6 +226,7 @@ final class IcebergSource implements TableSource {
             new FileSplit(
                 ScanTask.of(tasks.opensAhead(task), unlessSkipped),
                 supplied(table, task),
+                new FileSplit.Origin(task.file().location(), task.start()),
                 () ->
                     InputFileBlockHolder.set(task.file().location(), task.start(), task.length())));
       }

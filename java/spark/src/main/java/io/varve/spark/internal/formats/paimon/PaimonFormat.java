@@ -6,14 +6,9 @@ import io.varve.spark.internal.scan.TableSource;
 import io.varve.spark.internal.spi.FormatTable;
 import io.varve.spark.internal.spi.TableFormat;
 import java.util.regex.Pattern;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
-import org.apache.spark.sql.execution.DeserializeToObjectExec;
-import org.apache.spark.sql.execution.MapPartitionsExec;
-import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
-import org.apache.spark.sql.types.ObjectType;
 
 /** Paimon as a table format of Spark. */
 public record PaimonFormat() implements TableFormat {
@@ -46,19 +41,6 @@ public record PaimonFormat() implements TableFormat {
     // On a table with postponed buckets, Paimon's planner looks for its own scan.
     return scan.getClass().getName().equals("org.apache.paimon.spark.PaimonScan")
         && !POSTPONED_BUCKETS.equals(table.properties().get("bucket"));
-  }
-
-  /** Paimon writes in a function that returns commit messages. Its other functions return rows. */
-  @Override
-  public boolean isWrite(SparkPlan operator) {
-    return operator instanceof MapPartitionsExec map
-        && map.child() instanceof DeserializeToObjectExec
-        && map.func()
-            .getClass()
-            .getName()
-            .startsWith("org.apache.paimon.spark.commands.PaimonSparkWriter$")
-        && !(map.outputObjAttr().dataType() instanceof ObjectType type
-            && Row.class.isAssignableFrom(type.cls()));
   }
 
   @Override

@@ -3,6 +3,8 @@ package io.varve.tests.bench.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.varve.tests.support.Workload;
+import java.io.BufferedReader;
+import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -12,6 +14,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -27,6 +31,14 @@ import org.apache.spark.sql.types.StructType;
 /** JSON Lines of a generated workload or a real set, which is repeated to a size. */
 final class JsonSet {
   static final String ALL = "events,traces," + String.join(",", Workload.REAL_SETS);
+
+  /** The field that {@link #varied} adds to each row. It has one of a thousand values. */
+  static final String USER = "acting_user";
+
+  /** A JSON string, with the colon after it if it is a key, or a number. */
+  private static final Pattern TOKEN =
+      Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"\\s*+:?|[\\d.]++(?:[eE][-+]?\\d+)?");
+
   private static final int EVENT_BYTES = 440;
   private static final int TRACE_BYTES = 4200;
 
@@ -71,6 +83,46 @@ final class JsonSet {
       Files.write(file, lines, StandardOpenOption.APPEND);
     } while (Files.size(file) < bytes);
     return file;
+  }
+
+  /**
+   * Writes a set in which no row repeats, since repeats would flatter dictionaries. Each time that
+   * a real row is used, its long strings and its long numbers get other last characters.
+   */
+  static Path varied(String name, long bytes, Path folder) throws IOException {
+    Path source = file(name, isReal(name) ? 1 : bytes, false, folder);
+    Path file = folder.resolve("varied.jsonl");
+    Random random = new Random(1);
+    try (BufferedWriter out = Files.newBufferedWriter(file)) {
+      for (long written = 0; written < bytes; ) {
+        try (BufferedReader in = Files.newBufferedReader(source)) {
+          for (String line; written < bytes && (line = in.readLine()) != null; ) {
+            String row = isReal(name) ? vary(line, random) : line;
+            out.write("{\"" + USER + "\":\"u" + random.nextInt(1000) + "\",");
+            out.append(row, 1, row.length()).append('\n');
+            written += row.length();
+          }
+        }
+      }
+    }
+    return file;
+  }
+
+  private static String vary(String line, Random random) {
+    StringBuilder row = new StringBuilder(line.length() + 64);
+    int copied = 0;
+    for (Matcher token = TOKEN.matcher(line); token.find(); ) {
+      int last = token.end() - 1;
+      int length = token.end() - token.start();
+      if (line.charAt(last) == '"' && length > 32) {
+        row.append(line, copied, last).append(Integer.toHexString(random.nextInt(1 << 16)));
+        copied = last;
+      } else if (length > 5 && token.group().matches("[\\d.]+\\d{3}")) {
+        row.append(line, copied, last - 2).append(100 + random.nextInt(900));
+        copied = last + 1;
+      }
+    }
+    return row.append(line, copied, line.length()).toString();
   }
 
   /** Makes the view {@code texts} of {@code (id, json)}. A line's id is its place in the file. */
