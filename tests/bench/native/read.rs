@@ -59,7 +59,7 @@ pub fn compare(text: &str) {
     let terms = [leaves[0], leaves[leaves.len() / 3], leaves[2 * leaves.len() / 3]].map(term);
     let (varve, _) = best_of(5, || read_varve(&unshredded, &terms));
     let (stock, _) = best_of(5, || read_stock(&unshredded, 1, values_in));
-    let paths = terms.each_ref().map(|term| term.path.clone().unwrap()).join(", ");
+    let paths = terms.each_ref().map(|term| term.expr.path().unwrap()).join(", ");
     report(
         &format!("Three unshredded paths ({paths}) against decoding value and metadata"),
         varve,

@@ -119,7 +119,7 @@ impl Expr {
         }
     }
 
-    pub(super) fn path(&self) -> Option<&str> {
+    pub fn path(&self) -> Option<&str> {
         match self {
             Self::Position | Self::Whole { .. } => None,
             Self::Cast { path, .. } | Self::Derive { path, .. } => Some(path),

@@ -53,7 +53,8 @@ class OptimizeTest extends CommandTest {
     String table = target(kind);
     String shred = "items[].id bigint, kind string, *";
     String record = "{\"kind\":\"a\",\"n\":1,\"items\":[{\"id\":1}]}";
-    load(record, table, "--shred", shred, "--bloom-filter", "$.items[].id").succeeded();
+    String bloom = "varve.bloom-filter.payload=$.items[].id";
+    load(record, table, "--shred", shred, "--property", bloom).succeeded();
 
     assertThat(varve("optimize", table, "--sort-by", "$.kind").succeeded())
         .contains("Rewrote 1 file")
