@@ -45,6 +45,7 @@ class SavedFilesTest extends CommandTest {
         named("UTF-16LE with no mark", LINES.getBytes(UTF_16LE)),
         named("UTF-16BE with no mark", LINES.getBytes(UTF_16BE)),
         named("UTF-32", ("\uFEFF" + LINES).getBytes(Charset.forName("UTF-32LE"))),
+        named("UTF-32BE with no mark", LINES.getBytes(Charset.forName("UTF-32BE"))),
         named("CRLF", utf8(LINES.replace("\n", "\r\n"))),
         named("CR", utf8(LINES.replace("\n", "\r"))),
         named("blank lines", utf8("\n \n" + LINES.replace("\n", " \n\t\n"))),
@@ -74,6 +75,7 @@ class SavedFilesTest extends CommandTest {
     file("in/2024/b.json.gz", packed("gz", utf8(SECOND)));
     file("in/2023/a.jsonl", FIRST);
     file("in/empty.jsonl", "");
+    file("in/only a mark.jsonl", "\uFEFF".getBytes(UTF_16LE));
     file("in/_SUCCESS", "done");
     file("in/.git/HEAD", "ref");
     varve("load", folder.resolve("in"), target("iceberg", "my table")).succeeded();
@@ -95,7 +97,8 @@ class SavedFilesTest extends CommandTest {
         Arguments.of("compressed file is cut off", Arrays.copyOf(zstd, zstd.length - 4)),
         Arguments.of("after a valid .gz stream", join(gzip, utf8("more"))),
         Arguments.of("not the UTF-16", join(LINES.getBytes(UTF_16), new byte[] {'x'})),
-        Arguments.of("varve copy", utf8("PAR1....PAR1")));
+        Arguments.of("varve copy", utf8("PAR1....PAR1")),
+        Arguments.of("with lz4", packed("lz4-framed", utf8(LINES))));
   }
 
   @ParameterizedTest
