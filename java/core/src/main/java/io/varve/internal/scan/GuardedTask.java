@@ -35,88 +35,62 @@ public record GuardedTask(
   }
 
   private final class Guard implements BatchStream {
-    private final PreparedScan scan;
-    private BatchStream current;
+    private final HandOver<BatchStream> streams;
+    private BatchStream ownStream;
     private ReadProfile before = ReadProfile.of(Map.of());
-    // The native failure that caused the fallback, or null while native code is reading.
-    private VarveException cause;
 
     Guard(PreparedScan scan) throws IOException {
-      this.scan = scan;
-      try {
-        current = own.open(scan);
-      } catch (VarveException e) {
-        handOver(e);
+      streams =
+          new HandOver<>(
+              () -> ownStream = own.open(scan),
+              BatchStream::returnedUntil,
+              position -> openStock(scan, position),
+              failure -> announce(scan, failure));
+    }
+
+    private BatchStream openStock(PreparedScan scan, long position) throws IOException {
+      ReadProfile read = ownStream == null ? before : ownStream.profile();
+      BatchStream stream = stock.apply(position).open(scan);
+      before = read.plus(LEFT_TO_STOCK);
+      return stream;
+    }
+
+    private void announce(PreparedScan scan, VarveException failure) {
+      // A failed strict cast is an error that the request asked for, so it causes no fallback.
+      if (failure instanceof BadRowException
+          && scan.request().terms().anyMatch(term -> term.mode() == Mode.STRICT)) {
+        throw failure;
       }
+      HandOver.announce(failure, properties);
     }
 
     @Override
     public void exportSchema(long schemaAddress) throws IOException {
-      current.exportSchema(schemaAddress);
+      streams.reader().exportSchema(schemaAddress);
     }
 
     @Override
     public int exportNext(long arrayAddress, long limit) throws IOException {
-      if (cause == null) {
-        try {
-          return current.exportNext(arrayAddress, limit);
-        } catch (VarveException e) {
-          handOver(e);
-        }
-      }
-      try {
-        return current.exportNext(arrayAddress, limit);
-      } catch (RuntimeException e) {
-        throw bothFailed(e);
-      }
+      return streams.read(stream -> stream.exportNext(arrayAddress, limit));
     }
 
     @Override
     public void fetchAhead() throws IOException {
-      try {
-        current.fetchAhead();
-      } catch (VarveException e) {
-        handOver(e);
-      }
-    }
-
-    private void handOver(VarveException failure) throws IOException {
-      long position = current == null ? 0 : current.returnedUntil();
-      // A failed strict cast is an error that the request asked for, so it causes no fallback.
-      if (position < 0
-          || (failure instanceof BadRowException
-              && scan.request().terms().anyMatch(term -> term.mode() == Mode.STRICT))) {
-        throw failure;
-      }
-      HandOver.announce(failure, properties);
-      cause = failure;
-      ReadProfile read = current == null ? before : current.profile();
-      BatchStream failed = current;
-      try {
-        current = stock.apply(position).open(scan);
-      } catch (RuntimeException e) {
-        throw bothFailed(e);
-      }
-      before = read.plus(LEFT_TO_STOCK);
-      if (failed != null) {
-        failed.close();
-      }
-    }
-
-    /** Prefers the native failure to stock's, since it names the file and the place. */
-    private VarveException bothFailed(RuntimeException ofStock) {
-      cause.addSuppressed(ofStock);
-      return cause;
+      streams.read(
+          stream -> {
+            stream.fetchAhead();
+            return null;
+          });
     }
 
     @Override
     public ReadProfile profile() {
-      return before.plus(current.profile());
+      return before.plus(streams.reader().profile());
     }
 
     @Override
     public void close() throws IOException {
-      current.close();
+      streams.close();
     }
   }
 }

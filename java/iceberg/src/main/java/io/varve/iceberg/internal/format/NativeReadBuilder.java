@@ -2,16 +2,15 @@ package io.varve.iceberg.internal.format;
 
 import io.varve.ReadRequest;
 import io.varve.Term;
-import io.varve.VarveException;
 import io.varve.iceberg.internal.host.FileInput;
 import io.varve.iceberg.internal.types.IcebergColumns;
 import io.varve.iceberg.internal.types.RowAdapter;
 import io.varve.iceberg.internal.types.TranslatedFilter;
 import io.varve.internal.batch.RowBuffer;
-import io.varve.internal.host.HandOver;
 import io.varve.internal.scan.FileTask;
 import io.varve.internal.scan.TaskReader;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -157,34 +156,28 @@ final class NativeReadBuilder<D, S> implements ReadBuilder<D, S> {
 
     @Override
     public CloseableIterator<D> iterator() {
-      CloseableIterator<D> rows;
       try {
-        rows = NativeRows.open(source, request, plan, this::stockFrom);
-      } catch (VarveException e) {
-        // No row has been returned, so stock can still give its answer, or its own error.
-        HandOver.announce(e, properties);
-        return stockRows();
+        NativeRows<D> rows = new NativeRows<>(source, request, plan, this::stockFrom, properties);
+        addCloseable(rows);
+        return rows;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
-      addCloseable(rows);
-      return rows;
-    }
-
-    private CloseableIterator<D> stockRows() {
-      CloseableIterable<D> rows = stock.build();
-      addCloseable(rows);
-      return rows.iterator();
     }
 
     /**
      * Resumes with the stock reader at a position in the file. Stock's rows have no positions, so
      * its filter is turned off and the rows before that position are counted and dropped.
      */
-    private CloseableIterator<D> stockFrom(long position, VarveException failure)
-        throws IOException {
-      HandOver.announce(failure, properties);
-      long returned = position - firstPosition();
-      stock.filter(Expressions.alwaysTrue());
-      CloseableIterator<D> rows = stockRows();
+    private CloseableIterator<D> stockFrom(long position) throws IOException {
+      long returned = 0;
+      if (position > 0) {
+        returned = position - firstPosition();
+        stock.filter(Expressions.alwaysTrue());
+      }
+      CloseableIterable<D> all = stock.build();
+      addCloseable(all);
+      CloseableIterator<D> rows = all.iterator();
       for (long row = 0; row < returned; row++) {
         rows.next();
       }

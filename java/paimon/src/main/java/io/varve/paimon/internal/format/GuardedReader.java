@@ -16,9 +16,7 @@ import org.apache.paimon.utils.IOExceptionSupplier;
  * Reads a file natively, and with Paimon's own reader from the row at which native code gives up.
  */
 final class GuardedReader implements FileRecordReader<InternalRow> {
-  private final IOExceptionSupplier<FileRecordReader<InternalRow>> stock;
-  private final Options options;
-  private FileRecordReader<InternalRow> current;
+  private final HandOver<FileRecordReader<InternalRow>> readers;
   private long firstPosition;
 
   GuardedReader(
@@ -26,33 +24,26 @@ final class GuardedReader implements FileRecordReader<InternalRow> {
       IOExceptionSupplier<FileRecordReader<InternalRow>> stock,
       Options options)
       throws IOException {
-    this.stock = stock;
-    this.options = options;
-    try {
-      current = own.get();
-    } catch (VarveException e) {
-      handOver(e);
-    }
+    readers =
+        new HandOver<>(
+            own::get,
+            failed -> ((NativeFormatReader) failed).nextPosition(),
+            position -> {
+              firstPosition = position;
+              return stock.get();
+            },
+            failure -> announce(failure, options));
   }
 
   @Override
   public FileRecordIterator<InternalRow> readBatch() throws IOException {
-    if (current instanceof NativeFormatReader own) {
-      try {
-        return own.readBatch();
-      } catch (VarveException e) {
-        firstPosition = own.nextPosition();
-        own.close();
-        handOver(e);
-      }
-    }
-    FileRecordIterator<InternalRow> rows = current.readBatch();
+    FileRecordIterator<InternalRow> rows = readers.read(FileRecordReader::readBatch);
     return rows == null || firstPosition == 0
         ? rows
         : rows.filter(row -> rows.returnedPosition() >= firstPosition);
   }
 
-  private void handOver(VarveException failure) throws IOException {
+  private static void announce(VarveException failure, Options options) {
     try {
       HandOver.announce(failure, options.toMap());
     } catch (VarveException refusal) {
@@ -64,17 +55,10 @@ final class GuardedReader implements FileRecordReader<InternalRow> {
       }
       throw refusal;
     }
-    try {
-      current = stock.get();
-    } catch (IOException | RuntimeException e) {
-      // The native failure is preferred to stock's, since it names the file and the place.
-      failure.addSuppressed(e);
-      throw failure;
-    }
   }
 
   @Override
   public void close() throws IOException {
-    current.close();
+    readers.close();
   }
 }
