@@ -31,8 +31,6 @@
     <module>tests/engines</module>
     <module>tests/spark</module>
     <module>tests/bench/library</module>
-    <module>tests/bench/iceberg</module>
-    <module>tests/bench/paimon</module>
     <module>tests/bench/spark</module>
   </modules>
 

@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>varve-bench-library</artifactId>
-  <description>Write and read speed against stock Spark, Iceberg, Paimon and DuckDB</description>
+  <description>The benchmarks that need no Spark</description>
 
   <dependencies>
     <dependency>
@@ -22,14 +22,8 @@
     </dependency>
     <dependency>
       <groupId>io.varve</groupId>
-      <artifactId>varve-tests-stock</artifactId>
+      <artifactId>varve-tests-support</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.varve</groupId>
-      <artifactId>varve-tests-stock-spark41</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
     </dependency>
     <!-- The command's allocator. -->
     <dependency>

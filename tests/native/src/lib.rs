@@ -1,4 +1,4 @@
-//! What the native tests and benchmarks share: files in memory, written and read in one call.
+//! What the native tests share: files in memory, written and read in one call.
 
 pub mod fuzz;
 

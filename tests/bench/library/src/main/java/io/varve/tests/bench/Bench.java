@@ -1,21 +1,54 @@
 package io.varve.tests.bench;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.varve.cli.Main;
 import io.varve.cli.console.Console;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 
-/** One run of a benchmark: its size, its scratch folder, its clock and its report. */
-final class Bench implements AutoCloseable {
+/** Runs a benchmark that needs no Spark, and gives it a size, a folder, a timer and a report. */
+public final class Bench implements AutoCloseable {
   /** Something to time. */
   interface Work {
     void run() throws IOException;
+  }
+
+  /** What a timer counts. A busy machine disturbs the CPU times little. */
+  enum Clock {
+    WALL,
+    PROCESS_CPU,
+    THREAD_CPU;
+
+    double seconds() {
+      long nanos =
+          switch (this) {
+            case WALL -> System.nanoTime();
+            case PROCESS_CPU ->
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class)
+                    .getProcessCpuTime();
+            case THREAD_CPU -> ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+          };
+      return nanos / 1e9;
+    }
+
+    /** The seconds of the fastest of some runs. */
+    double best(int runs, Work work) throws IOException {
+      double best = Double.MAX_VALUE;
+      for (int run = 0; run < runs; run++) {
+        double started = seconds();
+        work.run();
+        best = Math.min(best, seconds() - started);
+      }
+      return best;
+    }
   }
 
   final int rows;
@@ -23,7 +56,7 @@ final class Bench implements AutoCloseable {
   private int targets;
   private int missed;
 
-  Bench(String[] arguments, int defaultRows) throws IOException {
+  private Bench(String[] arguments, int defaultRows) throws IOException {
     boolean sized =
         arguments.length == 2
             && arguments[0].equals("--rows")
@@ -37,15 +70,17 @@ final class Bench implements AutoCloseable {
     scratch = Files.createTempDirectory("varve-bench");
   }
 
-  /** The seconds of the fastest of some runs. */
-  static double best(int runs, Work work) throws IOException {
-    double best = Double.MAX_VALUE;
-    for (int run = 0; run < runs; run++) {
-      long started = System.nanoTime();
-      work.run();
-      best = Math.min(best, (System.nanoTime() - started) / 1e9);
+  /** The arguments are {@code NAME [--rows N]}. */
+  public static void main(String[] arguments) throws IOException {
+    String[] flags = Arrays.copyOfRange(arguments, 1, arguments.length);
+    try (Bench bench = new Bench(flags, arguments[0].equals("rewrite") ? 300_000 : 40_000)) {
+      switch (arguments[0]) {
+        case "rewrite" -> RewriteBenchmark.run(bench);
+        case "scaling" -> ScalingBenchmark.run(bench);
+        default -> throw new IllegalArgumentException("There is no benchmark " + arguments[0]);
+      }
+      bench.heading(format("Targets met: %d of %d", bench.targets - bench.missed, bench.targets));
     }
-    return best;
   }
 
   /** Runs the command in this JVM. */
@@ -71,26 +106,15 @@ final class Bench implements AutoCloseable {
     print(what, ratio, "");
   }
 
-  void atLeast(String what, double ratio, double target) {
-    print(what, ratio, verdict("at least", target, ratio >= target));
-  }
-
   void atMost(String what, double ratio, double target) {
-    print(what, ratio, verdict("at most", target, ratio <= target));
-  }
-
-  private String verdict(String bound, double target, boolean met) {
     targets++;
-    missed += met ? 0 : 1;
-    return format("target: %s %.1fx%s", bound, target, met ? "" : "  MISSED");
+    missed += ratio <= target ? 0 : 1;
+    print(
+        what, ratio, format("target: at most %.1fx%s", target, ratio <= target ? "" : "  MISSED"));
   }
 
   private static void print(String what, double ratio, String verdict) {
     System.out.println(format("  %-62s %7.2fx  %s", what, ratio, verdict).stripTrailing());
-  }
-
-  void conclude() {
-    heading(format("Targets met from Java: %d of %d", targets - missed, targets));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.varve.tests.bench;
 
-import com.sun.management.OperatingSystemMXBean;
 import io.varve.ReadRequest;
 import io.varve.Term;
 import io.varve.VariantReader;
@@ -14,14 +13,13 @@ import io.varve.internal.storage.Source;
 import io.varve.paimon.internal.rewrite.PaimonFiles;
 import io.varve.tests.support.Workload;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.table.FileStoreTableFactory;
@@ -30,7 +28,7 @@ import org.apache.paimon.table.FileStoreTableFactory;
  * What {@code varve optimize} costs as partitions grow, and what share of that is verification.
  * Times are the process's CPU time, so a busy machine disturbs them little.
  */
-public final class RewriteBenchmark {
+final class RewriteBenchmark {
   private static final int PARTITIONS = 200;
   private static final int PARTITION_ROWS = 20;
   private static final int RUNS = 3;
@@ -45,14 +43,11 @@ public final class RewriteBenchmark {
     this.format = format;
   }
 
-  public static void main(String[] arguments) throws IOException {
-    try (Bench bench = new Bench(arguments, 300_000)) {
-      for (String format : List.of("iceberg", "paimon")) {
-        RewriteBenchmark benchmark = new RewriteBenchmark(bench, format);
-        benchmark.verification();
-        benchmark.partitions();
-      }
-      bench.conclude();
+  static void run(Bench bench) throws IOException {
+    for (String format : List.of("iceberg", "paimon")) {
+      RewriteBenchmark benchmark = new RewriteBenchmark(bench, format);
+      benchmark.verification();
+      benchmark.partitions();
     }
   }
 
@@ -105,15 +100,11 @@ public final class RewriteBenchmark {
       call = Math.min(call, cpuSeconds(() -> Bench.varve("optimize", format + ":" + folder)));
       StoredTable after = stored(folder);
       Verification verification = new Verification(before.columns(), folder.toString());
-      long[] nanos = {0};
+      double[] adding = {0};
       read(
           before,
-          batch -> {
-            nanos[0] -= ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-            verification.add(batch);
-            nanos[0] += ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-          });
-      digest = Math.min(digest, nanos[0] / 1e9);
+          batch -> adding[0] += Bench.Clock.THREAD_CPU.best(1, () -> verification.add(batch)));
+      digest = Math.min(digest, adding[0]);
       check =
           Math.min(
               check, cpuSeconds(() -> verification.checkWritten(files(after), bench.rows, false)));
@@ -164,7 +155,7 @@ public final class RewriteBenchmark {
     return table.files(null).stream().map(StoredTable.File::parquet).toList();
   }
 
-  private static void read(StoredTable table, Consumer<VectorSchemaRoot> batches)
+  private static void read(StoredTable table, IOConsumer<VectorSchemaRoot> batches)
       throws IOException {
     try (VariantReader reader =
         TaskReader.open(
@@ -193,9 +184,6 @@ public final class RewriteBenchmark {
   }
 
   private static double cpuSeconds(Bench.Work work) throws IOException {
-    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-    long before = system.getProcessCpuTime();
-    work.run();
-    return (system.getProcessCpuTime() - before) / 1e9;
+    return Bench.Clock.PROCESS_CPU.best(1, work);
   }
 }

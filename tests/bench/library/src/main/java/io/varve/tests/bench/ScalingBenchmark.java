@@ -10,7 +10,7 @@ import java.util.Random;
 import java.util.function.IntFunction;
 
 /** Loads and reads a table with one thing at its usual size, and then at ten times that. */
-public final class ScalingBenchmark {
+final class ScalingBenchmark {
   private static final int RUNS = 3;
 
   private record Input(int rows, int fields, int distinctKeys, int partitions) {}
@@ -24,18 +24,15 @@ public final class ScalingBenchmark {
     this.bench = bench;
   }
 
-  public static void main(String[] arguments) throws IOException {
-    try (Bench bench = new Bench(arguments, 40_000)) {
-      ScalingBenchmark scaling = new ScalingBenchmark(bench);
-      int rows = bench.rows;
-      scaling.measure(new Input(rows, 20, 20, 10));
-      scaling.compare("Rows, from " + rows, times -> new Input(rows * times, 20, 20, 1));
-      scaling.compare(
-          "Fields in a record, from 20", times -> new Input(rows, 20 * times, 20 * times, 1));
-      scaling.compare("Distinct keys, from 10000", times -> new Input(rows, 20, 10_000 * times, 1));
-      scaling.compare("Open partitions, from 100", times -> new Input(rows, 20, 20, 100 * times));
-      bench.conclude();
-    }
+  static void run(Bench bench) throws IOException {
+    ScalingBenchmark scaling = new ScalingBenchmark(bench);
+    int rows = bench.rows;
+    scaling.measure(new Input(rows, 20, 20, 10));
+    scaling.compare("Rows, from " + rows, times -> new Input(rows * times, 20, 20, 1));
+    scaling.compare(
+        "Fields in a record, from 20", times -> new Input(rows, 20 * times, 20 * times, 1));
+    scaling.compare("Distinct keys, from 10000", times -> new Input(rows, 20, 10_000 * times, 1));
+    scaling.compare("Open partitions, from 100", times -> new Input(rows, 20, 20, 100 * times));
   }
 
   private void compare(String what, IntFunction<Input> input) throws IOException {
@@ -81,7 +78,7 @@ public final class ScalingBenchmark {
   private static Cost cost(Bench.Work work) throws IOException {
     long before = NativeMemory.usage().current();
     NativeMemory.resetPeak();
-    return new Cost(Bench.best(RUNS, work), NativeMemory.usage().peak() - before);
+    return new Cost(Bench.Clock.WALL.best(RUNS, work), NativeMemory.usage().peak() - before);
   }
 
   private Path records(Input input) throws IOException {

@@ -104,21 +104,4 @@ final class DuckDbEngine implements Engine {
   private static byte[] bytes(Object blob) throws SQLException {
     return ((Blob) blob).getBytes(1, (int) ((Blob) blob).length());
   }
-
-  @Override
-  public long[] countValues(String source, List<TypedPath> paths) throws SQLException {
-    List<String> counts = paths.stream().map(DuckDbEngine::count).toList();
-    return query("SELECT " + String.join(", ", counts) + " FROM " + source).get(0).stream()
-        .mapToLong(Long::parseLong)
-        .toArray();
-  }
-
-  /** DuckDB pushes this form into its scan. It counts elements from 1. */
-  private static String count(TypedPath path) {
-    StringBuilder field = new StringBuilder("payload");
-    for (Object step : path.steps()) {
-      field.append(step instanceof Integer index ? "[" + (index + 1) + "]" : ".\"" + step + "\"");
-    }
-    return "count(TRY_CAST(" + field + " AS " + path.type() + "))";
-  }
 }

@@ -12,7 +12,4 @@ interface Engine {
 
   /** Hands over each row's cells, as {@link ExpectedRows#line} takes them. */
   void read(RowQuery query, Consumer<List<?>> rows) throws Exception;
-
-  /** Extracts the paths from every row, by the reader's fastest way, and counts their values. */
-  long[] countValues(String source, List<TypedPath> paths) throws Exception;
 }

@@ -13,7 +13,6 @@ import org.apache.paimon.data.DataGetters;
 import org.apache.paimon.data.InternalArray;
 import org.apache.paimon.data.InternalMap;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.data.variant.VariantMetadataUtils.VariantRowTypeBuilder;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.predicate.PredicateBuilder;
@@ -22,7 +21,6 @@ import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.types.ArrayType;
 import org.apache.paimon.types.DataType;
-import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.MapType;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.InternalRowUtils;
@@ -98,34 +96,5 @@ final class PaimonEngine implements Engine {
       return new Variant(variant.value(), variant.metadata());
     }
     return cell;
-  }
-
-  /** With Paimon's own pushdown, which reads only the paths' columns. */
-  @Override
-  public long[] countValues(String folder, List<TypedPath> paths) throws IOException {
-    Table table = table(folder);
-    VariantRowTypeBuilder extractions = VariantRowTypeBuilder.builder();
-    paths.forEach(path -> extractions.field(type(path.type()), path.path(), false, "UTC"));
-    long[] counts = new long[paths.size()];
-    scan(
-        table,
-        new RowType(List.of(table.rowType().getField("payload").newType(extractions.build()))),
-        row -> {
-          InternalRow values = row.getRow(0, counts.length);
-          for (int i = 0; i < counts.length; i++) {
-            counts[i] += values.isNullAt(i) ? 0 : 1;
-          }
-        });
-    return counts;
-  }
-
-  private static DataType type(String name) {
-    return switch (name) {
-      case "string" -> DataTypes.STRING();
-      case "int" -> DataTypes.INT();
-      case "bigint" -> DataTypes.BIGINT();
-      case "double" -> DataTypes.DOUBLE();
-      default -> throw new IllegalArgumentException(name);
-    };
   }
 }

@@ -91,15 +91,4 @@ final class SparkEngine implements Engine {
     }
     return cell;
   }
-
-  @Override
-  public long[] countValues(String source, List<TypedPath> paths) {
-    List<String> counts =
-        paths.stream()
-            .map(p -> "count(try_variant_get(payload, '" + p.path() + "', '" + p.type() + "'))")
-            .toList();
-    return query("SELECT " + String.join(", ", counts) + " FROM " + source).get(0).stream()
-        .mapToLong(Long::parseLong)
-        .toArray();
-  }
 }
