@@ -8,7 +8,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.varve.internal.host.Settings;
 import io.varve.internal.scan.PreparedScan;
 import io.varve.tests.support.InternalErrors;
 import java.io.IOException;
@@ -16,9 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -30,23 +27,14 @@ class InternalErrorTest {
   private static final Map<String, String> IGNORING =
       Map.of("spark.sql.files.ignoreCorruptFiles", "true");
 
-  private String wasStrict;
-
-  @BeforeEach
-  void allowFallbacks() {
-    // The session may set the property when it starts.
-    sql("SELECT 1");
-    wasStrict = System.setProperty(Settings.STRICT, "false");
-  }
-
   @AfterEach
-  void restoreProperties() {
-    System.setProperty(Settings.STRICT, Objects.requireNonNullElse(wasStrict, "false"));
+  void stopPanicking() {
     System.clearProperty(PreparedScan.PANIC_AT_ROW);
   }
 
   @ParameterizedTest
   @MethodSource("io.varve.tests.spark.Kind#all")
+  @AllowsFallback
   void aPanicFallsBackWithOneLineOrIsAnErrorIfStrict(Kind kind) {
     String table = kind.table("panics");
     sql(

@@ -1,8 +1,8 @@
 package io.varve.tests.spark;
 
+import io.varve.tests.support.ObservedDisk;
 import java.io.IOException;
 import java.net.SocketException;
-import java.net.URI;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -11,13 +11,11 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.RawLocalFileSystem;
-import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.TaskContext;
 
 /** Local files under the scheme {@code remote}. It slows, watches and cuts off reads of Parquet. */
-public final class RemoteDisk extends RawLocalFileSystem {
+public final class RemoteDisk extends ObservedDisk {
   static final AtomicInteger OPENED = new AtomicInteger();
   static final AtomicInteger OPEN = new AtomicInteger();
   static final AtomicInteger READS = new AtomicInteger();
@@ -26,20 +24,6 @@ public final class RemoteDisk extends RawLocalFileSystem {
   static final Set<String> READERS = ConcurrentHashMap.newKeySet();
 
   static volatile boolean cutsOff;
-
-  @Override
-  public URI getUri() {
-    return URI.create("remote:///");
-  }
-
-  @Override
-  public String getScheme() {
-    return "remote";
-  }
-
-  /** Hadoop would start a process for each file. */
-  @Override
-  public void setPermission(Path file, FsPermission permission) {}
 
   @Override
   public FSDataInputStream open(Path file, int bufferSize) throws IOException {

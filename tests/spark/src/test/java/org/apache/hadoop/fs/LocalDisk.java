@@ -1,6 +1,6 @@
 package org.apache.hadoop.fs;
 
-import org.apache.hadoop.fs.permission.FsPermission;
+import io.varve.tests.support.ObservedDisk;
 
 /**
  * Hadoop's local files, without the {@code chmod} process that it starts for each of them. It is in
@@ -8,10 +8,6 @@ import org.apache.hadoop.fs.permission.FsPermission;
  */
 public final class LocalDisk extends LocalFileSystem {
   public LocalDisk() {
-    super(
-        new RawLocalFileSystem() {
-          @Override
-          public void setPermission(Path file, FsPermission permission) {}
-        });
+    super(new ObservedDisk());
   }
 }

@@ -1,5 +1,6 @@
 package io.varve.tests.stock;
 
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -8,9 +9,9 @@ import java.util.List;
  * @param source a table's folder, or for Spark and DuckDB what follows FROM
  * @param where null for every row
  */
-public record RowQuery(String source, List<String> columns, Where where) {
+public record RowQuery(String source, List<String> columns, Where where) implements Serializable {
   /** That a column of strings has a value, or is null. */
-  public record Where(String column, String value) {
+  public record Where(String column, String value) implements Serializable {
     @Override
     public String toString() {
       return column + (value == null ? " IS NULL" : " = '" + value + "'");

@@ -1,19 +1,12 @@
 package io.varve.tests.stock;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.varve.tests.support.StockProcess;
 import io.varve.tests.support.Workload;
-import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
-import java.io.PrintStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -32,6 +25,14 @@ public final class StockJvm implements AutoCloseable {
     Spark(String module) {
       this.module = module;
     }
+
+    List<String> classPath() throws IOException {
+      Path engines = Workload.ROOT.resolve("tests/engines").toAbsolutePath();
+      return List.of(
+          engines.resolve("../support/target/classes").toString(),
+          engines.resolve("stock/target/classes").toString(),
+          Files.readString(engines.resolve(module + "/target/classpath.txt")).strip());
+    }
   }
 
   /** What reads a table or a file. The first two are the formats' own Java readers. */
@@ -42,43 +43,17 @@ public final class StockJvm implements AutoCloseable {
     DUCKDB
   }
 
-  record Request(String operation, List<String> arguments) {}
-
-  record Reply(List<List<String>> rows, String error) {}
-
-  private static final ObjectMapper JSON = new ObjectMapper();
-
-  private final Process process;
-  private final Path log;
-  private final PrintStream requests;
-  private final BufferedReader replies;
+  private final StockProcess<StockServer> process;
 
   /** Starts the JVM, and doesn't wait for it. */
   public StockJvm(Spark spark, Path warehouse, String... jvmOptions) throws IOException {
-    Path engines = Workload.ROOT.resolve("tests/engines");
-    Path scratch = Files.createDirectories(warehouse.resolve("scratch-" + spark));
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    List<String> command = new ArrayList<>(List.of(jvmOptions));
     Stream.of("lang", "lang.invoke", "io", "net", "nio", "util", "util.concurrent")
         .forEach(name -> command.add("--add-opens=java.base/java." + name + "=ALL-UNNAMED"));
     Stream.of("nio.ch", "nio.cs", "security.action", "util.calendar")
         .forEach(name -> command.add("--add-opens=java.base/sun." + name + "=ALL-UNNAMED"));
-    command.addAll(List.of(jvmOptions));
-    command.add("-Djava.io.tmpdir=" + scratch);
-    command.add("-cp");
-    command.add(
-        engines.resolve("../support/target/classes")
-            + File.pathSeparator
-            + engines.resolve("stock/target/classes")
-            + File.pathSeparator
-            + Files.readString(engines.resolve(spark.module + "/target/classpath.txt")).strip());
     command.addAll(List.of("io.varve.tests.stock.StockServer", spark.name(), warehouse.toString()));
-    log = scratch.resolve("stderr.log");
-    ProcessBuilder builder = new ProcessBuilder(command).directory(scratch.toFile());
-    builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-    process = builder.redirectError(log.toFile()).start();
-    requests = new PrintStream(process.getOutputStream(), true, UTF_8);
-    replies = process.inputReader(UTF_8);
+    process = new StockProcess<>(warehouse.resolve("scratch-" + spark), spark.classPath(), command);
   }
 
   /** The folder of the table {@code ice.db.NAME}. */
@@ -93,12 +68,12 @@ public final class StockJvm implements AutoCloseable {
 
   /** Runs Spark SQL, and returns each value as text. */
   public List<List<String>> spark(String sql) {
-    return call("spark", sql);
+    return process.ask(sql, server -> server.spark(sql));
   }
 
   /** Runs DuckDB SQL, and returns each value as text. */
   public List<List<String>> duckDb(String sql) {
-    return call("duckdb", sql);
+    return process.ask(sql, server -> server.duckDb(sql));
   }
 
   /**
@@ -108,50 +83,18 @@ public final class StockJvm implements AutoCloseable {
    * @param source a table's folder, or for Spark and DuckDB what follows FROM
    */
   public List<String> differences(Reader reader, String source, Path jsonLines) {
-    return call("differences", reader.name(), source, jsonLines.toString()).get(0);
+    String file = jsonLines.toString();
+    return process.ask(source, server -> server.differences(reader, source, file));
   }
 
   /** Tells of the first rows of a query that differ from a file of {@link ExpectedRows}. */
-  public List<String> differences(Reader reader, RowQuery query, Path expected) throws IOException {
-    return call("rows", reader.name(), JSON.writeValueAsString(query), expected.toString()).get(0);
-  }
-
-  /**
-   * Extracts paths, each as {@code $.path:type}, from every row on one thread, and returns how many
-   * values each has.
-   */
-  public List<Long> countValues(Reader reader, String source, List<String> paths) {
-    return call("count", reader.name(), source, String.join(" ", paths)).get(0).stream()
-        .map(Long::valueOf)
-        .toList();
-  }
-
-  private synchronized List<List<String>> call(String operation, String... arguments) {
-    try {
-      requests.println(JSON.writeValueAsString(new Request(operation, List.of(arguments))));
-      String line = replies.readLine();
-      if (line == null) {
-        throw new IllegalStateException("The stock JVM ended:\n" + Files.readString(log));
-      }
-      Reply reply = JSON.readValue(line, Reply.class);
-      if (reply.error() != null) {
-        throw new IllegalStateException(List.of(arguments) + " failed: " + reply.error());
-      }
-      return reply.rows();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  public List<String> differences(Reader reader, RowQuery query, Path expected) {
+    String file = expected.toString();
+    return process.ask(query, server -> server.differences(reader, query, file));
   }
 
   @Override
   public void close() {
-    requests.close();
-    try {
-      process.waitFor(30, TimeUnit.SECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    } finally {
-      process.destroyForcibly();
-    }
+    process.close();
   }
 }

@@ -1,17 +1,8 @@
 package io.varve.tests.stock;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.varve.tests.stock.StockTables.Reply;
-import io.varve.tests.stock.StockTables.Request;
 import io.varve.tests.stock.StockTables.Row;
-import java.io.BufferedReader;
+import io.varve.tests.support.StockProcess;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.PrintStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
@@ -57,35 +48,14 @@ final class TableServer {
 
   private TableServer() {}
 
-  public static void main(String[] arguments) throws IOException {
-    if (TableServer.class.getResource("/io/varve/Varve.class") != null) {
-      throw new IllegalStateException("Varve is on the stock class path");
-    }
-    PrintStream replies = new PrintStream(System.out, true, UTF_8);
-    System.setOut(System.err);
-    ObjectMapper json = new ObjectMapper();
-    BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-    for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-      replies.println(json.writeValueAsString(answer(json.readValue(line, Request.class))));
-    }
-    System.exit(0);
+  public static void main(String[] arguments) {
+    StockProcess.serve(TableServer::new);
   }
 
-  private static Reply answer(Request request) {
-    try {
-      return new Reply(request.isIceberg() ? iceberg(request) : paimon(request), null);
-    } catch (IOException | RuntimeException e) {
-      StringWriter trace = new StringWriter();
-      e.printStackTrace(new PrintWriter(trace));
-      return new Reply(null, trace.toString());
-    }
-  }
-
-  private static List<Row> iceberg(Request request) throws IOException {
-    Table table = ICEBERG.load(request.folder());
+  List<Row> iceberg(String folder, String branch) throws IOException {
+    Table table = ICEBERG.load(folder);
     Map<String, Integer> orders = new HashMap<>();
-    try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().useRef(request.branch()).planFiles()) {
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().useRef(branch).planFiles()) {
       tasks.forEach(
           task ->
               orders.put(
@@ -99,7 +69,7 @@ final class TableServer {
     List<Row> rows = new ArrayList<>();
     try (CloseableIterable<Record> records =
         IcebergGenerics.read(table)
-            .useSnapshot(table.snapshot(request.branch()).snapshotId())
+            .useSnapshot(table.snapshot(branch).snapshotId())
             .project(schema)
             .build()) {
       for (Record record : records) {
@@ -120,11 +90,10 @@ final class TableServer {
     return rows;
   }
 
-  private static List<Row> paimon(Request request) throws IOException {
+  List<Row> paimon(String folder, String branch) throws IOException {
     FileStoreTable table =
         FileStoreTableFactory.create(
-            LocalFileIO.create(),
-            Options.fromMap(Map.of("path", request.folder(), "branch", request.branch())));
+            LocalFileIO.create(), Options.fromMap(Map.of("path", folder, "branch", branch)));
     int width = table.rowType().getFieldCount();
     boolean tracks = table.coreOptions().rowTrackingEnabled();
     RowType type = tracks ? SpecialFields.rowTypeWithRowTracking(table.rowType()) : table.rowType();

@@ -122,7 +122,7 @@ abstract class ModelTable {
     };
   }
 
-  List<StockTables.Row> read(StockTables stock, String branch) throws IOException {
+  List<StockTables.Row> read(StockTables stock, String branch) {
     return stock.read(isIceberg(), folder(), branch);
   }
 

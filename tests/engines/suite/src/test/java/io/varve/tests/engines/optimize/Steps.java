@@ -1,5 +1,6 @@
 package io.varve.tests.engines.optimize;
 
+import io.varve.tests.support.ObservedDisk.Call;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashSet;
@@ -10,14 +11,6 @@ import java.util.concurrent.CompletableFuture;
 /** Tells the steps of one call of optimize by its calls to storage, and holds or fails one. */
 final class Steps {
   static final String FAULT = "injected fault";
-
-  enum Call {
-    OPEN,
-    CREATE,
-    CLOSE,
-    RENAME,
-    RENAMED
-  }
 
   /** Each has the number of times that it usually comes. */
   enum Step {
