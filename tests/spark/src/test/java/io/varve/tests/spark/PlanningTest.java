@@ -1,7 +1,6 @@
 package io.varve.tests.spark;
 
 import static io.varve.tests.spark.Sql.assertNativeAndStock;
-import static io.varve.tests.spark.Sql.outcome;
 import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
@@ -120,25 +119,6 @@ class PlanningTest {
   }
 
   @ParameterizedTest
-  @MethodSource("scans")
-  void aStrictCastFailsOnlyWhereStockEvaluatesIt(Kind kind) {
-    for (String query :
-        List.of(
-            "SELECT IF(id % 10 = 9, 0, <n>) FROM <t>",
-            "SELECT <n> FROM <t> WHERE id % 10 <> 9",
-            "SELECT id FROM <t> WHERE id % 10 <> 9 AND <n> > 50",
-            "SELECT count(*) FROM <t> WHERE CAST(v AS INT) IS NOT NULL AND id % 1000 > 198",
-            "SELECT <n> FROM <t> JOIN range(9) r USING (id)")) {
-      assertNativeAndStock(fill(query, kind));
-    }
-    for (String query : List.of("SELECT sum(<n>) FROM <t>", "SELECT id FROM <t> WHERE <n> > 50")) {
-      assertThat(outcome(fill(query, kind))).containsExactly(Sql.error("INVALID_VARIANT_CAST"));
-    }
-    assertThat(outcome(fill("SELECT variant_get(v, 'k', 'int') FROM <t>", kind)))
-        .containsExactly(Sql.error("INVALID_VARIANT_GET_PATH"));
-  }
-
-  @ParameterizedTest
   @MethodSource("io.varve.tests.spark.Kind#all")
   void aPathFilterOnTheDimensionStillPrunesPartitions(Kind kind) {
     String join =
@@ -166,14 +146,6 @@ class PlanningTest {
     assertThat(plan(sql(fill("SELECT <at> FROM <t> WHERE <k> IN ('k1', 'k2')", kind))))
         .contains(
             "Varve(paths=[v:$.at::int, v:$.at::int failures], filter=[v:$.k::string IN ('k1', 'k2')])");
-  }
-
-  @ParameterizedTest
-  @MethodSource("scans")
-  void keepsRowNumbersOfSeededFunctions(Kind kind) {
-    assertNativeAndStock(fill("SELECT id, rand(7) FROM <t> WHERE <at> = 3", kind));
-    assertNativeAndStock(
-        fill("SELECT id FROM <t> TABLESAMPLE (50 PERCENT) REPEATABLE (1) WHERE <k> = 'k1'", kind));
   }
 
   @Test

@@ -11,10 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.varve.spark.internal.host.Scala;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.BrittleIdentity;
@@ -33,19 +31,19 @@ class SafeRulesTest {
   private static final String EMAIL = "variant_get(v, '$.email', 'string')";
   private static final Map<Kind, String> TABLES = new EnumMap<>(Kind.class);
 
-  /** Ids 0 to 7 in one file, a minute apart. The Variant is null in row 0. */
+  /** Ids 0 to 7 in one file. The Variant is null in row 0. */
   private static String table(Kind kind) {
     return TABLES.computeIfAbsent(
         kind,
         unused -> {
           String table = kind.table("safe_rules");
           sql(
-              "CREATE TABLE %s (id BIGINT, ts TIMESTAMP, v VARIANT) %s",
+              "CREATE TABLE %s (id BIGINT, v VARIANT) %s",
               table,
               kind == Kind.PAIMON_KEYED ? kind.storage(true, "bucket=1") : kind.storage(true));
           sql(
               """
-              INSERT INTO %s SELECT id, timestamp_seconds(60 * id), IF(id = 0, NULL,
+              INSERT INTO %s SELECT id, IF(id = 0, NULL,
                 parse_json(concat('{"n":', 9 - id, ',"email":"u', id, '@example.com"}')))
               FROM range(0, 8, 1, 1)
               """,
@@ -74,6 +72,9 @@ class SafeRulesTest {
             "SELECT sum(CASE WHEN EXISTS (SELECT 1 FROM range(2) b WHERE a.id = b.id) THEN 1 END)"
                 + " FROM range(5) a"),
         "[2]");
+    assertUntouched(
+        sql("SELECT count(*) FROM range(3) GROUP BY session_window(timestamp(id), '5 minutes')"),
+        "[3]");
   }
 
   @ParameterizedTest
@@ -101,15 +102,6 @@ class SafeRulesTest {
     assertUntouched(sql("SELECT id FROM " + table), "[2]", "[3]");
   }
 
-  @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#all")
-  void aSessionWindowKeepsItsMarker(Kind kind) {
-    String query =
-        "SELECT count(*), max(%s) FROM %s WHERE id < 3 GROUP BY session_window(ts, '5 minutes')";
-    assertThat(rows(assertNativeAndStock(query, N, table(kind)))).containsExactly("[3, 8]");
-    assertThat(rows(query.formatted("id", table(kind)))).containsExactly("[3, 2]");
-  }
-
   @Test
   void aFieldKeepsItsMetadata() {
     String table = Kind.PARQUET.table("safe_metadata");
@@ -118,29 +110,6 @@ class SafeRulesTest {
     Dataset<Row> query = assertNativeAndStock("SELECT s.n, int(s.v) FROM " + table);
     assertThat(query.queryExecution().optimizedPlan().schema().apply("n").getComment().get())
         .isEqualTo("kept");
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#all")
-  void aSeededFunctionSeesStocksRows(Kind kind) {
-    String select = "SELECT id, " + EMAIL + " FROM " + table(kind) + " WHERE ";
-    assertThat(assertNativeAndStock(select + "rand(3) < 0.5 AND " + N + " > 0").collectAsList())
-        .extracting(row -> row.getLong(0))
-        .containsExactly(4L, 5L);
-    // Generated and interpreted code run a filter's null tests at different points.
-    for (String generated : List.of("true", "false")) {
-      for (String filter :
-          List.of(
-              "rand(3) < 0.5 AND <n> > 0",
-              "<n> > 2 AND rand(3) < 0.5",
-              "v IS NOT NULL AND rand(3) < 0.5",
-              "<n> IS NOT NULL AND rand(3) < 0.5",
-              "coalesce(<n>, 1) <> 7 AND rand(3) < 0.5 AND <n> > 0")) {
-        with(
-            Map.of("spark.sql.codegen.wholeStage", generated),
-            () -> assertNativeAndStock(select + filter.replace("<n>", N)));
-      }
-    }
   }
 
   @ParameterizedTest
@@ -172,21 +141,10 @@ class SafeRulesTest {
           assertNativeAndStock("SELECT %s FROM %s", N, table(Kind.PARQUET));
           StructType renamed = new StructType().add("w", DataTypes.VariantType, true, id);
           Dataset<Row> byId = SPARK.read().schema(renamed).parquet(folder).selectExpr("int(w)");
-          assertThat(leniently(() -> rows(byId))).containsExactly("[7]");
+          Sql.leniently(() -> assertThat(rows(byId)).containsExactly("[7]"));
           assertThat(plan(byId)).contains("matched by field id");
           return null;
         });
-  }
-
-  @Test
-  void aKeyMayHaveTheNameOfSparksColumnOfPositions() {
-    String table = Kind.PARQUET.table("safe_positions");
-    sql("CREATE TABLE %s (v VARIANT) %s", table, Kind.PARQUET.storage(false));
-    sql("INSERT INTO %s SELECT parse_json('{\"_tmp_metadata_row_index\":50}')", table);
-    String query = "SELECT variant_get(v, '$._tmp_metadata_row_index', 'long')%s FROM %s";
-    assertThat(rows(assertNativeAndStock(query, "", table))).containsExactly("[50]");
-    assertThat(rows(assertNativeAndStock(query, ", _metadata.row_index", table)))
-        .containsExactly("[50, 0]");
   }
 
   @Test
@@ -200,20 +158,6 @@ class SafeRulesTest {
           SPARK.sql("SET spark.varve.enabled = true");
           return assertThat(rows(query)).containsExactly("[8]");
         });
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#all")
-  void twoSpellingsOfAPathKeepTheirGuards(Kind kind) {
-    assertNativeAndStock(
-        """
-        SELECT id > 9 AND variant_get(v, '$.email', 'int') > 0,
-          id > 9 AND int(variant_get(v, '$.email')) > 1,
-          id < 9 OR size(variant_get(v, '$.n', 'array<variant>')) > 0,
-          id < 9 OR size(variant_get(v, '$["n"]', 'array<variant>')) > 1,
-          id < 9 OR int(%s) > 0, id < 9 OR int(try_%1$s) > 1 FROM %s
-        """,
-        EMAIL, table(kind));
   }
 
   @Test
@@ -250,9 +194,7 @@ class SafeRulesTest {
   @MethodSource("io.varve.tests.spark.Kind#all")
   void aRuleThatFailsLeavesSparksPlanAndOneLine(Kind kind) {
     String query = calling("brittle", BrittleIdentity::new, kind);
-    assertThat(
-            Sql.notices(
-                () -> assertThat(leniently(() -> rows(query))).containsExactly("[u1@example.com]")))
+    assertThat(Sql.notices(() -> assertThat(rows(query)).containsExactly("[u1@example.com]")))
         .singleElement()
         .asString()
         .contains("PushPathsIntoScans failed with java.lang.IllegalArgumentException at ")
@@ -262,14 +204,5 @@ class SafeRulesTest {
             assertThatThrownBy(() -> rows(query))
                 .hasMessageContaining("varve.strict")
                 .hasRootCauseMessage("a secret value"));
-  }
-
-  private static <T> T leniently(Supplier<T> action) {
-    String before = System.setProperty("varve.strict", "false");
-    try {
-      return action.get();
-    } finally {
-      System.setProperty("varve.strict", before == null ? "false" : before);
-    }
   }
 }

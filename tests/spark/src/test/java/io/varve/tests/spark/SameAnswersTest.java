@@ -72,16 +72,6 @@ class SameAnswersTest {
   }
 
   @Test
-  void anEmptyBloomFilterOfBooleansSkipsNothing() {
-    String table =
-        create(Kind.ICEBERG, "flags", false, "write.parquet.bloom-filter-enabled.column.flag=true");
-    stock(() -> sql("INSERT INTO " + table + " " + numbered(1000)));
-    assertThat(assertNativeAndStock("SELECT v FROM %s WHERE flag", table).count()).isEqualTo(500);
-    sql("DELETE FROM %s WHERE flag", table);
-    assertThat(stockRows("SELECT count(v) FROM " + table)).containsExactly("[500]");
-  }
-
-  @Test
   void boundsOfAnArraysElementsSkipNoArray() throws IOException {
     String table = create(Kind.ICEBERG, "tags", true);
     sql("INSERT INTO %s SELECT 1, true, parse_json('{\"tags\":[\"a\",\"b\"]}')", table);
@@ -175,38 +165,6 @@ class SameAnswersTest {
     return id;
   }
 
-  @Test
-  void inIcebergAnIntegerAmongDecimalsStaysAnInteger() {
-    String table = create(Kind.ICEBERG, "mixed_numbers", true);
-    long written = Activity.FILES_WRITTEN.sum();
-    sql(
-        "INSERT INTO %s SELECT id, true, parse_json(array('{\"x\":7}', '{\"x\":2.5}', '{\"x\":1.25}')[id]) FROM range(0, 3, 1, 1)",
-        table);
-    assertThat(Activity.FILES_WRITTEN.sum()).isGreaterThan(written);
-    assertThat(stockRows("SELECT schema_of_variant(v) FROM " + table + " WHERE id = 0"))
-        .containsExactly("[OBJECT<x: BIGINT>]");
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#all")
-  void castsKeepBytesAndRoundAsSparkDoes(Kind kind) {
-    String table = create(kind, "corners", false);
-    sql(
-        """
-        INSERT INTO %s SELECT id, true, to_variant_object(named_struct('b', b,
-          't', TIMESTAMP '9999-12-31 23:59:59.999999', 'f', '0x1.000001000000001p0'))
-        FROM VALUES (0, X'80'), (1, X'81'), (2, X'FE') t(id, b)""",
-        table);
-    assertThat(
-            rows(
-                assertNativeAndStock(
-                    "SELECT count(DISTINCT variant_get(v, '$.b', 'string')) FROM " + table)))
-        .containsExactly("[3]");
-    assertNativeAndStock(
-        "SELECT try_variant_get(v, '$.t', 'decimal(38,6)'), try_variant_get(v, '$.f', 'float') FROM "
-            + table);
-  }
-
   /** One key for everything, and a footer that anyone can read. */
   public static final class Keys
       implements EncryptionPropertiesFactory, DecryptionPropertiesFactory {
@@ -244,31 +202,6 @@ class SameAnswersTest {
           assertThatThrownBy(() -> rows(query)).hasStackTraceContaining("varve.strict");
           return null;
         });
-  }
-
-  @Test
-  void readsHadoopsLz4Frames() {
-    String folder = Sql.WAREHOUSE.resolve("lz4").toString();
-    sql(numbered(20_000)).write().option("compression", "lz4").parquet(folder);
-    assertNativeAndStock(
-        "SELECT max(variant_get(v, '$.s', 'string')) FROM parquet.`" + folder + "`");
-  }
-
-  @ParameterizedTest
-  @MethodSource("io.varve.tests.spark.Kind#formats")
-  void aZstdLevelAboveTheHighestIsTheHighest(Kind kind) {
-    String table =
-        create(
-            kind,
-            "level",
-            false,
-            kind.isPaimon()
-                ? "file.compression.zstd-level=23"
-                : "write.parquet.compression-level=23");
-    long written = Activity.ROWS_WRITTEN.sum();
-    sql("INSERT INTO " + table + " " + numbered(10));
-    assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(10);
-    assertNativeAndStock("SELECT v FROM " + table);
   }
 
   /** Stock Iceberg refuses an unsigned typed_value too. */

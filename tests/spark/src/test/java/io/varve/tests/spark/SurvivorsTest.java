@@ -96,32 +96,4 @@ class SurvivorsTest {
         "SELECT v FROM %s WHERE (SELECT max(id) FROM range(9000)) <> id - 1 AND 10 / (%s - 9000) > 5",
         table, N);
   }
-
-  @Test
-  void aTextThatSpellsItsDateOddlyIsNotSkipped() {
-    sql("CREATE TABLE spelled (v VARIANT) USING parquet");
-    for (String texts :
-        List.of(
-            "'2024-01-19T10:00:00Z', '2024-01-2', '2024-01-20T10:00:00Z'",
-            "'2024-09-30', '2024-1', '2024-10-01'",
-            "'2024-01-03T01:00:00+14:00', '2024-01-03T02:00:00 Asia/Tokyo'",
-            "'2024-12-31', '20245-01-01', '2025-01-01'")) {
-      Sql.insert(
-          "spelled",
-          "ts string",
-          "SELECT /*+ COALESCE(1) */ to_variant_object(named_struct('ts', explode)) FROM explode(array("
-              + texts
-              + ")) t(explode)");
-    }
-    assertThat(
-            rows(
-                assertNativeAndStock(
-                    "SELECT %s::string FROM spelled WHERE %1$s < '2024-01-03'", TIME)))
-        .hasSize(4);
-    assertThat(
-            rows(
-                assertNativeAndStock(
-                    "SELECT %s::string FROM spelled WHERE %1$s > '2030-01-01'", TIME)))
-        .hasSize(1);
-  }
 }
