@@ -58,7 +58,7 @@ public record GuardedTask(
     private void announce(PreparedScan scan, VarveException failure) {
       // A failed strict cast is an error that the request asked for, so it causes no fallback.
       if (failure instanceof BadRowException
-          && scan.request().terms().anyMatch(term -> term.mode() == Mode.STRICT)) {
+          && scan.request().terms().anyMatch(term -> term.spec().mode() == Mode.STRICT)) {
         throw failure;
       }
       HandOver.announce(failure, properties);
