@@ -87,26 +87,30 @@ final class NativeRows<D> implements CloseableIterator<D> {
                     throw new UncheckedIOException(e);
                   }
                 });
-        hasNext();
+        load();
       } catch (RuntimeException | Error e) {
         Closing.after(e, reader);
         throw e;
       }
     }
 
+    private void load() {
+      try {
+        ended = !reader.loadNextBatch();
+        next = 0;
+        count = ended ? 0 : reader.getVectorSchemaRoot().getRowCount();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      if (ended) {
+        close();
+      }
+    }
+
     @Override
     public boolean hasNext() {
       if (next == count && !ended) {
-        try {
-          ended = !reader.loadNextBatch();
-          next = 0;
-          count = ended ? 0 : reader.getVectorSchemaRoot().getRowCount();
-        } catch (IOException e) {
-          throw new UncheckedIOException(e);
-        }
-        if (ended) {
-          close();
-        }
+        load();
       }
       return !ended;
     }
