@@ -1,4 +1,4 @@
-//! What the native tests and benchmarks share: files in memory, written and read in one call.
+//! What the native tests share: files in memory, written and read in one call.
 
 pub mod fuzz;
 
@@ -28,7 +28,7 @@ impl Write for MemorySink {
     }
 }
 
-struct MemorySource(Bytes);
+pub struct MemorySource(pub Bytes);
 
 impl Source for MemorySource {
     fn read(&self, position: u64, len: usize) -> io::Result<Vec<u8>> {
