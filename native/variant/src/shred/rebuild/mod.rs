@@ -127,8 +127,8 @@ impl DenseColumn {
     /// Each pass over a leaf writes to every row of the block, so those places should stay in the
     /// CPU's cache. A block also bounds the table of field ids.
     fn block_rows(&self) -> usize {
-        const MAX_ROWS: usize = 256;
-        const ELEMENTS: usize = 2048;
+        const MAX_ROWS: usize = 1024;
+        const ELEMENTS: usize = 8192;
         let by_elements = ELEMENTS * self.rows / self.most_elements.max(1);
         by_elements.min(FieldIds::max_rows(&self.keys)).clamp(1, MAX_ROWS)
     }

@@ -82,6 +82,8 @@ final class BytesVectors {
     private long indexes;
     // Spark hashes and compares a string on the heap faster, and no row then needs a new object.
     private UTF8String[] copies;
+    // The only binary dictionary is a Variant's metadata, which Spark never changes.
+    private byte[][] binaryCopies;
 
     Indexed(Variable entries) {
       super(entries.dataType(), 2, 0);
@@ -99,6 +101,8 @@ final class BytesVectors {
       entries.bind(CStructs.dictionary(array), 0);
       int size = CStructs.length(CStructs.dictionary(array));
       copies = size <= CStructs.length(array) / USES_TO_COPY ? new UTF8String[size] : null;
+      boolean isRepeated = size < CStructs.length(array) && type instanceof BinaryType;
+      binaryCopies = isRepeated ? new byte[size][] : null;
     }
 
     @Override
@@ -128,7 +132,17 @@ final class BytesVectors {
 
     @Override
     public byte[] getBinary(int row) {
-      return isNullAt(row) ? null : entries.getBinary(intAt(indexes, row));
+      if (isNullAt(row)) {
+        return null;
+      }
+      int index = intAt(indexes, row);
+      if (binaryCopies == null) {
+        return entries.getBinary(index);
+      }
+      if (binaryCopies[index] == null) {
+        binaryCopies[index] = entries.getBinary(index);
+      }
+      return binaryCopies[index];
     }
   }
 
