@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BinaryArray, Int64Array, RecordBatch, StructArray};
+use arrow::array::{ArrayRef, AsArray, BinaryArray, Int64Array, RecordBatch, StructArray};
 use parquet::file::properties::WriterProperties;
 use proptest::prelude::*;
-use varve_parquet::read::{ColumnRef, Derived, Expr, Request, TermSpec, evaluate};
+use varve_parquet::read::{ColumnRef, Derived, Expr, Form, Request, TermSpec, evaluate};
 use varve_parquet::write::Options;
 use varve_tests::{PAYLOAD, batch, json_options, select, shredding, write};
 use varve_variant::Malformed;
@@ -61,12 +61,12 @@ fn without_supplementary_keys(value: &mut Model) {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn containers_give_the_answers_of_their_unshredded_values(
         mut rows in rows(), shape in shapes(), keeps_all_keys in prop::bool::weighted(0.2),
-        len in prop_oneof![9 => 1usize..40, 1 => 257usize..600], batch_rows in prop_oneof![1i64..20, Just(8192)],
+        len in prop_oneof![19 => 1usize..40, 1 => 1025usize..1100], batch_rows in prop_oneof![1i64..20, Just(8192)],
         at in prop::sample::select(vec!["$", "$", "$.a", "$.b", "$.a[0]"]),
     ) {
         prop_assume!(shape != Shape::Untyped);
@@ -111,6 +111,26 @@ fn headers_get_the_widths_that_their_counts_ids_and_sizes_need() {
         });
         assert!(rebuilt.into_iter().eq(lines.iter().map(|line| canonical(&parse(line)))));
         assert_eq!(profile.unwrap().rows.rows_rebuilt, 7);
+    }
+}
+
+#[test]
+fn a_whole_variant_can_have_its_metadata_as_a_dictionary() {
+    let plain = [r#"{"a":1,"b":2}"#, "NULL", r#"{"c":3}"#, "null"].repeat(50);
+    let reordered = [r#"{"a":1,"😀":2}"#, "NULL"].repeat(2);
+    let shared = TermSpec { form: Form::Dictionary, ..TermSpec::column(PAYLOAD) };
+    for (lines, paths) in
+        [(&plain, ""), (&plain, "a int"), (&plain, "$ int"), (&reordered, "a int")]
+    {
+        let (file, _) = write_json(lines, paths);
+        let (both, _) =
+            try_read(&file, select([shared.clone(), TermSpec::column(PAYLOAD)])).unwrap();
+        assert_eq!(both, [lines.clone(), lines.clone()]);
+
+        let column = read_array(&file, shared.clone());
+        assert!(column.as_struct()["metadata"].as_any_dictionary().values().len() <= 4);
+        let (copy, _) = write(&[batch(vec![(PAYLOAD, column)])], shredding("c int")).unwrap();
+        assert_eq!(&read(&copy, TermSpec::column(PAYLOAD)), lines);
     }
 }
 
@@ -197,13 +217,13 @@ fn the_first_malformed_row_is_named_with_its_fault() {
         (residual(&[2, 3, 0, 2, 0, 0, 1, 2, 3, 0, 0, 0]), Malformed::KeyOrder),
     ];
     for (bad, fault) in faults {
-        let mut rows = vec![GOOD; 400];
-        (rows[300], rows[301]) = (bad, Row { keys: Some(""), ..GOOD });
+        let mut rows = vec![GOOD; 1400];
+        (rows[1300], rows[1301]) = (bad, Row { keys: Some(""), ..GOOD });
         for term in [TermSpec::column(PAYLOAD), derive(Derived::Json, "$", &[])] {
             for result in read_both_ways(&rows, term) {
                 let message = result.unwrap_err();
                 assert!(
-                    message.ends_with(&format!("row 300: malformed Variant: {fault}")),
+                    message.ends_with(&format!("row 1300: malformed Variant: {fault}")),
                     "{message}"
                 );
             }

@@ -1,6 +1,7 @@
 package io.varve.spark.internal.scan;
 
 import io.varve.Term;
+import io.varve.internal.model.Form;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.TermSpec;
 import io.varve.internal.scan.PreparedScan;
@@ -17,6 +18,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -81,7 +83,10 @@ final class OutputColumns {
     return terms.size() - 1;
   }
 
-  /** Spark gets the strings of a path as a dictionary, also those inside its lists. */
+  /**
+   * Spark gets the strings of a path as a dictionary, also those inside its lists, and so the
+   * metadata of a whole Variant.
+   */
   static Term forSpark(Term term, DataType type) {
     TermSpec spec = term.spec();
     boolean ofList = spec.aggregate() != null && spec.aggregate().member() != null;
@@ -89,7 +94,12 @@ final class OutputColumns {
         spec.path() != null
             && spec.mode() != Mode.FAILURES
             && (ofList || type instanceof StringType || NativeTypes.of(type).isEmpty());
-    return hasText ? term.dictionaryEncoded() : term;
+    boolean isWholeVariant =
+        type instanceof VariantType
+            && spec.path() == null
+            && spec.mode() == Mode.TRY
+            && spec.form() == Form.PLAIN;
+    return hasText || isWholeVariant ? term.dictionaryEncoded() : term;
   }
 
   /** Prepares the native scan that returns these columns. The caller closes it. */
