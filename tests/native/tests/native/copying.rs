@@ -171,7 +171,8 @@ proptest! {
         prop_assume!(!positions.is_empty());
 
         let copied = copy(&[(&source, &positions)], small_pages(&to, style)).unwrap();
-        prop_assert_eq!(copied.is_some(), (from == Shape::Untyped) == (to == Shape::Untyped));
+        let is_whole = |shape: Shape| shape.restrict(|_| true, |_| true) == Shape::Untyped;
+        prop_assert_eq!(copied.is_some(), is_whole(from) == is_whole(to.clone()));
         let Some((file, summary, _)) = copied else { return Ok(()) };
         let wanted: Vec<_> = positions.iter().map(|row| encoded[*row as usize].clone()).collect();
         let stored = read_stock(&file)[PAYLOAD].clone();

@@ -30,6 +30,7 @@ import org.apache.spark.sql.connector.distributions.OrderedDistribution;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
+import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.types.VariantType;
@@ -182,8 +183,12 @@ public record CarriedColumns(LogicalPlan query, Map<Integer, String> fields, Nat
       List<String> names = Stream.of(target.columns()).map(it -> it.name()).toList();
       UnaryOperator<String> sourceName =
           name -> names.contains(name) ? flow.sourceOf(column(names.indexOf(name))) : null;
+      Table source =
+          leaf.relation().table() instanceof RowLevelOperationTable changed
+              ? changed.table()
+              : leaf.relation().table();
       List<List<Object>> ofSource =
-          Stream.of(leaf.relation().table().partitioning())
+          Stream.of(source.partitioning())
               .filter(unused -> files.havePartitioningOfTable())
               .map(transform -> describe(transform, UnaryOperator.identity()))
               .toList();

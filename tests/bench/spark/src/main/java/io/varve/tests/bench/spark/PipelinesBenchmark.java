@@ -14,7 +14,7 @@ import org.apache.spark.sql.Row;
 
 /** Jobs that move whole rows: Varve on shredded tables, against stock on unshredded ones. */
 final class PipelinesBenchmark {
-  private static final long WARM_UP_BYTES = 30_000_000;
+  private static final long WARM_UP_BYTES = 20_000_000;
   private static final String FILES = "SELECT monotonically_increasing_id() AS id, payload";
   private static final String USER = "variant_get(payload, '$." + JsonSet.USER + "', 'string')";
 
