@@ -15,6 +15,7 @@ mod schema;
 mod zone;
 
 pub use json::write_json;
+pub(crate) use json::{JsonWriter, has_plain_keys};
 pub use like::{Case, Like};
 pub use locale::{Host, Locale};
 pub use schema::{caseless, decimal_digits, write_schema};

@@ -19,6 +19,7 @@ mod pages;
 mod path_cache;
 mod properties;
 mod pruning;
+mod rebuild;
 mod result_size;
 mod shredding;
 mod statistics;
