@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Field, Fields};
 use varve_variant::ScalarType;
-use varve_variant::column::{string_dictionary, variant_with_shared_metadata};
+use varve_variant::column::string_dictionary;
 use varve_variant::extract::{Extraction, Mode, Settings, Target};
 use varve_variant::path::Path;
 
@@ -139,12 +139,6 @@ impl Plan {
         } else {
             plan.outputs =
                 select.iter().map(|term| plan.output(term, columns)).collect::<Result<_>>()?;
-            for (output, term) in plan.outputs.iter_mut().zip(&select) {
-                if shares_metadata(term, &plan.slots[output.slot]) {
-                    output.field.set_data_type(variant_with_shared_metadata());
-                    plan.settings.shares_metadata = true;
-                }
-            }
         }
         let locale = plan.settings.locale.clone();
         for spec in file.selected.iter().chain(&request.filter) {
@@ -301,12 +295,6 @@ fn resolve(term: &TermSpec, columns: &[Column]) -> Result<Slot> {
     }
 }
 
-/// Whether a term asks for a whole Variant column as a dictionary, which applies to its metadata.
-fn shares_metadata(term: &TermSpec, slot: &Slot) -> bool {
-    term.form == Form::Dictionary
-        && matches!(slot, Slot::Extract(_, extraction) if *extraction == Extraction::WHOLE)
-}
-
 fn output_field(term: &TermSpec, slot: &Slot) -> Result<Field> {
     let field = match slot {
         Slot::Position => Field::new(term.label(), DataType::Int64, false),
@@ -336,7 +324,6 @@ fn output_field(term: &TermSpec, slot: &Slot) -> Result<Field> {
         _ if matches!(slot, Slot::Extract(_, extraction) if extraction.nested().is_some()) => {
             Ok(field)
         }
-        _ if shares_metadata(term, slot) => Ok(field),
         (Form::Dictionary, _) => Err(Error::Argument(format!(
             "{} is not a string, so it can't be a dictionary",
             term.label()

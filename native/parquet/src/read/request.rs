@@ -124,7 +124,7 @@ impl Request {
         let mut locale = Locale::new(&self.zone, self.host.clone())?;
         locale.rounds_seconds = self.rounds_seconds;
         let reservation = Reservation::counting();
-        Ok(Settings { locale, key_order: self.key_order, reservation, ..Settings::default() })
+        Ok(Settings { locale, key_order: self.key_order, trims_metadata: false, reservation })
     }
 }
 

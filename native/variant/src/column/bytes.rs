@@ -92,6 +92,18 @@ impl ByteColumn {
         }
     }
 
+    /// Whether `test` holds for any of the first `rows` rows that is not null. A dictionary's entry
+    /// is seldom tested twice.
+    pub fn any(&self, rows: usize, mut test: impl FnMut(&[u8]) -> bool) -> bool {
+        const KEYS: usize = 1 << 10;
+        let mut tested = [None; KEYS];
+        (0..rows).filter(|row| self.is_valid(*row)).any(|row| {
+            let key = self.keys.as_ref().map(|(keys, _)| keys[row]);
+            key.is_none_or(|key| tested[key as usize % KEYS].replace(key) != Some(key))
+                && test(self.value(row))
+        })
+    }
+
     /// The bytes in some rows' slots. This is quicker than asking for each, since it looks at the
     /// layout only once.
     pub fn values(&self, rows: Range<usize>) -> Vec<&[u8]> {

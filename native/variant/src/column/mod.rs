@@ -4,14 +4,12 @@
 //! looks inside a Variant's bytes.
 //!
 //! `bytes`, `lists` and `scalars` have the views. `builder` makes binary and Variant arrays, and
-//! `strings` converts between plain and dictionary-encoded strings, as `shared_metadata` does for
-//! the metadata of Variants.
+//! `strings` converts between plain and dictionary-encoded strings.
 
 mod builder;
 mod bytes;
 mod lists;
 mod scalars;
-mod shared_metadata;
 mod strings;
 
 use std::collections::HashMap;
@@ -24,8 +22,6 @@ pub use builder::{BytesBuilder, VariantBuilder, as_text};
 pub use bytes::ByteColumn;
 pub use lists::{ListColumn, rows_of_elements};
 pub use scalars::ScalarColumn;
-pub(crate) use shared_metadata::variant_of;
-pub use shared_metadata::variant_with_shared_metadata;
 pub use strings::{present, present_within, string_dictionary, text_offsets};
 
 use crate::{Error, Result, ScalarType};

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, BinaryArray, DictionaryArray, Int32Array};
 use arrow::datatypes::{DataType, Int32Type};
 
-use super::shared_metadata::present_metadata;
 use super::{ByteColumn, BytesBuilder, as_text};
 use crate::Result;
 use crate::memory::Reservation;
@@ -45,16 +44,12 @@ pub fn present(array: &ArrayRef, wanted: &DataType) -> Result<ArrayRef> {
 }
 
 /// Works like [`present`], and charges any copy of the strings to `reservation` after it is made.
-/// One copy is no larger than the input, which is bounded, but many terms can each ask for one. It
-/// also converts the metadata of a Variant.
+/// One copy is no larger than the input, which is bounded, but many terms can each ask for one.
 pub fn present_within(
     array: &ArrayRef,
     wanted: &DataType,
     reservation: &Reservation,
 ) -> Result<ArrayRef> {
-    if let Some(variant) = present_metadata(array, wanted, reservation)? {
-        return Ok(variant);
-    }
     let presented = present(array, wanted)?;
     if let (Some(offsets), None) = (text_offsets(&presented), text_offsets(array)) {
         reservation.charge(offsets[offsets.len() - 1] as usize)?;

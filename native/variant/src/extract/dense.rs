@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use arrow::array::{Array, ArrayRef, NullBufferBuilder};
+use arrow::array::{Array, ArrayRef, BinaryArray, NullBufferBuilder, StructArray};
 
-use super::whole::DistinctMetadata;
 use super::{Counters, Extraction, Mode, Node, Settings, Target, view_of};
+use crate::binary::{EMPTY_METADATA, Metadata};
 use crate::cast::cast;
-use crate::column::{ByteColumn, BytesBuilder, as_text, reserve_for_rows};
+use crate::column::{ByteColumn, BytesBuilder, as_text, reserve_for_rows, variant_fields};
 use crate::shred::{DenseColumn, Printed, RowPrinter};
 use crate::text::JsonWriter;
 use crate::{Error, Result, Scalar, ScalarType};
@@ -30,9 +30,12 @@ pub fn extract_dense(
         counters.rebuild_nanos += started.elapsed().as_nanos() as u64;
     };
     // Keys are merged in UTF-8 order, so rows whose keys may sort otherwise are copied again.
-    let is_plain = matches!(extraction.mode, Mode::Try | Mode::Strict);
-    let distinct = || is_plain.then(|| DistinctMetadata::new(metadata, len)).flatten();
-    let usable_metadata = || distinct().and(metadata);
+    let may_need_sorting =
+        |names: &[u8]| Metadata::new(names).map_or(true, |names| names.orders_may_differ());
+    let usable_metadata = || {
+        let is_plain = matches!(extraction.mode, Mode::Try | Mode::Strict);
+        metadata.filter(|metadata| is_plain && !metadata.any(len, may_need_sorting))
+    };
     if matches!(extraction.target, Target::Json | Target::Scalar(ScalarType::String))
         && let Some(metadata) = usable_metadata()
     {
@@ -51,14 +54,30 @@ pub fn extract_dense(
     if extraction.target == Target::Variant
         && extraction.path.0.is_empty()
         && !settings.trims_metadata
-        && let Some(distinct) = distinct()
+        && let Some(metadata) = usable_metadata()
     {
-        return distinct.with_values(values, settings);
+        return variants(values, metadata, settings);
     }
     let values = view_of(Some(&(Arc::new(values) as ArrayRef)))?;
     let node = Node { rows: len, typed: None, metadata };
     let requests = [(extraction, &[][..])];
     Ok(node.extract(values.as_ref(), &requests, settings, &mut Counters::default())?.remove(0))
+}
+
+/// Pairs whole values with their rows' metadata.
+fn variants(values: BinaryArray, metadata: &ByteColumn, settings: &Settings) -> Result<ArrayRef> {
+    let names = |row| match values.is_valid(row) {
+        true => metadata.get(row).unwrap_or(EMPTY_METADATA),
+        false => &[],
+    };
+    let bytes = (0..values.len()).map(|row| names(row).len()).sum();
+    settings.reservation.charge(bytes)?;
+    let mut copies = BytesBuilder::with_capacity(values.len(), bytes);
+    (0..values.len()).for_each(|row| copies.push(names(row)));
+    let (offsets, data, nulls) = values.into_parts();
+    let values = BinaryArray::try_new(offsets, data, None)?;
+    let parts: Vec<ArrayRef> = vec![Arc::new(values), Arc::new(copies.finish(None)?)];
+    Ok(Arc::new(StructArray::try_new(variant_fields(), parts, nulls)?))
 }
 
 /// Prints objects and arrays as JSON. Other values are printed so too if `is_json`, and are

@@ -3,7 +3,7 @@
 //! `locate` follows a path through the shredded groups. `seek` follows the rest of it through
 //! Variant bytes. `sources` joins what the two found in each row, and `output` and `scalars` cast
 //! that into the result, or `texts` prints it. `dense` takes a shredded object or array that
-//! is needed whole, and `whole` gives whole values their metadata. A [`Nested`] target takes further paths from each
+//! is needed whole. A [`Nested`] target takes further paths from each
 //! element or field of what it finds, and `new_schema` returns only the rows that add a path or a
 //! type to the schema.
 
@@ -16,7 +16,6 @@ mod scalars;
 mod seek;
 mod sources;
 mod texts;
-mod whole;
 
 use std::fmt;
 use std::str::FromStr;
@@ -198,8 +197,6 @@ pub struct Settings {
     /// Whether each Variant result gets a metadata with only its own keys. Otherwise a row's whole
     /// metadata would be copied for each of its elements.
     pub trims_metadata: bool,
-    /// Whether whole values may come with their metadata as a dictionary.
-    pub shares_metadata: bool,
     /// What the results' memory is charged to.
     pub reservation: Reservation,
 }

@@ -6,15 +6,14 @@ use arrow::array::{ArrayRef, BooleanArray, new_null_array};
 use arrow::buffer::BooleanBuffer;
 
 use super::sources::{Cell, Found, Sources};
-use super::whole::DistinctMetadata;
 use super::{Extraction, Mode, Settings, Target};
 use crate::binary::{EMPTY_METADATA, Metadata, encode, encoded, peek};
 use crate::cast::never_fails;
-use crate::column::{BytesBuilder, ScalarColumn, VariantBuilder};
+use crate::column::{ScalarColumn, VariantBuilder};
 use crate::document::{Document, DuplicateKeys, Encoder};
 use crate::shred::leaf_type;
 use crate::text::Locale;
-use crate::{Error, Result, ScalarType};
+use crate::{Result, ScalarType};
 
 impl Sources<'_> {
     pub fn finish(&self, extraction: &Extraction, settings: &Settings) -> Result<ArrayRef> {
@@ -98,17 +97,6 @@ impl Sources<'_> {
 
     /// Copies whole values. Each keeps its row's metadata, even if it is a scalar.
     fn whole_values(&self, settings: &Settings) -> Result<ArrayRef> {
-        if let Some(distinct) = DistinctMetadata::new(self.metadata, self.rows) {
-            let bytes = self.found.iter().map(|(_, value)| value.len()).sum();
-            settings.reservation.charge(bytes)?;
-            let mut values = BytesBuilder::with_capacity(self.found.len(), bytes);
-            for (row, bytes) in self.found {
-                values.push(encoded(bytes).map_err(|error| Error::from(error).at_row(*row))?);
-            }
-            let nulls = (self.found.len() < self.rows)
-                .then(|| self.found_by_row().map(|found| found.is_some()).collect());
-            return distinct.with_values(values.spread(nulls)?, settings);
-        }
         let names = |row| self.names(row).unwrap_or(EMPTY_METADATA);
         let mut builder = VariantBuilder::with_capacity(
             &settings.reservation,

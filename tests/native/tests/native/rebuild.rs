@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, AsArray, BinaryArray, Int64Array, RecordBatch, StructArray};
+use arrow::array::{ArrayRef, BinaryArray, Int64Array, RecordBatch, StructArray};
 use parquet::file::properties::WriterProperties;
 use proptest::prelude::*;
-use varve_parquet::read::{ColumnRef, Derived, Expr, Form, Request, TermSpec, evaluate};
+use varve_parquet::read::{ColumnRef, Derived, Expr, Request, TermSpec, evaluate};
 use varve_parquet::write::Options;
 use varve_tests::{PAYLOAD, batch, json_options, select, shredding, write};
 use varve_variant::Malformed;
@@ -111,26 +111,6 @@ fn headers_get_the_widths_that_their_counts_ids_and_sizes_need() {
         });
         assert!(rebuilt.into_iter().eq(lines.iter().map(|line| canonical(&parse(line)))));
         assert_eq!(profile.unwrap().rows.rows_rebuilt, 7);
-    }
-}
-
-#[test]
-fn a_whole_variant_can_have_its_metadata_as_a_dictionary() {
-    let plain = [r#"{"a":1,"b":2}"#, "NULL", r#"{"c":3}"#, "null"].repeat(50);
-    let reordered = [r#"{"a":1,"😀":2}"#, "NULL"].repeat(2);
-    let shared = TermSpec { form: Form::Dictionary, ..TermSpec::column(PAYLOAD) };
-    for (lines, paths) in
-        [(&plain, ""), (&plain, "a int"), (&plain, "$ int"), (&reordered, "a int")]
-    {
-        let (file, _) = write_json(lines, paths);
-        let (both, _) =
-            try_read(&file, select([shared.clone(), TermSpec::column(PAYLOAD)])).unwrap();
-        assert_eq!(both, [lines.clone(), lines.clone()]);
-
-        let column = read_array(&file, shared.clone());
-        assert!(column.as_struct()["metadata"].as_any_dictionary().values().len() <= 4);
-        let (copy, _) = write(&[batch(vec![(PAYLOAD, column)])], shredding("c int")).unwrap();
-        assert_eq!(&read(&copy, TermSpec::column(PAYLOAD)), lines);
     }
 }
 

@@ -73,7 +73,7 @@ public final class Term implements Serializable {
 
   /**
    * Asks for a string path as an Arrow dictionary with 32-bit indexes, which avoids copying
-   * repeated strings. For a whole Variant column, its {@code metadata} is the dictionary.
+   * repeated strings.
    */
   public Term dictionaryEncoded() {
     return spec.with(Form.DICTIONARY).term();

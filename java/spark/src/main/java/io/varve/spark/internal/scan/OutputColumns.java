@@ -1,7 +1,6 @@
 package io.varve.spark.internal.scan;
 
 import io.varve.Term;
-import io.varve.internal.model.Form;
 import io.varve.internal.model.Mode;
 import io.varve.internal.model.TermSpec;
 import io.varve.internal.scan.PreparedScan;
@@ -18,7 +17,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -83,10 +81,7 @@ final class OutputColumns {
     return terms.size() - 1;
   }
 
-  /**
-   * Spark gets the strings of a path as a dictionary, also those inside its lists, and so the
-   * metadata of a whole Variant.
-   */
+  /** Spark gets the strings of a path as a dictionary, also those inside its lists. */
   static Term forSpark(Term term, DataType type) {
     TermSpec spec = term.spec();
     boolean ofList = spec.aggregate() != null && spec.aggregate().member() != null;
@@ -94,12 +89,7 @@ final class OutputColumns {
         spec.path() != null
             && spec.mode() != Mode.FAILURES
             && (ofList || type instanceof StringType || NativeTypes.of(type).isEmpty());
-    boolean isWholeVariant =
-        type instanceof VariantType
-            && spec.path() == null
-            && spec.mode() == Mode.TRY
-            && spec.form() == Form.PLAIN;
-    return hasText || isWholeVariant ? term.dictionaryEncoded() : term;
+    return hasText ? term.dictionaryEncoded() : term;
   }
 
   /** Prepares the native scan that returns these columns. The caller closes it. */

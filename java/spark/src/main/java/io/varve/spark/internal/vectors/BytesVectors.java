@@ -82,8 +82,6 @@ final class BytesVectors {
     private long indexes;
     // Spark hashes and compares a string on the heap faster, and no row then needs a new object.
     private UTF8String[] copies;
-    // The only binary dictionary is a Variant's metadata, which Spark never changes.
-    private byte[][] binaryCopies;
 
     Indexed(Variable entries) {
       super(entries.dataType(), 2, 0);
@@ -101,8 +99,6 @@ final class BytesVectors {
       entries.bind(CStructs.dictionary(array), 0);
       int size = CStructs.length(CStructs.dictionary(array));
       copies = size <= CStructs.length(array) / USES_TO_COPY ? new UTF8String[size] : null;
-      boolean isRepeated = size < CStructs.length(array) && type instanceof BinaryType;
-      binaryCopies = isRepeated ? new byte[size][] : null;
     }
 
     @Override
@@ -132,17 +128,7 @@ final class BytesVectors {
 
     @Override
     public byte[] getBinary(int row) {
-      if (isNullAt(row)) {
-        return null;
-      }
-      int index = intAt(indexes, row);
-      if (binaryCopies == null) {
-        return entries.getBinary(index);
-      }
-      if (binaryCopies[index] == null) {
-        binaryCopies[index] = entries.getBinary(index);
-      }
-      return binaryCopies[index];
+      return isNullAt(row) ? null : entries.getBinary(intAt(indexes, row));
     }
   }
 
