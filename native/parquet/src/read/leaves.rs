@@ -3,13 +3,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, StructArray};
+use arrow::buffer::BooleanBuffer;
+use arrow::datatypes::Field;
 use parquet::bloom_filter::Sbbf;
 use parquet::file::page_index::column_index::ColumnIndexMetaData;
-use varve_variant::shred::Packed;
+use varve_variant::column::{ByteColumn, METADATA, VALUE};
+use varve_variant::memory::Reservation;
+use varve_variant::shred::DenseColumn;
 
 use super::budget::expected_bytes;
-use super::decode::{Cursor, MemoryLimits, assemble};
+pub use super::decode::LeafValues;
+use super::decode::{Cursor, MemoryLimits, at_least, read_dense};
 use super::file::{ByteRange, Chunk, File, FileNode, Pages, Source, StoredPage, Writer};
 use super::mapping::Mapped;
 use super::request::FileScan;
@@ -33,11 +38,11 @@ pub struct SourceRows<'a> {
 }
 
 /// Some whole rows of one leaf. The levels are empty if the leaf has none of that kind.
-pub struct LeafRows {
+pub struct LeafRows<'a> {
     pub rows: usize,
     pub definitions: Vec<u8>,
     pub repetitions: Vec<u8>,
-    pub values: Packed,
+    pub values: LeafValues<'a>,
 }
 
 /// A column chunk whose pages are still compressed.
@@ -138,25 +143,48 @@ impl<'a> SourceRows<'a> {
         &self,
         leaf: &FileNode,
         size: WindowSize,
-        mut take: impl FnMut(LeafRows) -> Result<()>,
+        mut take: impl FnMut(LeafRows<'_>) -> Result<()>,
     ) -> Result<()> {
+        let as_keys =
+            leaf.leaf().is_some_and(|it| it.width.is_none()) && self.chunk(leaf).has_only_keys();
         self.in_windows(&[leaf], size, |cursors, rows| {
-            let (definitions, repetitions, values) = cursors[0].read_packed(rows)?;
+            let (definitions, repetitions, values) = cursors[0].read_stored(rows, as_keys)?;
             take(LeafRows { rows: rows.len(), definitions, repetitions, values })
         })
     }
 
-    /// Passes on a Variant's group as an array, a window of rows at a time. The group may have
-    /// only some of the column's leaves.
-    pub fn read_group(
+    /// Passes on the Variants that a group's leaves make, a window of rows at a time. The group may
+    /// have only some of the column's fields.
+    pub fn read_values(
         &self,
         group: &FileNode,
         size: WindowSize,
         mut take: impl FnMut(ArrayRef) -> Result<()>,
     ) -> Result<()> {
-        self.in_windows(&group.leaves(), size, |cursors, rows| {
-            let mut cursors = cursors.iter_mut();
-            take(assemble(group, &mut |_| cursors.next().ok_or_else(miscounted)?.read(rows))?)
+        let leaves = group.leaves();
+        let metadata = group.field_named(METADATA).ok_or_else(not_opened)?;
+        let index = |leaf: &FileNode| leaf.leaf().map(|leaf| leaf.index);
+        let find = |leaf: &FileNode| {
+            leaves.binary_search_by_key(&index(leaf), |it| index(it)).map_err(|_| not_opened())
+        };
+        self.in_windows(&leaves, size, |cursors, rows| {
+            let names = cursors[find(metadata)?].read(rows)?;
+            let parts =
+                read_dense(group, rows.len(), &mut |leaf| cursors[find(leaf)?].read_dense(rows))?;
+            let nulls = at_least(&names.definitions, group.defined);
+            let present = nulls
+                .clone()
+                .map_or_else(|| BooleanBuffer::new_set(rows.len()), |it| it.into_inner());
+            let values = DenseColumn::new(parts, rows.len(), Some(present)).rebuild(
+                0..rows.len(),
+                Some(&ByteColumn::new(&names.array)?),
+                &Reservation::default(),
+            )?;
+            let arrays = vec![Arc::new(values), names.array];
+            let fields = [VALUE, METADATA].into_iter().zip(&arrays);
+            let fields =
+                fields.map(|(name, array)| Field::new(name, array.data_type().clone(), true));
+            take(Arc::new(StructArray::try_new(fields.collect(), arrays, nulls)?))
         })
     }
 
@@ -240,6 +268,6 @@ fn selection(rows: &[u32]) -> RowSelection {
     }
 }
 
-fn miscounted() -> Error {
-    Error::Argument("a group has more leaves than were opened".to_owned())
+fn not_opened() -> Error {
+    Error::internal("a leaf was not opened")
 }

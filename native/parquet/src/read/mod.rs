@@ -60,7 +60,7 @@ pub use evaluate::evaluate;
 pub(crate) use file::{Chunk, FileNode, StoredPage, Structure};
 pub use file::{FooterCache, Source, Storage};
 pub use leaves::SourceFile;
-pub(crate) use leaves::{SourceRows, StoredChunk, WindowSize};
+pub(crate) use leaves::{LeafValues, SourceRows, StoredChunk, WindowSize};
 pub use path_cache::PathCache;
 pub use profile::Profile;
 pub use prune::{PathBounds, might_match};

@@ -27,16 +27,25 @@ pub struct Alignment {
 }
 
 impl Alignment {
-    /// Returns `None` if only one of the two is shredded, since they then have no leaf in common.
-    pub fn new(source: &Shape, target: &Shape) -> Option<Self> {
+    pub fn new(source: &Shape, target: &Shape) -> Self {
         if (*source == Shape::Untyped) != (*target == Shape::Untyped) {
-            return None;
+            // An unshredded column has other levels, and may have its two leaves in another order.
+            return Self {
+                copied: Vec::new(),
+                rebuilt: (0..=leaves(source)).collect(),
+                shape: Some(target.clone()),
+                targets: (0..=leaves(target)).map(Some).collect(),
+            };
         }
-        // The metadata is the first leaf. It has every key of its row, so it is always copied.
+        // The metadata is the first leaf. It has every key of its row, so it stays the same.
         let mut this =
             Self { copied: vec![(0, 0)], rebuilt: vec![0], shape: None, targets: vec![None] };
         this.shape = this.align(source, target, (1, 1));
-        Some(this)
+        this
+    }
+
+    pub fn copies_metadata(&self) -> bool {
+        self.copied.contains(&(0, 0))
     }
 
     /// Aligns one node, whose first leaves are `at`. Returns its part of [`Self::shape`].

@@ -3,34 +3,28 @@
 //! The other columns come from a batch as usual. Each leaf that the two files' [`Alignment`] pairs
 //! is copied as levels and values, or as its compressed pages if all of a row group is wanted.
 
-use std::ops::Range;
-use std::slice;
-
 use arrow::array::{Array, StructArray};
 use serde::{Deserialize, Serialize};
 use varve_variant::memory::check_room;
 use varve_variant::shred::Shape;
 
-use super::alignment::{Alignment, shape_of, with_leaves};
-use super::encoder::ChunkEncoder;
-use super::file::File;
+use super::alignment::{Alignment, shape_of};
+use super::column_copy::ColumnCopy;
 use super::fingerprint::Fingerprint;
 use super::flatten::Flat;
-use super::inference::{ColumnShape, Revision};
-use super::levels::LeafBatch;
-use super::options::Options;
+use super::inference::Revision;
 use super::variants::VariantWorker;
-use super::{GROUP_BYTES, GROUP_ROWS, State, WAVE_COPIES, Writer, finished, watch};
+use super::{GROUP_ROWS, State, WAVE_COPIES, Writer, finished, watch};
 use crate::bind::{Bound, Origin};
 use crate::panics::without_panics;
-use crate::read::{FileNode, SourceFile, SourceRows, WindowSize};
+use crate::read::{FileNode, SourceFile};
 use crate::schema::{Column, Kind};
 use crate::{Error, Result};
 
 /// Rows of this number, or of this size in their file, are enough to have been a full sample.
 const SAMPLE: (usize, u64) = (4096, 4 << 20);
-/// A row group that has fewer rows and fewer bytes than this is merged with others, not kept.
-const SMALL_GROUP: (usize, u64) = (100_000, 4 << 20);
+/// Small row groups are kept as they are until a file has this many groups, and are then merged.
+const MAX_SMALL_GROUPS: usize = 8;
 /// About this many bytes of a file are encoded again between two checks of the memory budget.
 const STEP_BYTES: u64 = 32 << 20;
 
@@ -70,8 +64,6 @@ struct Match {
     variant: usize,
     node: FileNode,
     shape: Shape,
-    /// This is 1 if the column is required in the source and optional in the target.
-    extra_level: u8,
     has_same_shredding: bool,
     has_same_encoding: bool,
 }
@@ -103,15 +95,14 @@ impl Writer {
         }
         let State::Writing(target) = &self.state else { return Err(finished()) };
         let align = |it: &Match| Alignment::new(&it.shape, &target.shapes[it.variant].shape);
-        let Some(alignments) = matches.iter().map(align).collect::<Option<Vec<_>>>() else {
-            return Ok(Copied::default());
-        };
+        let alignments: Vec<_> = matches.iter().map(align).collect();
 
         let limit = self.sizes.row_group_bytes as u64;
         let rows_left = self.sizes.row_group_rows.saturating_sub(target.open_rows);
         let keeps_group = source.len() == group_rows
             && matches.iter().all(|it| it.has_same_encoding)
-            && (group_rows >= SMALL_GROUP.0 || group_bytes >= SMALL_GROUP.1)
+            && (group_rows >= SAMPLE.0 || group_bytes >= SAMPLE.1)
+            && (group_bytes >= limit / 8 || target.row_groups() < MAX_SMALL_GROUPS)
             && group_rows <= self.sizes.row_group_rows
             && group_bytes - group_bytes / 4 <= limit.min(room)
             && self.make_room_for(group_bytes)?;
@@ -129,11 +120,14 @@ impl Writer {
         let mut bytes = 0;
         for (found, alignment) in matches.iter().zip(&alignments) {
             let column = &columns[found.position];
-            let window = WindowSize {
-                rows: GROUP_ROWS.min(sizes.page_rows),
-                bytes: GROUP_BYTES.min(sizes.page_bytes),
+            let copy = ColumnCopy {
+                source: &source,
+                node: &found.node,
+                column,
+                alignment,
+                options,
+                sizes,
             };
-            let copy = ColumnCopy { source: &source, found, alignment, column, window, options };
             bytes += without_panics(|| copy.run(target, keeps_group))
                 .map_err(|error: Error| error.into_checksum_failure().at(&file.name))?;
         }
@@ -148,18 +142,16 @@ impl Writer {
     fn find(&self, copied: &CopiedColumn, file: &SourceFile) -> Option<Match> {
         let position = self.columns.iter().position(|column| column.name == copied.name)?;
         let column = Some(&self.columns[position]).filter(|it| it.kind == Kind::Variant)?;
-        let node = file.variant(&copied.source)?;
+        let node = file.variant(&copied.source).filter(|node| column.nullable || !node.nullable)?;
         let theirs = Fingerprint::parse(file.footer_entry(&Fingerprint::footer_key(&node.name))?)?;
         let ours = Fingerprint::of(column, &self.options);
-        let extra_level = u8::from(column.nullable).checked_sub(node.nullable.into())?;
         Some(Match {
-            extra_level,
             position,
             variant: self.columns[..position].iter().map(count_variants).sum(),
             shape: shape_of(&node).filter(|_| theirs.layout == ours.layout)?,
-            node,
             has_same_shredding: theirs.shredding == ours.shredding,
-            has_same_encoding: theirs.encoding == ours.encoding && extra_level == 0,
+            has_same_encoding: theirs.encoding == ours.encoding && node.nullable == column.nullable,
+            node,
         })
     }
 
@@ -251,80 +243,4 @@ impl Writer {
 fn count_variants(column: &Column) -> usize {
     usize::from(column.kind == Kind::Variant)
         + column.children.iter().map(count_variants).sum::<usize>()
-}
-
-/// The copy of one column's leaves, for the rows of one row group.
-struct ColumnCopy<'a> {
-    source: &'a SourceRows<'a>,
-    found: &'a Match,
-    alignment: &'a Alignment,
-    column: &'a Column,
-    window: WindowSize,
-    options: &'a Options,
-}
-
-impl ColumnCopy<'_> {
-    /// Returns the bytes of the pages that were copied as they were.
-    fn run(&self, file: &mut File, keeps_pages: bool) -> Result<u64> {
-        let (from, to) = (self.found.node.leaves(), file.leaves_in(self.column));
-        self.source.plan(&from, keeps_pages)?;
-        let mut bytes = 0;
-        for (source, target) in &self.alignment.copied {
-            let (leaf, target) = (from[*source], to.start + target);
-            file.check_leaf(
-                target,
-                self.source.chunk(leaf).metadata.column_descr(),
-                self.found.extra_level,
-            )?;
-            let stored = if keeps_pages { self.stored(leaf, file, target)? } else { None };
-            match stored {
-                Some(chunk) => {
-                    bytes += self.source.chunk(leaf).metadata.compressed_size() as u64;
-                    file.chunks[target] = chunk;
-                }
-                None => self.source.read_leaf(leaf, self.window, |mut read| {
-                    read.definitions.resize(read.definitions.len().max(read.rows), 0);
-                    read.definitions.iter_mut().for_each(|level| *level += self.found.extra_level);
-                    let batch = LeafBatch {
-                        definitions: read.definitions,
-                        repetitions: Some(read.repetitions.into()),
-                        values: read.values,
-                    };
-                    file.append_leaf(target, batch, read.rows)
-                })?,
-            }
-        }
-        self.shred_the_rest(file, &from, to).map(|()| bytes)
-    }
-
-    /// A page filter's checksums depend on where its chunk is, so such a chunk is encoded again.
-    fn stored(&self, leaf: &FileNode, file: &File, target: usize) -> Result<Option<ChunkEncoder>> {
-        if self.source.has_page_filter(leaf) {
-            return Ok(None);
-        }
-        let chunk = self.source.chunk(leaf);
-        ChunkEncoder::copied(file.settings(target), chunk, || self.source.read_chunk(leaf))
-    }
-
-    fn shred_the_rest(&self, file: &mut File, from: &[&FileNode], to: Range<usize>) -> Result<()> {
-        let Alignment { rebuilt, shape: Some(shape), targets, .. } = self.alignment else {
-            return Ok(());
-        };
-        let mut indexes: Vec<_> =
-            rebuilt.iter().filter_map(|leaf| from[*leaf].leaf()).map(|leaf| leaf.index).collect();
-        indexes.sort_unstable();
-        let part = with_leaves(&self.found.node, &|leaf| indexes.binary_search(&leaf).is_ok());
-        let part = part.unwrap_or_else(|| self.found.node.clone());
-        let name = self.column.name.clone();
-        let shape = ColumnShape { name: name.clone(), shape: shape.clone(), pinned: None };
-        let mut worker = VariantWorker::new(slice::from_ref(&shape), self.options);
-        worker.keep_field_ids();
-        self.source.read_group(&part, self.window, |values| {
-            let batch = StructArray::try_from(vec![(name.as_str(), values)])?;
-            let bound = Bound::all(slice::from_ref(self.column), &batch, "", Origin::Batch)?;
-            let flat = Flat::new(&bound, (0..batch.len()).collect())?;
-            let targets = targets.iter().map(|leaf| leaf.map(|leaf| to.start + leaf));
-            file.append_to(targets, &mut worker, flat)
-        })
-    }
 }

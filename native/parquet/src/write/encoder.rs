@@ -76,6 +76,10 @@ pub struct ChunkEncoder {
     pub copied: Option<CopiedStatistics>,
 }
 
+/// For each key of another file's dictionary, its index in a chunk's own plus one, or zero.
+#[derive(Default)]
+pub struct KeyMap(Vec<u32>);
+
 /// The dictionary is dropped once it has this many values and none has repeated.
 const DISTINCT_TRIAL: usize = 2048;
 
@@ -93,7 +97,52 @@ impl ChunkEncoder {
             // A dictionary would only be one more copy of a large value.
             self.end_page(settings, true);
             self.end_dictionary(settings);
-        } else if self.open.rows + rows > settings.page_rows {
+        }
+        self.add_levels(settings, batch, rows);
+        self.add_packed(settings, &batch.values);
+        self.end_page_if_full(settings);
+    }
+
+    /// Works like [`Self::append`], for strings that come as the keys of another dictionary. Each is
+    /// looked up only once, and a string that no row has any more is left behind.
+    pub fn append_keys<'a>(
+        &mut self,
+        settings: &LeafSettings,
+        levels: &LeafBatch,
+        rows: usize,
+        (keys, KeyMap(map)): (&[i32], &mut KeyMap),
+        value: impl Fn(i32) -> &'a [u8],
+    ) {
+        self.add_levels(settings, levels, rows);
+        match self.dictionary.as_mut().filter(|_| settings.bloom_filter.is_none()) {
+            Some(dictionary) => {
+                let (first, is_fallback) =
+                    (self.open.indexes.len(), settings.leaf.role == Role::Fallback);
+                for key in keys {
+                    let (bytes, key) = (value(*key), *key as usize);
+                    if map.get(key).is_none_or(|index| *index == 0) {
+                        map.resize(map.len().max(key + 1), 0);
+                        map[key] = dictionary.index_of(bytes, bytes.len()) + 1;
+                    }
+                    self.open.indexes.push(map[key] - 1);
+                    self.bytes_replaced += 4 + bytes.len();
+                    self.totals.variant_nulls += u64::from(is_fallback && bytes == NULL_VALUE);
+                }
+                self.open.values += keys.len();
+                self.extend_bounds_by_new_entries(settings, first);
+                self.review_dictionary(settings);
+            }
+            None => {
+                let mut values = Packed::default();
+                keys.iter().for_each(|key| values.push_sized(value(*key)));
+                self.add_packed(settings, &values);
+            }
+        }
+        self.end_page_if_full(settings);
+    }
+
+    fn add_levels(&mut self, settings: &LeafSettings, batch: &LeafBatch, rows: usize) {
+        if self.open.rows + rows > settings.page_rows {
             self.end_page(settings, false);
         }
         if settings.descriptor.max_def_level() > 0 {
@@ -101,18 +150,24 @@ impl ChunkEncoder {
         }
         self.open.repetitions.extend_from_slice(batch.repetitions.as_deref().unwrap_or_default());
         self.open.entries += batch.definitions.len();
-        self.open.values += batch.values.count;
         self.open.rows += rows;
-        if batch.values.count > 0 {
+    }
+
+    fn add_packed(&mut self, settings: &LeafSettings, values: &Packed) {
+        self.open.values += values.count;
+        if values.count > 0 {
             // The arms look alike, but a constant width lets the compiler specialize the inlined
             // loop.
             match settings.leaf.leaf_type.width() {
-                None => self.add_values(settings, &batch.values, None),
-                Some(8) => self.add_values(settings, &batch.values, Some(8)),
-                width => self.add_values(settings, &batch.values, width),
+                None => self.add_values(settings, values, None),
+                Some(8) => self.add_values(settings, values, Some(8)),
+                width => self.add_values(settings, values, width),
             }
             self.review_dictionary(settings);
         }
+    }
+
+    fn end_page_if_full(&mut self, settings: &LeafSettings) {
         let index_bytes = self
             .dictionary
             .as_ref()
@@ -164,15 +219,19 @@ impl ChunkEncoder {
         match settings.order {
             None => {}
             Some(order) if width.is_some() => self.open.bounds.extend(order, values.iter(width)),
-            Some(order) => {
-                let page = self.pages.len() as u32;
-                self.last_pages.resize(dictionary.len(), u32::MAX);
-                let unseen = self.open.indexes[first..].iter().filter(|index| {
-                    std::mem::replace(&mut self.last_pages[**index as usize], page) != page
-                });
-                self.open.bounds.extend(order, unseen.map(|index| dictionary.value(*index)));
-            }
+            Some(_) => self.extend_bounds_by_new_entries(settings, first),
         }
+    }
+
+    /// Visits the open page's indexes from `first` on, and each dictionary value only once a page.
+    fn extend_bounds_by_new_entries(&mut self, settings: &LeafSettings, first: usize) {
+        let (Some(order), Some(dictionary)) = (settings.order, &self.dictionary) else { return };
+        let page = self.pages.len() as u32;
+        self.last_pages.resize(dictionary.len(), u32::MAX);
+        let unseen = self.open.indexes[first..].iter().filter(|index| {
+            std::mem::replace(&mut self.last_pages[**index as usize], page) != page
+        });
+        self.open.bounds.extend(order, unseen.map(|index| dictionary.value(*index)));
     }
 
     fn review_dictionary(&mut self, settings: &LeafSettings) {

@@ -253,9 +253,22 @@ impl File {
     }
 
     pub fn append_leaf(&mut self, leaf: usize, batch: LeafBatch, rows: usize) -> Result<()> {
-        self.chunks[leaf].append(&self.leaves[leaf], &batch, rows);
-        drop(batch);
+        // The batch is dropped before the pages are compressed, since one row may be very large.
+        self.with_chunk(leaf, move |chunk, settings| chunk.append(settings, &batch, rows))
+    }
+
+    /// Lets `add` append to a chunk, and then seals the pages that it has ended.
+    pub fn with_chunk(
+        &mut self,
+        leaf: usize,
+        add: impl FnOnce(&mut ChunkEncoder, &LeafSettings),
+    ) -> Result<()> {
+        add(&mut self.chunks[leaf], &self.leaves[leaf]);
         self.chunks[leaf].unsealed_pages().try_for_each(Page::seal)
+    }
+
+    pub fn row_groups(&self) -> usize {
+        self.output.split_offsets.len()
     }
 
     fn seal_pages(&mut self, threads: &Threads) -> Result<()> {

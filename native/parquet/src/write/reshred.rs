@@ -4,18 +4,18 @@ use std::io;
 use std::slice;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use arrow::array::{Array, StructArray};
-
-use super::GROUP_BYTES;
+use super::alignment::Alignment;
+use super::column_copy::ColumnCopy;
 use super::file::File;
-use super::flatten::Flat;
 use super::inference::Revision;
 use super::options::{Options, Sizes};
 use super::threads::Threads;
-use crate::Result;
-use crate::bind::{Bound, Origin};
-use crate::read::{FileScan, Reader, Request, Source};
+use crate::read::{FileScan, Source, SourceFile};
 use crate::schema::Column;
+use crate::{Error, Result};
+
+/// The file in memory is read back at once, so its last pages are hardly compressed.
+const SCRATCH_ZSTD_LEVEL: i32 = -50;
 
 /// A file in memory.
 #[derive(Clone, Default)]
@@ -39,8 +39,8 @@ impl Source for Scratch {
     }
 }
 
-/// Shreds one column again. Its pages are written as a file in memory, which is read back and
-/// shredded with the new shape. The other columns keep their pages.
+/// Gives one column another shape. The leaves that both shapes have keep their pages, as the other
+/// columns do. The rest are written as a file in memory, and are copied from there.
 pub fn reshred(
     file: &mut File,
     Revision { position, variant, shape }: Revision,
@@ -49,41 +49,37 @@ pub fn reshred(
     sizes: &Sizes,
     threads: &Threads,
 ) -> Result<()> {
-    let column = slice::from_ref(&columns[position]);
+    let (column, rows) = (&columns[position], file.open_rows);
     let mut shapes = file.shapes.clone();
-    let scratch = Scratch::default();
-    let mut old = File::new(
-        Box::new(scratch.clone()),
-        column,
-        vec![shapes[variant].clone()],
-        options,
-        sizes,
-    )?;
-    let leaves = file.leaves_in(&columns[position]);
-    old.adopt(file.chunks.drain(leaves.clone()).collect(), file.open_rows);
-    let length = old.finish(options, threads)?.length;
-
-    shapes[variant].shape = shape;
-    let mut new =
-        File::new(Box::new(io::sink()), column, vec![shapes[variant].clone()], options, sizes)?;
-    let request = Request {
-        batch_bytes: 4 * GROUP_BYTES as i64,
-        batch_rows: sizes.page_rows.min(super::GROUP_ROWS) as i64,
-        ..Request::default()
-    };
-    let scan = FileScan { columns: Some(column.to_vec()), ..FileScan::default() };
-    let mut reader = Reader::open(Box::new(scratch), length, &request, scan, Vec::new())?;
-    while let Some(batch) = reader.next_batch(usize::MAX)? {
-        let batch = StructArray::try_new(reader.fields().clone(), batch.columns, None)?;
-        let bound = Bound::all(column, &batch, "", Origin::Batch)?;
-        let rows = (0..batch.len()).collect();
-        new.append_alone([Flat::new(&bound, rows)].into_iter(), GROUP_BYTES, options)?;
-    }
-
+    let mut alignment = Alignment::new(&shapes[variant].shape, &shape);
+    let leaves = file.leaves_in(column);
     let mut chunks = std::mem::take(&mut file.chunks);
-    chunks.splice(leaves.start..leaves.start, std::mem::take(&mut new.chunks));
-    let rows = file.open_rows;
+    let after = chunks.split_off(leaves.end);
+    let mut own = chunks.split_off(leaves.start);
+
+    let old_shape = shapes[variant].clone();
+    shapes[variant].shape = shape;
     *file = File::new(file.take_sink(), columns, shapes, options, sizes)?;
+    let leaves = file.leaves_in(column);
+    chunks.extend(file.chunks.drain(leaves.clone()).chain(after));
+    // The metadata goes through the file in memory, since the other leaves are rebuilt with it.
+    for (from, to) in alignment.copied.extract_if(.., |pair| *pair != (0, 0)) {
+        chunks[leaves.start + to] = std::mem::take(&mut own[from]);
+    }
     file.adopt(chunks, rows);
-    Ok(())
+
+    let scratch = Scratch::default();
+    let mut quick = options.clone();
+    quick.compression_level = (options.compression == "zstd").then_some(SCRATCH_ZSTD_LEVEL);
+    let sink = Box::new(scratch.clone());
+    let mut old = File::new(sink, slice::from_ref(column), vec![old_shape], &quick, sizes)?;
+    old.adopt(own, rows);
+    let length = old.finish(&quick, threads)?.length;
+    let source = SourceFile::open(Box::new(scratch), length, &FileScan::default())?;
+    let node = source.variant(column).ok_or_else(|| Error::internal("a column was not written"))?;
+    let source = source.rows(&(0..rows as u64).collect::<Vec<_>>())?;
+    let alignment = &alignment;
+    ColumnCopy { source: &source, node: &node, column, alignment, options, sizes }
+        .run(file, false)
+        .map(drop)
 }

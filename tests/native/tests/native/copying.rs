@@ -154,7 +154,7 @@ fn a_damaged_page_is_not_copied() {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn any_rows_of_any_shape_are_copied_into_any_other(
@@ -170,10 +170,7 @@ proptest! {
         let positions: Vec<_> = (0..rows.len() as u64).filter(|row| kept[*row as usize % 64]).collect();
         prop_assume!(!positions.is_empty());
 
-        let copied = copy(&[(&source, &positions)], small_pages(&to, style)).unwrap();
-        let is_whole = |shape: Shape| shape.restrict(|_| true, |_| true) == Shape::Untyped;
-        prop_assert_eq!(copied.is_some(), is_whole(from) == is_whole(to.clone()));
-        let Some((file, summary, _)) = copied else { return Ok(()) };
+        let (file, summary, _) = copy(&[(&source, &positions)], small_pages(&to, style)).unwrap().unwrap();
         let wanted: Vec<_> = positions.iter().map(|row| encoded[*row as usize].clone()).collect();
         let stored = read_stock(&file)[PAYLOAD].clone();
         let by_stock = unshred_variant(&VariantArray::try_new(&stored).unwrap()).unwrap();

@@ -9,7 +9,7 @@ use parquet::schema::types::ColumnDescPtr;
 use varve_variant::shred::Packed;
 
 use super::levels::{at_least, count, select};
-use super::page::PageValues;
+use super::page::{PageValues, Plain};
 use super::slice::{Gathered, Slice};
 use super::slices::Slices;
 use super::values::Values;
@@ -24,6 +24,13 @@ pub struct LeafData {
     pub definitions: Vec<u8>,
     pub repetitions: Vec<u8>,
     pub array: ArrayRef,
+}
+
+/// The values of some rows that are not null.
+pub enum LeafValues<'a> {
+    Packed(Packed),
+    /// Keys, and the dictionary that they refer to.
+    Keys(Vec<i32>, &'a Plain),
 }
 
 /// One leaf's share of a reader's memory.
@@ -184,19 +191,31 @@ impl Cursor {
     }
 
     /// Reads the definition levels, the repetition levels and the values, as a writer takes them.
-    pub fn read_packed(&mut self, rows: &RowSelection) -> Result<(Vec<u8>, Vec<u8>, Packed)> {
+    /// `as_keys` may be set for a chunk of strings whose pages all use its dictionary.
+    pub fn read_stored(
+        &mut self,
+        rows: &RowSelection,
+        as_keys: bool,
+    ) -> Result<(Vec<u8>, Vec<u8>, LeafValues<'_>)> {
         let leaf = self.leaf.clone();
         let mut out = Gathered {
             leaf: &leaf,
             definitions: Vec::with_capacity(rows.len()),
             repetitions: Vec::new(),
-            values: Values::Packed(Packed::default()),
+            values: if as_keys {
+                Values::Keys(Vec::new())
+            } else {
+                Values::Packed(Packed::default())
+            },
         };
         for part in rows.in_runs() {
             self.gather_into(&part, &mut out).map_err(|error| self.placed(error))?;
         }
-        let Values::Packed(values) = out.values else {
-            return Err(Error::internal("packed values were unpacked"));
+        let values = match (out.values, &self.slices.dictionary) {
+            (Values::Packed(values), _) => LeafValues::Packed(values),
+            (Values::Keys(keys), Some(dictionary)) => LeafValues::Keys(keys, &dictionary.plain),
+            (Values::Keys(keys), None) if keys.is_empty() => LeafValues::Packed(Packed::default()),
+            _ => return Err(self.placed(malformed_page("its encoding is not one of its column's"))),
         };
         Ok((out.definitions, out.repetitions, values))
     }

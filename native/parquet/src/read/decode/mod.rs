@@ -21,7 +21,7 @@ mod values;
 
 use arrow::array::ArrayRef;
 pub use assemble::assemble;
-pub use cursor::{Cursor, LeafData, MemoryLimits};
+pub use cursor::{Cursor, LeafData, LeafValues, MemoryLimits};
 pub use dense::read_dense;
 pub use levels::at_least;
 pub use stream::rebuild_row;
