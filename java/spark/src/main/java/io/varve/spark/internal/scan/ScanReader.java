@@ -17,7 +17,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Reads one unit of a scan, which is a partition of a V2 scan or a file of a V1 scan. It reads
- * natively, and with Spark's own code from the row at which native code gives up.
+ * natively, and with Spark's own code from the row at which native code gives up. Unlike a {@link
+ * HandOver}, it lets stock's errors through, since Spark and its users act on their classes.
  */
 abstract class ScanReader implements PartitionReader<ColumnarBatch> {
   private final Map<String, String> strict;
