@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, StructArray};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::Field;
+use parquet::basic::Encoding;
 use parquet::bloom_filter::Sbbf;
 use parquet::file::page_index::column_index::ColumnIndexMetaData;
 use varve_variant::column::{ByteColumn, METADATA, VALUE};
@@ -23,6 +24,9 @@ use crate::error::malformed_page;
 use crate::panics::without_panics;
 use crate::schema::Column;
 use crate::{Error, Result};
+
+/// A smaller page is not worth ending the page before it early.
+const LARGE_PAGE_BYTES: i32 = 8 << 10;
 
 /// A file that Variants are copied from.
 pub struct SourceFile {
@@ -43,6 +47,8 @@ pub struct LeafRows<'a> {
     pub definitions: Vec<u8>,
     pub repetitions: Vec<u8>,
     pub values: LeafValues<'a>,
+    /// A large PLAIN page and its number of rows, if it starts here and all its rows are wanted.
+    pub starts_page: Option<(StoredPage, usize)>,
 }
 
 /// A column chunk whose pages are still compressed.
@@ -143,14 +149,34 @@ impl<'a> SourceRows<'a> {
         &self,
         leaf: &FileNode,
         size: WindowSize,
+        with_pages: bool,
         mut take: impl FnMut(LeafRows<'_>) -> Result<()>,
     ) -> Result<()> {
         let as_keys =
             leaf.leaf().is_some_and(|it| it.width.is_none()) && self.chunk(leaf).has_only_keys();
-        self.in_windows(&[leaf], size, |cursors, rows| {
+        let whole = if with_pages && !as_keys { self.whole_pages(leaf)? } else { Vec::new() };
+        let breaks: Vec<_> = whole.iter().flat_map(|(rows, _)| [rows.start, rows.end]).collect();
+        let (mut whole, pages) = (whole.into_iter().peekable(), Pages::new(self.chunk(leaf), None));
+        self.in_windows(&[leaf], size, &breaks, |cursors, rows| {
+            let starting = whole.next_if(|(own, _)| own.start == rows.get(0));
+            let stored = starting.map(|(own, bytes)| pages.stored(bytes).map(|it| (it, own.len())));
+            let starts_page =
+                stored.transpose()?.filter(|(page, _)| page.encoding == Some(Encoding::PLAIN));
             let (definitions, repetitions, values) = cursors[0].read_stored(rows, as_keys)?;
-            take(LeafRows { rows: rows.len(), definitions, repetitions, values })
+            take(LeafRows { rows: rows.len(), definitions, repetitions, values, starts_page })
         })
+    }
+
+    /// Finds the rows and the bytes of each large page all of whose rows are wanted.
+    fn whole_pages(&self, leaf: &FileNode) -> Result<Vec<(Range<u32>, Range<u64>)>> {
+        let chunk = self.chunk(leaf);
+        let pages = chunk.pages()?.unwrap_or_default();
+        let wanted_below = |end: u32| self.rows.partition_point(|row| *row < end);
+        let whole = chunk.page_rows(&pages).zip(pages.iter()).filter(|(rows, page)| {
+            page.compressed_page_size >= LARGE_PAGE_BYTES
+                && wanted_below(rows.end) - wanted_below(rows.start) == rows.len()
+        });
+        Ok(whole.map(|(rows, page)| (rows, Chunk::page_bytes(page))).collect())
     }
 
     /// Passes on the Variants that a group's leaves make, a window of rows at a time. The group may
@@ -167,7 +193,7 @@ impl<'a> SourceRows<'a> {
         let find = |leaf: &FileNode| {
             leaves.binary_search_by_key(&index(leaf), |it| index(it)).map_err(|_| not_opened())
         };
-        self.in_windows(&leaves, size, |cursors, rows| {
+        self.in_windows(&leaves, size, &[], |cursors, rows| {
             let names = cursors[find(metadata)?].read(rows)?;
             let parts =
                 read_dense(group, rows.len(), &mut |leaf| cursors[find(leaf)?].read_dense(rows))?;
@@ -188,10 +214,12 @@ impl<'a> SourceRows<'a> {
         })
     }
 
+    /// No window has rows on both sides of one of the `breaks`, which must be sorted.
     fn in_windows(
         &self,
         leaves: &[&FileNode],
         size: WindowSize,
+        breaks: &[u32],
         mut read: impl FnMut(&mut [Cursor], &RowSelection) -> Result<()>,
     ) -> Result<()> {
         let limits = MemoryLimits::for_one_of(leaves.len(), size.bytes);
@@ -212,7 +240,9 @@ impl<'a> SourceRows<'a> {
         let most = ((size.bytes as f64 / row_bytes) as usize).clamp(1, size.rows);
         let mut rest = &self.rows[..];
         while !rest.is_empty() {
-            let mut rows = selection(&rest[..most.min(rest.len())]);
+            let next_break = breaks.get(breaks.partition_point(|row| *row <= rest[0]));
+            let until = next_break.map_or(rest.len(), |end| rest.partition_point(|row| row < end));
+            let mut rows = selection(&rest[..most.min(until)]);
             for cursor in &mut cursors {
                 let fitting = cursor.fit(&rows)?.max(1);
                 if fitting < rows.len() {

@@ -19,6 +19,16 @@ use crate::bind::{Bound, Origin};
 use crate::read::{FileNode, LeafValues, SourceRows, WindowSize};
 use crate::schema::Column;
 
+/// The most that a copy may take over without compressing it again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keeps {
+    Values,
+    /// The PLAIN pages that lose no row are kept. A dictionary may have a lost row's value.
+    Pages,
+    /// All the rows of the row group are copied, and the target has no open row group.
+    Chunks,
+}
+
 pub struct ColumnCopy<'a> {
     pub source: &'a SourceRows<'a>,
     /// The column in the source, and in the target.
@@ -32,16 +42,16 @@ pub struct ColumnCopy<'a> {
 impl ColumnCopy<'_> {
     /// Adds the rows to the column's chunks, and leaves it to the caller to count them. Returns the
     /// bytes of the pages that were copied as they were.
-    pub fn run(&self, file: &mut File, keeps_pages: bool) -> Result<u64> {
+    pub fn run(&self, file: &mut File, keeps: Keeps) -> Result<u64> {
         let (from, to) = (self.node.leaves(), file.leaves_in(self.column));
-        self.source.plan(&from, keeps_pages)?;
+        self.source.plan(&from, keeps == Keeps::Chunks)?;
         let mut bytes = 0;
         for (source, target) in &self.alignment.copied {
             let (leaf, target) = (from[*source], to.start + target);
             let chunk = self.source.chunk(leaf);
             file.check_leaf(target, chunk.metadata.column_descr(), self.extra_level())?;
             // A page filter's checksums depend on where its chunk is, so that chunk is made anew.
-            let stored = match keeps_pages && !self.source.has_page_filter(leaf) {
+            let stored = match keeps == Keeps::Chunks && !self.source.has_page_filter(leaf) {
                 true => ChunkEncoder::copied(file.settings(target), chunk, || {
                     self.source.read_chunk(leaf)
                 })?,
@@ -52,7 +62,7 @@ impl ColumnCopy<'_> {
                     bytes += chunk.metadata.compressed_size() as u64;
                     file.chunks[target] = stored;
                 }
-                None => self.encode_again(file, leaf, target)?,
+                None => bytes += self.encode_again(file, leaf, target, keeps != Keeps::Values)?,
             }
         }
         self.shred_the_rest(file, &from, to).map(|()| bytes)
@@ -70,9 +80,20 @@ impl ColumnCopy<'_> {
         }
     }
 
-    fn encode_again(&self, file: &mut File, leaf: &FileNode, target: usize) -> Result<()> {
+    fn encode_again(
+        &self,
+        file: &mut File,
+        leaf: &FileNode,
+        target: usize,
+        keeps_pages: bool,
+    ) -> Result<u64> {
         let (mut map, extra_level) = (KeyMap::default(), self.extra_level());
-        self.source.read_leaf(leaf, self.window(), |read| {
+        let mut bytes = 0;
+        self.source.read_leaf(leaf, self.window(), keeps_pages, |read| {
+            if let Some((page, rows)) = read.starts_page {
+                bytes += page.bytes.len() as u64;
+                file.with_chunk(target, |chunk, settings| chunk.keep_page(settings, page, rows))?;
+            }
             let mut levels = LeafBatch {
                 definitions: read.definitions,
                 repetitions: Some(read.repetitions.into()),
@@ -89,7 +110,8 @@ impl ColumnCopy<'_> {
                     chunk.append_keys(settings, &levels, read.rows, (&keys, &mut map), value)
                 }),
             }
-        })
+        })?;
+        Ok(bytes)
     }
 
     fn shred_the_rest(&self, file: &mut File, from: &[&FileNode], to: Range<usize>) -> Result<()> {

@@ -9,7 +9,7 @@ use varve_variant::memory::check_room;
 use varve_variant::shred::Shape;
 
 use super::alignment::{Alignment, shape_of};
-use super::column_copy::ColumnCopy;
+use super::column_copy::{ColumnCopy, Keeps};
 use super::fingerprint::Fingerprint;
 use super::flatten::Flat;
 use super::inference::Revision;
@@ -128,7 +128,12 @@ impl Writer {
                 options,
                 sizes,
             };
-            bytes += without_panics(|| copy.run(target, keeps_group))
+            let keeps = match (keeps_group, found.has_same_encoding) {
+                (true, _) => Keeps::Chunks,
+                (false, true) => Keeps::Pages,
+                (false, false) => Keeps::Values,
+            };
+            bytes += without_panics(|| copy.run(target, keeps))
                 .map_err(|error: Error| error.into_checksum_failure().at(&file.name))?;
         }
         target.open_rows += source.len();

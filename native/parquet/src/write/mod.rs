@@ -10,15 +10,13 @@
 //! call for another shape.
 //!
 //! `copy` writes rows whose Variants are in another file. That file's `fingerprint` and the
-//! `alignment` of the two shapes decide which leaves a `column_copy` takes as they are. A
-//! `copied_chunk` keeps even its pages.
+//! `alignment` of the two shapes decide which leaves a `column_copy` takes as they are.
 
 mod alignment;
 mod bounds;
 mod budget;
 mod column_copy;
 mod compress;
-mod copied_chunk;
 mod copy;
 mod dictionary;
 mod dictionary_trial;

@@ -5,7 +5,7 @@ use std::slice;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::alignment::Alignment;
-use super::column_copy::ColumnCopy;
+use super::column_copy::{ColumnCopy, Keeps};
 use super::file::File;
 use super::inference::Revision;
 use super::options::{Options, Sizes};
@@ -80,6 +80,6 @@ pub fn reshred(
     let source = source.rows(&(0..rows as u64).collect::<Vec<_>>())?;
     let alignment = &alignment;
     ColumnCopy { source: &source, node: &node, column, alignment, options, sizes }
-        .run(file, false)
+        .run(file, Keeps::Values)
         .map(drop)
 }

@@ -82,6 +82,10 @@ pub trait HostParser: std::fmt::Debug + Send + Sync {
     fn parse(&self, text: &[u8]) -> Parsed;
 }
 
+/// A longer text goes straight to the host's parser, which may have a lower limit on a Variant's
+/// size. Spark's is 16 MiB, which no text of this size can reach.
+const MAX_BYTES_BEFORE_HOST: usize = 2 << 20;
+
 /// The result of a [`HostParser`].
 #[derive(Debug)]
 pub enum Parsed {
@@ -189,7 +193,11 @@ impl RowLoader {
 
     #[inline]
     fn push_json(&mut self, text: &[u8]) -> Result<()> {
-        self.document.push_json(text).or_else(|rejected| {
+        let pushed = match self.host_parser.is_some() && text.len() > MAX_BYTES_BEFORE_HOST {
+            true => Err(Error::TooLarge),
+            false => self.document.push_json(text),
+        };
+        pushed.or_else(|rejected| {
             match self.host_parser.as_ref().map(|parser| parser.parse(text)) {
                 Some(Parsed::Variant { metadata, value }) => {
                     self.document.start_row();

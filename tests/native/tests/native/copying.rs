@@ -123,6 +123,28 @@ fn pages_are_encoded_again_if_a_row_is_left_out_or_the_codec_differs() {
 }
 
 #[test]
+fn pages_of_long_values_that_lose_no_row_are_not_compressed_again() {
+    let text = |row: u128| {
+        (1..30).map(|n| format!("{:x}", (row + n).wrapping_pow(15))).collect::<String>()
+    };
+    let lines: Vec<_> =
+        (0..5000).map(|row| format!(r#"{{"t":["{}"],"u":1}}"#, text(row * 31))).collect();
+    let small = |options| Options { page_bytes: 40_000, dictionary_bytes: 90_000, ..options };
+    let source = write_json_with(&lines, small(json_options("t[*] string"))).0;
+    let kept: Vec<_> = (0..5000).filter(|row| row % 700 != 3).collect();
+    let (file, summary, bytes) =
+        copy(&[(&source, &kept)], small(shredding("t[*] string"))).unwrap().unwrap();
+
+    let wanted: Vec<_> = kept.iter().map(|row| lines[*row as usize].clone()).collect();
+    assert_eq!(as_texts(&read_stock(&file)[PAYLOAD]), wanted);
+    assert_eq!(read(&file, TermSpec::column(PAYLOAD)), wanted);
+    assert!(bytes > summary.length / 2 && bytes < summary.length, "{bytes} of {}", summary.length);
+    let last = text(4999 * 31);
+    let filter = test(path("$.t[0]", "string"), Op::In, &[Scalar::String(last.as_bytes())]);
+    assert_eq!(matching(&file, filter).0, ["4999"]);
+}
+
+#[test]
 fn a_shape_is_not_taken_over_from_other_settings_or_for_a_few_of_its_rows() {
     let source = events("rare", json_options("n bigint"));
     assert!(copy(&[(&source, &all_rows())], shredding("*")).unwrap().is_none());

@@ -1,13 +1,14 @@
-//! Encodes one leaf column into pages.
+//! Encodes one leaf column into pages. `copying` has the ways to take values from another file.
+
+mod copying;
 
 use parquet::basic::{Compression, Encoding, Type as Physical};
 use parquet::bloom_filter::Sbbf;
-use parquet::file::page_index::column_index::ColumnIndexMetaData;
-use parquet::file::statistics::Statistics;
 use varve_variant::binary::NULL_VALUE;
 use varve_variant::memory::LARGE_BYTES;
 use varve_variant::shred::Packed;
 
+pub use self::copying::{CopiedStatistics, KeyMap};
 use super::bounds::Bounds;
 use super::compress::quicker;
 use super::dictionary::Dictionary;
@@ -34,6 +35,8 @@ struct OpenPage {
     values: usize,
     rows: usize,
     bounds: Bounds,
+    /// If this is set, the page is going to get exactly the rows of this sealed page, and becomes it.
+    stored: Option<Page>,
 }
 
 /// The counts and exact bounds of a leaf, in a row group or in the file.
@@ -44,13 +47,6 @@ pub struct Totals {
     pub variant_nulls: u64,
     pub bounds: Bounds,
     pub bytes: u64,
-}
-
-/// What another file's footer and index say about a chunk that is copied from it.
-#[derive(Debug)]
-pub struct CopiedStatistics {
-    pub statistics: Statistics,
-    pub column_index: Option<ColumnIndexMetaData>,
 }
 
 /// One leaf's chunk of the row group that is being written.
@@ -76,10 +72,6 @@ pub struct ChunkEncoder {
     pub copied: Option<CopiedStatistics>,
 }
 
-/// For each key of another file's dictionary, its index in a chunk's own plus one, or zero.
-#[derive(Default)]
-pub struct KeyMap(Vec<u32>);
-
 /// The dictionary is dropped once it has this many values and none has repeated.
 const DISTINCT_TRIAL: usize = 2048;
 
@@ -100,44 +92,6 @@ impl ChunkEncoder {
         }
         self.add_levels(settings, batch, rows);
         self.add_packed(settings, &batch.values);
-        self.end_page_if_full(settings);
-    }
-
-    /// Works like [`Self::append`], for strings that come as the keys of another dictionary. Each is
-    /// looked up only once, and a string that no row has any more is left behind.
-    pub fn append_keys<'a>(
-        &mut self,
-        settings: &LeafSettings,
-        levels: &LeafBatch,
-        rows: usize,
-        (keys, KeyMap(map)): (&[i32], &mut KeyMap),
-        value: impl Fn(i32) -> &'a [u8],
-    ) {
-        self.add_levels(settings, levels, rows);
-        match self.dictionary.as_mut().filter(|_| settings.bloom_filter.is_none()) {
-            Some(dictionary) => {
-                let (first, is_fallback) =
-                    (self.open.indexes.len(), settings.leaf.role == Role::Fallback);
-                for key in keys {
-                    let (bytes, key) = (value(*key), *key as usize);
-                    if map.get(key).is_none_or(|index| *index == 0) {
-                        map.resize(map.len().max(key + 1), 0);
-                        map[key] = dictionary.index_of(bytes, bytes.len()) + 1;
-                    }
-                    self.open.indexes.push(map[key] - 1);
-                    self.bytes_replaced += 4 + bytes.len();
-                    self.totals.variant_nulls += u64::from(is_fallback && bytes == NULL_VALUE);
-                }
-                self.open.values += keys.len();
-                self.extend_bounds_by_new_entries(settings, first);
-                self.review_dictionary(settings);
-            }
-            None => {
-                let mut values = Packed::default();
-                keys.iter().for_each(|key| values.push_sized(value(*key)));
-                self.add_packed(settings, &values);
-            }
-        }
         self.end_page_if_full(settings);
     }
 
@@ -168,6 +122,12 @@ impl ChunkEncoder {
     }
 
     fn end_page_if_full(&mut self, settings: &LeafSettings) {
+        if let Some(stored) = &self.open.stored {
+            if self.open.rows == stored.rows {
+                self.end_page(settings, false);
+            }
+            return;
+        }
         let index_bytes = self
             .dictionary
             .as_ref()
@@ -292,7 +252,35 @@ impl ChunkEncoder {
             self.abandon_dictionary();
         }
         self.hash_page(settings);
+        let page =
+            self.open.stored.take().unwrap_or_else(|| self.encode_page(settings, width, is_last));
         let open = &mut self.open;
+        let bounds = std::mem::take(&mut open.bounds);
+        self.pages.push(Page {
+            rows: open.rows,
+            nulls: open.entries - open.values,
+            bounds: bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes),
+            ..page
+        });
+        self.totals.entries += open.entries as u64;
+        self.totals.nulls += (open.entries - open.values) as u64;
+        settings.order.inspect(|order| self.totals.bounds.merge(*order, &bounds));
+        [&mut open.definitions, &mut open.repetitions, &mut open.plain]
+            .into_iter()
+            .for_each(Vec::clear);
+        open.indexes.clear();
+        if open.entries / 2 > settings.page_entries
+            || open.plain.capacity() > LARGE_BYTES.max(2 * settings.page_bytes)
+        {
+            // Buffers that a large row has grown are freed instead of being reused.
+            *open = OpenPage::default();
+        }
+        (open.entries, open.values, open.rows) = (0, 0, 0);
+    }
+
+    /// `width` is the number of bits of a dictionary index.
+    fn encode_page(&mut self, settings: &LeafSettings, width: usize, is_last: bool) -> Page {
+        let open = &self.open;
         let mut body =
             Vec::with_capacity(open.plain.len() + open.values * width / 8 + open.entries / 2 + 64);
         let level_ends = [
@@ -326,28 +314,7 @@ impl ChunkEncoder {
             self.quicker = quicker(&body, level_ends, settings.compression);
         }
         let compression = self.quicker.filter(|_| is_plain).unwrap_or(settings.compression);
-        let bounds = std::mem::take(&mut open.bounds);
-        self.pages.push(Page {
-            level_ends,
-            rows: open.rows,
-            nulls: open.entries - open.values,
-            bounds: bounds.for_footer(&settings.leaf.leaf_type, settings.statistics_bytes),
-            ..Page::new(body, Some(encoding), open.entries, compression)
-        });
-        self.totals.entries += open.entries as u64;
-        self.totals.nulls += (open.entries - open.values) as u64;
-        settings.order.inspect(|order| self.totals.bounds.merge(*order, &bounds));
-        [&mut open.definitions, &mut open.repetitions, &mut open.plain]
-            .into_iter()
-            .for_each(Vec::clear);
-        open.indexes.clear();
-        if open.entries / 2 > settings.page_entries
-            || open.plain.capacity() > LARGE_BYTES.max(2 * settings.page_bytes)
-        {
-            // Buffers that a large row has grown are freed instead of being reused.
-            *open = OpenPage::default();
-        }
-        (open.entries, open.values, open.rows) = (0, 0, 0);
+        Page { level_ends, ..Page::new(body, Some(encoding), open.entries, compression) }
     }
 
     fn hash_page(&mut self, settings: &LeafSettings) {
@@ -388,16 +355,21 @@ impl ChunkEncoder {
     }
 
     pub fn unsealed_pages(&mut self) -> impl Iterator<Item = &mut Page> {
+        self.measure_sealed_pages();
         self.dictionary_page
             .iter_mut()
             .filter(|page| !page.sealed)
-            .chain(self.pages.iter_mut().rev().take_while(|page| !page.sealed))
+            .chain(self.pages[self.measured.pages..].iter_mut().filter(|page| !page.sealed))
+    }
+
+    fn measure_sealed_pages(&mut self) {
+        let newly_sealed = self.pages[self.measured.pages..].iter().take_while(|page| page.sealed);
+        self.measured = newly_sealed.fold(self.measured, PageSizes::with);
     }
 
     /// Estimates the bytes that the chunk would take in the file, and the memory that it holds.
     pub fn size(&mut self, default_ratio: f64) -> (usize, usize) {
-        let newly_sealed = self.pages[self.measured.pages..].iter().take_while(|page| page.sealed);
-        self.measured = newly_sealed.fold(self.measured, PageSizes::with);
+        self.measure_sealed_pages();
         let rest = self.pages[self.measured.pages..].iter().chain(&self.dictionary_page);
         let PageSizes { sealed, sealed_from, raw, .. } = rest.fold(self.measured, PageSizes::with);
         let open = &self.open;
