@@ -19,114 +19,52 @@ import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/** A plan's node for the scan of a table, in a batch or in a stream. */
-interface TableRelation {
+/**
+ * A plan's node for the scan of a table, in a batch or in a stream.
+ *
+ * @param tableSchema all the table's columns
+ */
+record TableRelation(
+    LogicalPlan node,
+    Scan scan,
+    List<AttributeReference> output,
+    Table table,
+    StructType tableSchema) {
+
   static Optional<TableRelation> of(LogicalPlan plan) {
     if (plan instanceof StreamingDataSourceV2ScanRelation node
         && node.stream() instanceof MicroBatchStream) {
-      return Optional.of(new OfStream(node));
+      return of(node, node.scan(), node.output(), node.relation().table(), node.relation());
     }
     return plan instanceof DataSourceV2ScanRelation node
-        ? Optional.of(new OfBatch(node))
+        ? of(node, node.scan(), node.output(), node.relation().table(), node.relation())
         : Optional.empty();
   }
 
-  LogicalPlan node();
-
-  Scan scan();
-
-  List<AttributeReference> output();
-
-  Table table();
-
-  /** All the table's columns. */
-  StructType tableSchema();
-
-  Option<Seq<SortOrder>> ordering();
-
-  Option<Seq<Expression>> partitioning();
-
-  LogicalPlan with(Scan scan, List<AttributeReference> output, Option<Seq<SortOrder>> ordering);
-
-  record OfBatch(DataSourceV2ScanRelation node) implements TableRelation {
-    @Override
-    public Scan scan() {
-      return node.scan();
-    }
-
-    @Override
-    public List<AttributeReference> output() {
-      return Scala.list(node.output());
-    }
-
-    @Override
-    public Table table() {
-      return node.relation().table();
-    }
-
-    @Override
-    public StructType tableSchema() {
-      return node.relation().schema();
-    }
-
-    @Override
-    public Option<Seq<SortOrder>> ordering() {
-      return node.ordering();
-    }
-
-    @Override
-    public Option<Seq<Expression>> partitioning() {
-      return node.keyGroupedPartitioning();
-    }
-
-    @Override
-    public LogicalPlan with(
-        Scan scan, List<AttributeReference> output, Option<Seq<SortOrder>> ordering) {
-      return Shim.withScan(node, scan, output, ordering);
-    }
+  private static Optional<TableRelation> of(
+      LogicalPlan node, Scan scan, Seq<AttributeReference> output, Table table, LogicalPlan whole) {
+    return Optional.of(new TableRelation(node, scan, Scala.list(output), table, whole.schema()));
   }
 
-  record OfStream(StreamingDataSourceV2ScanRelation node) implements TableRelation {
-    @Override
-    public Scan scan() {
-      return node.scan();
-    }
+  Option<Seq<SortOrder>> ordering() {
+    return node instanceof DataSourceV2ScanRelation batch ? batch.ordering() : Option.empty();
+  }
 
-    @Override
-    public List<AttributeReference> output() {
-      return Scala.list(node.output());
-    }
+  Option<Seq<Expression>> partitioning() {
+    return node instanceof DataSourceV2ScanRelation batch
+        ? batch.keyGroupedPartitioning()
+        : Option.empty();
+  }
 
-    @Override
-    public Table table() {
-      return node.relation().table();
+  LogicalPlan with(Scan other, List<AttributeReference> columns, Option<Seq<SortOrder>> ordering) {
+    if (!(node instanceof StreamingDataSourceV2ScanRelation micro)) {
+      return Shim.withScan((DataSourceV2ScanRelation) node, other, columns, ordering);
     }
-
-    @Override
-    public StructType tableSchema() {
-      return node.relation().schema();
-    }
-
-    @Override
-    public Option<Seq<SortOrder>> ordering() {
-      return Option.empty();
-    }
-
-    @Override
-    public Option<Seq<Expression>> partitioning() {
-      return Option.empty();
-    }
-
-    @Override
-    public LogicalPlan with(
-        Scan scan, List<AttributeReference> output, Option<Seq<SortOrder>> ordering) {
-      return Shim.withScan(
-          node,
-          scan,
-          output,
-          scan instanceof NativeScan ours
-              ? new NativeStream(ours, (MicroBatchStream) node.stream())
-              : node.stream());
-    }
+    MicroBatchStream stream = (MicroBatchStream) micro.stream();
+    return Shim.withScan(
+        micro,
+        other,
+        columns,
+        other instanceof NativeScan ours ? new NativeStream(ours, stream) : stream);
   }
 }
