@@ -1,6 +1,7 @@
 package io.varve.tests.bench.spark;
 
 import io.varve.tests.spark.Kind;
+import io.varve.tests.support.Workload;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,11 +11,16 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Row;
 
 /** Jobs that move whole rows: Varve on shredded tables, against stock on unshredded ones. */
 final class PipelinesBenchmark {
   private static final long WARM_UP_BYTES = 20_000_000;
+
+  /** The peers need many times as long as Varve, so they load no more than this. */
+  private static final long PEERS_BYTES = 200_000_000;
+
   private static final String FILES = "SELECT monotonically_increasing_id() AS id, payload";
   private static final String USER = "variant_get(payload, '$." + JsonSet.USER + "', 'string')";
 
@@ -73,7 +79,10 @@ final class PipelinesBenchmark {
     this.jobs = jobs;
   }
 
-  /** Takes the megabytes of each set, the sets, and a pattern for the names of the jobs. */
+  /**
+   * Takes the megabytes of each set, the sets, a pattern for the names of the jobs, and a Python
+   * that has the peers.
+   */
   public static void main(String[] arguments) throws Exception {
     List<Job> jobs =
         Stream.of(Job.values()).filter(job -> job.name().matches(arguments[2])).toList();
@@ -103,6 +112,10 @@ final class PipelinesBenchmark {
                   gain,
                   stock.time.cpu() / ours.time.cpu());
             });
+        if ("PEERS".matches(arguments[2])) {
+          pipelines.compareLoads(
+              set, Math.min(PEERS_BYTES, Long.parseLong(arguments[0]) * 1_000_000), arguments[3]);
+        }
       }
     }
     System.out.printf("%nThe geometric mean, the worst set, and the target for the mean%n");
@@ -129,6 +142,19 @@ final class PipelinesBenchmark {
       }
       report.accept(job, runs);
     }
+  }
+
+  private void compareLoads(String set, long bytes, String python) throws Exception {
+    Path folder = bench.folder.resolve("peers");
+    Harness.output(
+            List.of(
+                python,
+                Workload.ROOT.resolve("tests/bench/loads.py").toString(),
+                Workload.ROOT.resolve("java/cli/target/varve/bin/varve").toString(),
+                JsonSet.varied(set, bytes, bench.folder).toString(),
+                folder.toString()))
+        .forEach(System.out::println);
+    FileUtils.deleteDirectory(folder.toFile());
   }
 
   private Run run(Job job, boolean byVarve) throws Exception {
