@@ -140,7 +140,9 @@ public record CarriedColumns(LogicalPlan query, Map<Integer, String> fields, Nat
       double valueBytes = SHUFFLE_EXPANSION * bytes / Math.max(1, count);
       return Optional.of(
           new CarriedColumns(
-              flow.scatters() || isClustered ? FileOrder.sorted(top, carried, valueBytes) : top,
+              flow.scatters() || flow.mixes() || isClustered
+                  ? FileOrder.sorted(top, carried, valueBytes)
+                  : top,
               fields,
               scan));
     }

@@ -24,6 +24,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
+import org.apache.spark.sql.types.VariantType;
 import scala.jdk.javaapi.OptionConverters;
 
 /**
@@ -39,6 +40,7 @@ final class ColumnFlow {
   private Map<ExprId, String> sources = new HashMap<>();
   private final Set<String> inspected = new HashSet<>();
   private boolean scatters;
+  private boolean mixes;
 
   private ColumnFlow() {}
 
@@ -61,6 +63,11 @@ final class ColumnFlow {
   /** Whether the rows of one file may have been spread over tasks. */
   boolean scatters() {
     return scatters;
+  }
+
+  /** Whether a condition gives a Variant column new values in some of a file's rows. */
+  boolean mixes() {
+    return mixes;
   }
 
   private boolean follow(LogicalPlan scan, LogicalPlan node) {
@@ -116,6 +123,10 @@ final class ColumnFlow {
       }
       if (found.size() == 1) {
         next.put(output.get(i).exprId(), found.iterator().next());
+        mixes |=
+            output.get(i).dataType() instanceof VariantType
+                && rows.get(0).get(i) instanceof Alias alias
+                && !(alias.child() instanceof Attribute);
       } else {
         inspected.addAll(found);
       }
