@@ -65,7 +65,7 @@ record NativeWrite(
         Map.of("createBatchWriterFactory", own -> writers((DataWriterFactory) own)));
   }
 
-  private DataWriterFactory writers(DataWriterFactory stock) {
+  DataWriterFactory writers(DataWriterFactory stock) {
     Map<String, String> strict = new HashMap<>(properties);
     strict.keySet().retainAll(Set.of(Settings.STRICT));
     return new Writers(stock, jar, new Frozen<>(write.opener(stock)), input.get(), types, strict);

@@ -94,7 +94,7 @@ public final class PlanNativeWrites extends SparkStrategy {
    * @param write the format's {@link Write}, or what writes its stream
    * @param fields for each field of a written row, its position in the query's output
    */
-  private record Command(Table table, Object write, List<Integer> fields, boolean replacesRows) {
+  record Command(Table table, Object write, List<Integer> fields, boolean replacesRows) {
     private static final Set<Class<?>> OF_WHOLE_QUERIES =
         Set.of(AppendData.class, OverwriteByExpression.class, OverwritePartitionsDynamic.class);
 
@@ -133,13 +133,13 @@ public final class PlanNativeWrites extends SparkStrategy {
           : ((OverwritePartitionsDynamic) plan).write();
     }
 
-    private static List<Integer> all(LogicalPlan query) {
+    static List<Integer> all(LogicalPlan query) {
       return IntStream.range(0, query.output().size()).boxed().toList();
     }
   }
 
   /** Rewrites the query of one write, and makes the write that takes the new query's rows. */
-  private static final class Prepare extends OptionalRule<LogicalPlan> {
+  static final class Prepare extends OptionalRule<LogicalPlan> {
     private final Command command;
     private NativeWrite write;
     private boolean passed;
@@ -206,6 +206,10 @@ public final class PlanNativeWrites extends SparkStrategy {
     @Override
     protected void passedChecks() {
       passed = true;
+    }
+
+    NativeWrite write() {
+      return write;
     }
 
     boolean isDone() {
