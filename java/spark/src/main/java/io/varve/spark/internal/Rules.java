@@ -6,6 +6,7 @@ import io.varve.spark.internal.host.Switch;
 import io.varve.spark.internal.plan.ClaimParquetScans;
 import io.varve.spark.internal.plan.MarkStockScans;
 import io.varve.spark.internal.plan.PushPathsIntoScans;
+import io.varve.spark.internal.write.PlanFunctionWrites;
 import io.varve.spark.internal.write.PlanNativeWrites;
 import io.varve.spark.internal.write.SizeWriteTasks;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ final class Rules {
     extensions.injectCheckRule(session -> plan -> appendPushdown(session.experimental()));
     extensions.injectCheckRule(session -> Refreshes::note);
     extensions.injectPlannerStrategy(PlanNativeWrites::new);
+    extensions.injectPlannerStrategy(session -> new PlanFunctionWrites.Strategy());
     extensions.injectQueryStageOptimizerRule(session -> new SizeWriteTasks());
     extensions.injectColumnar(session -> new NativeOperators());
     // An adaptive plan gets its columnar rules only as it runs, which is too late for EXPLAIN.
@@ -40,7 +42,9 @@ final class Rules {
     synchronized (methods) {
       List<Rule<LogicalPlan>> rules = new ArrayList<>(Scala.list(methods.extraOptimizations()));
       if (rules.stream().noneMatch(PushPathsIntoScans.class::isInstance)) {
+        rules.add(PlanFunctionWrites.beforePushdown());
         rules.add(new PushPathsIntoScans());
+        rules.add(PlanFunctionWrites.afterPushdown());
         methods.extraOptimizations_$eq(Scala.seq(rules));
       }
     }

@@ -8,7 +8,6 @@ import java.util.Iterator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.io.BundleRecords;
 
 /**
  * Some rows of an Arrow batch, on their way through Paimon's writer to a native file.
@@ -17,10 +16,15 @@ import org.apache.paimon.io.BundleRecords;
  * @param cursor gives the whole batch as rows, for when Paimon must see each row, as it does to
  *     build a file index
  */
-public record ArrowBundle(NativeBatch batch, int[] rows, Supplier<RowCursor> cursor)
-    implements BundleRecords {
+public record ArrowBundle(
+    NativeBatch batch, int[] rows, Supplier<RowCursor> cursor, NativeBundle.Sender sender)
+    implements NativeBundle {
+  public ArrowBundle(NativeBatch batch, int[] rows, Supplier<RowCursor> cursor) {
+    this(batch, rows, cursor, Sender.OF_SESSION);
+  }
 
-  void writeTo(NativeWriter writer) throws IOException {
+  @Override
+  public void writeTo(NativeWriter writer) throws IOException {
     writer.write(batch, rows);
   }
 
@@ -31,7 +35,6 @@ public record ArrowBundle(NativeBatch batch, int[] rows, Supplier<RowCursor> cur
 
   @Override
   public Iterator<InternalRow> iterator() {
-
     return (rows == null ? IntStream.range(0, batch.rows()) : Arrays.stream(rows))
         .mapToObj(cursor.get()::at)
         .iterator();

@@ -21,6 +21,7 @@ import org.apache.paimon.format.FormatReaderFactory;
 import org.apache.paimon.format.FormatWriterFactory;
 import org.apache.paimon.format.SimpleStatsExtractor;
 import org.apache.paimon.format.parquet.ParquetFileFormat;
+import org.apache.paimon.format.parquet.ParquetFileFormatFactory;
 import org.apache.paimon.options.CatalogOptions;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.predicate.Predicate;
@@ -42,7 +43,8 @@ public final class NativeFormat extends ParquetFileFormat {
   @Override
   public FormatReaderFactory createReaderFactory(
       RowType fileType, RowType readType, List<Predicate> filters) {
-    if (!wanted(fileType) || !canDo(() -> obstacle(readType).or(() -> readObstacle(readType)))) {
+    if (!wanted(fileType)
+        || !canDo(() -> obstacle(readType, options).or(() -> readObstacle(readType)))) {
       return super.createReaderFactory(fileType, readType, filters);
     }
     Filter filter = filters == null ? null : Predicates.implied(filters, readType).orElse(null);
@@ -58,7 +60,9 @@ public final class NativeFormat extends ParquetFileFormat {
     Optional<WriteSession> session = WriteSession.of(options);
     boolean wanted = session.isPresent() || wanted(type);
     // A session's rows came from Arrow, so their nanosecond timestamps are known to fit in 64 bits.
-    if (!wanted || !canDo(() -> session.isPresent() ? storageObstacle(type) : obstacle(type))) {
+    if (!wanted
+        || !canDo(
+            () -> session.isPresent() ? storageObstacle(type, options) : obstacle(type, options))) {
       return super.createWriterFactory(type);
     }
     WriteSpecs specs =
@@ -91,14 +95,23 @@ public final class NativeFormat extends ParquetFileFormat {
     return reason.isEmpty();
   }
 
-  private Optional<String> obstacle(RowType type) {
-    return storageObstacle(type)
-        .or(() -> column(type, PaimonColumns::isInt96, "has a timestamp finer than microseconds"))
-        .or(() -> Column.tooDeep(PaimonColumns.of(type)));
+  /** Whether native code writes a table's data files. Where it doesn't, the format says why. */
+  public static boolean writes(RowType type, CoreOptions table) {
+    Options options = table.toConfiguration();
+    return table.fileFormatString().equals(ParquetFileFormatFactory.IDENTIFIER)
+        && Library.failure()
+            .or(() -> obstacle(type, options))
+            .or(
+                () ->
+                    new WriteSpecs(options, type, WriteOptions.defaults())
+                        .obstacle(table.fileCompression()))
+            .isEmpty();
   }
 
-  private Optional<String> storageObstacle(RowType type) {
-    return storageObstacle(type, options);
+  private static Optional<String> obstacle(RowType type, Options options) {
+    return storageObstacle(type, options)
+        .or(() -> column(type, PaimonColumns::isInt96, "has a timestamp finer than microseconds"))
+        .or(() -> Column.tooDeep(PaimonColumns.of(type)));
   }
 
   /**

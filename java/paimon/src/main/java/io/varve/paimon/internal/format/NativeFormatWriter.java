@@ -15,7 +15,7 @@ import org.apache.paimon.fs.Path;
 import org.apache.paimon.io.BundleRecords;
 import org.apache.paimon.types.RowType;
 
-/** Writes one of Paimon's files natively, from rows or from {@link ArrowBundle}s. */
+/** Writes one of Paimon's files natively, from rows or from {@link NativeBundle}s. */
 final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWriter {
   // A batch is large enough to hide the cost of a native call, and small enough for a task with
   // many open partitions.
@@ -30,6 +30,9 @@ final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWri
   // Both are opened by the first write, which tells whether rows or bundles are coming.
   private NativeWriter writer;
   private RowBuffer rows;
+  private NativeBundle.Sender sender = NativeBundle.Sender.OF_SESSION;
+  // The file must not end while it has rows that Paimon has yet to count.
+  private boolean isCounted = true;
   private WrittenFile file;
   // Paimon aborts by calling close, so a write that doesn't return leaves this false.
   private boolean usable = true;
@@ -60,9 +63,14 @@ final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWri
 
   @Override
   public void writeBundle(BundleRecords bundle) throws IOException {
-    if (bundle instanceof ArrowBundle arrow && rows == null) {
+    if (bundle instanceof NativeBundle own && rows == null) {
       begin();
-      arrow.writeTo(writer());
+      if (writer == null) {
+        sender = own.sender();
+        sender.configure(spec);
+      }
+      own.writeTo(writer());
+      isCounted = own.isCounted();
       usable = true;
     } else {
       for (InternalRow row : bundle) {
@@ -73,7 +81,7 @@ final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWri
 
   @Override
   public boolean reachTargetSize(boolean suggestedCheck, long targetSize) throws IOException {
-    if (!suggestedCheck) {
+    if (!suggestedCheck || !isCounted) {
       return false;
     }
     // Buffered rows shrink when they are encoded, so they are flushed and measured only once they
@@ -109,6 +117,7 @@ final class NativeFormatWriter implements BundleFormatWriter, FileAwareFormatWri
         flushRows();
         file = writer().finish();
         onFinish.accept(fileName, file);
+        sender.finished(file);
       }
     } finally {
       if (writer != null) {

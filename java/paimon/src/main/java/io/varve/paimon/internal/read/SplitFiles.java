@@ -43,6 +43,10 @@ final class SplitFiles {
             table.fileIO(), split.dataFiles(), split.deletionFiles().orElse(null));
   }
 
+  static Path pathOf(DataSplit split, DataFileMeta file) {
+    return new Path(file.externalPath().orElse(split.bucketPath() + "/" + file.fileName()));
+  }
+
   /** Whether every file gives these columns natively just as it does through Paimon. */
   boolean canRead(RowType type) {
     return split.dataFiles().stream()
@@ -72,7 +76,7 @@ final class SplitFiles {
   FileTask task(DataFileMeta file, RowType type, LongStream.Builder deleted) throws IOException {
     deletionVectors.create(file.fileName()).ifPresent(it -> it.forEachDeletedPosition(deleted));
     long[] positions = deleted.build().toArray();
-    Path path = new Path(file.externalPath().orElse(split.bucketPath() + "/" + file.fileName()));
+    Path path = pathOf(split, file);
     List<Column> columns = FileColumns.of(type, fileType(file));
     return FileTask.of(
             FileSources.of(table.fileIO(), path, file.fileSize()),

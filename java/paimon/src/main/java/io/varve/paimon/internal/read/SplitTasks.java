@@ -104,6 +104,52 @@ public final class SplitTasks {
         scan -> new TaskSequence(of(split, scan.request()), scan));
   }
 
+  /** Whether a split's rows are those of its files, with no merge, so that each has a position. */
+  public boolean hasPositions(Split split) {
+    return fileTable != null
+        && split.getClass() == DataSplit.class
+        && (table.primaryKeys().isEmpty() || needsNoMerge((DataSplit) split));
+  }
+
+  /** Whether a split {@link #hasPositions}, and native code can read every column of its files. */
+  public boolean isNative(Split split) {
+    return hasPositions(split)
+        && canRead(new SplitFiles(fileTable, (DataSplit) split, this::schema), table.rowType());
+  }
+
+  /** One file of a split, and a task that reads nothing until it is opened. */
+  public record OfFile(DataFileMeta file, String path, ScanTask task) {}
+
+  /** Divides a split that {@link #hasPositions}. */
+  public List<OfFile> byFile(DataSplit split) {
+    SplitFiles files = new SplitFiles(fileTable, split, this::schema);
+    // The answer for one file is the answer for all, since they are read for the same request.
+    Map<RowType, Boolean> readable = new ConcurrentHashMap<>();
+    List<OfFile> tasks = new ArrayList<>();
+    for (DataFileMeta file : split.dataFiles()) {
+      ScanTask task =
+          scan -> {
+            RowType type = RequestColumns.readType(scan.request(), table.rowType());
+            ScanTask chosen =
+                readable.computeIfAbsent(type, unused -> canRead(files, type))
+                    ? fileTask(split, files, file, filters(scan.request()), LongStream.builder())
+                    : byStock(split, file, files.task(file, table.rowType()).deletedRows(), 0);
+            return chosen.open(scan);
+          };
+      tasks.add(
+          new OfFile(
+              file,
+              SplitFiles.pathOf(split, file).toString(),
+              ScanTask.of(!FileSources.isLocal(fileTable.fileIO()), task)));
+    }
+    return tasks;
+  }
+
+  private boolean canRead(SplitFiles files, RowType type) {
+    return files.canRead(type)
+        && NativeFormat.storageObstacle(type, Options.fromMap(table.options())).isEmpty();
+  }
+
   private static boolean hasPlainFiles(CoreOptions options) {
     return !options.dataEvolutionEnabled()
         && !options.queryAuthEnabled()
@@ -115,9 +161,7 @@ public final class SplitTasks {
       throws IOException {
     RowType readType = RequestColumns.readType(request, table.rowType());
     SplitFiles files = new SplitFiles(fileTable, split, this::schema);
-    if (split.dataFiles().isEmpty()
-        || !files.canRead(readType)
-        || NativeFormat.storageObstacle(readType, Options.fromMap(table.options())).isPresent()) {
+    if (split.dataFiles().isEmpty() || !canRead(files, readType)) {
       return Optional.empty();
     }
     Optional<Map<String, LongStream.Builder>> superseded;
@@ -135,22 +179,30 @@ public final class SplitTasks {
     for (DataFileMeta file : split.dataFiles()) {
       LongStream.Builder deleted =
           superseded.get().getOrDefault(file.fileName(), LongStream.builder());
-      FileIndexResult found = files.search(file, filters);
-      tasks.add(
-          found.remain()
-              ? guarded(split, file, within(found, files.task(file, table.rowType(), deleted)))
-              : BatchTask.skipped(columns));
+      tasks.add(fileTask(split, files, file, filters, deleted));
     }
     return Optional.of(tasks);
   }
 
-  private ScanTask guarded(DataSplit split, DataFileMeta file, FileTask task) {
+  private ScanTask fileTask(
+      DataSplit split,
+      SplitFiles files,
+      DataFileMeta file,
+      List<Predicate> filters,
+      LongStream.Builder deleted)
+      throws IOException {
+    FileIndexResult found = files.search(file, filters);
+    if (!found.remain()) {
+      return BatchTask.skipped(columns);
+    }
+    FileTask task = within(found, files.task(file, table.rowType(), deleted));
     return new GuardedTask(
-        task,
-        start ->
-            new BatchTask(request -> stock.file(split, file, task.deletedRows(), request), columns)
-                .from(NativeFormatReader.POSITION, start),
-        table.options());
+        task, start -> byStock(split, file, task.deletedRows(), start), table.options());
+  }
+
+  private ScanTask byStock(DataSplit split, DataFileMeta file, long[] deleted, long start) {
+    return new BatchTask(request -> stock.file(split, file, deleted, request), columns)
+        .from(NativeFormatReader.POSITION, start);
   }
 
   /**
@@ -186,23 +238,25 @@ public final class SplitTasks {
   /** The rows that a merge would drop, by file name. Empty if only Paimon can merge the split. */
   private Optional<Map<String, LongStream.Builder>> superseded(
       DataSplit split, SplitFiles files, ReadRequest request) throws IOException {
-    if (table.primaryKeys().isEmpty()) {
+    if (table.primaryKeys().isEmpty() || needsNoMerge(split)) {
       return Optional.of(Map.of());
     }
     if (split.isStreaming() || split.bucket() == BucketMode.POSTPONE_BUCKET) {
       return Optional.empty();
-    }
-    // Old writers didn't count deletes, and Paimon marks their splits as raw-convertible all the
-    // same.
-    if (split.rawConvertible()
-        && split.dataFiles().stream().allMatch(file -> file.deleteRowCount().isPresent())) {
-      return Optional.of(Map.of());
     }
     Optional<SupersededRows> merge =
         SupersededRows.of(fileTable).filter(it -> files.canRead(it.type()));
     return merge.isEmpty()
         ? Optional.empty()
         : merge.get().find(split.dataFiles(), files::task, request);
+  }
+
+  /** Old writers didn't count deletes, and Paimon marks their splits as raw all the same. */
+  private static boolean needsNoMerge(DataSplit split) {
+    return !split.isStreaming()
+        && split.bucket() != BucketMode.POSTPONE_BUCKET
+        && split.rawConvertible()
+        && split.dataFiles().stream().allMatch(file -> file.deleteRowCount().isPresent());
   }
 
   private TableSchema schema(long id) {

@@ -85,12 +85,20 @@ record StockReads(Table table, Supplier<IOManager> disk) {
             : ((AppendOnlyFileStore) store).newRead();
     RowType type = RequestColumns.readType(request, table.rowType());
     read.withReadType(type);
+    return withPositions(
+        read.createReader(
+            split.partition(), split.bucket(), List.of(file), (List<DeletionFile>) null),
+        type,
+        deleted);
+  }
+
+  /** Does the same with a reader of all the rows of a file. {@code deleted} may be null. */
+  static BatchTask.HostReader withPositions(
+      RecordReader<InternalRow> file, RowType type, long[] deleted) throws IOException {
     long[] sorted = deleted == null ? new long[0] : Arrays.stream(deleted).sorted().toArray();
     AtomicLong position = new AtomicLong(-1);
     RecordReader<InternalRow> rows =
-        read.createReader(
-                split.partition(), split.bucket(), List.of(file), (List<DeletionFile>) null)
-            .filter(row -> Arrays.binarySearch(sorted, position.incrementAndGet()) < 0)
+        file.filter(row -> Arrays.binarySearch(sorted, position.incrementAndGet()) < 0)
             .transform(row -> JoinedRow.join(row, GenericRow.of(position.get())));
     List<DataField> fields = new ArrayList<>(type.getFields());
     fields.add(new DataField(-1, NativeFormatReader.POSITION, DataTypes.BIGINT()));

@@ -29,7 +29,8 @@ public final class PaimonRows {
     return new RowBuffer(PaimonColumns.of(type), vector -> writer(type, vector));
   }
 
-  private static ValueWriter writer(DataType type, FieldVector vector) {
+  /** Returns what copies Paimon's values of a type into a vector. */
+  public static ValueWriter writer(DataType type, FieldVector vector) {
     List<DataType> inner = PaimonColumns.children(type);
     return switch (type.getTypeRoot()) {
       case ROW ->

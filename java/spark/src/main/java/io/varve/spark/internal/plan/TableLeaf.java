@@ -52,7 +52,7 @@ final class TableLeaf extends Leaf {
       return Optional.empty();
     }
     TableFormat format = formatOf(relation).orElseThrow();
-    Map<String, String> properties = relation.table().properties();
+    Map<String, String> properties = format.properties(relation.table());
     if (!Settings.enabled(properties)) {
       return Optional.of(new StockLeaf(relation, Settings.ENABLED + " is false"));
     }
@@ -126,7 +126,7 @@ final class TableLeaf extends Leaf {
             schemaOf(output),
             pushdown(demand, output, paths, filter, traits.zone()),
             keepPartitions,
-            relation.table().properties());
+            formatOf(relation).orElseThrow().properties(relation.table()));
     return relation.with(scan, output, ordering);
   }
 }

@@ -4,11 +4,16 @@ import io.varve.spark.internal.host.RuntimeJar;
 import io.varve.spark.internal.scan.FileSource;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.TableSource;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * A table format in Spark. An implementation is loaded even where the format's jar is absent, so it
@@ -29,6 +34,27 @@ public interface TableFormat extends RuntimeJar {
    */
   default Optional<TableWrite> write(Object write) {
     return Optional.empty();
+  }
+
+  /** Whether the function of a {@code mapPartitions} is this format's. */
+  default boolean ownsFunction(Object function) {
+    return false;
+  }
+
+  /** Returns nothing unless such a function writes its rows, and Varve's writer can do that. */
+  default Optional<FunctionWrite> functionWrite(Object function, StructType rows) {
+    return Optional.empty();
+  }
+
+  /** Returns a plan of Spark's own operators that gives what such a function does, if it can. */
+  default Optional<LogicalPlan> asOperators(
+      Object function, LogicalPlan input, List<Attribute> output) {
+    return Optional.empty();
+  }
+
+  /** The properties of a scanned table, which the format may have wrapped. */
+  default Map<String, String> properties(Table table) {
+    return table.properties();
   }
 
   /** Whether a session's setting makes this format read other rows than a table's latest. */

@@ -4,15 +4,30 @@ import io.varve.internal.host.Gate;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.TableSource;
 import io.varve.spark.internal.spi.FormatTable;
+import io.varve.spark.internal.spi.FunctionWrite;
 import io.varve.spark.internal.spi.TableFormat;
+import io.varve.spark.internal.spi.TableWrite;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.types.StructType;
 
 /** Paimon as a table format of Spark. */
 public record PaimonFormat() implements TableFormat {
   private static final String POSTPONED_BUCKETS = "-2";
+  private static final Set<String> SCANS =
+      Set.of(
+          "org.apache.paimon.spark.PaimonScan",
+          "org.apache.paimon.spark.read.PaimonSplitScan",
+          "org.apache.paimon.spark.rowops.PaimonCopyOnWriteScan");
   private static final Pattern SELECTS_SNAPSHOT =
       Pattern.compile("spark\\.paimon\\.(.*\\.)?(scan\\.|incremental-).*");
 
@@ -39,8 +54,41 @@ public record PaimonFormat() implements TableFormat {
   @Override
   public boolean canReplace(Scan scan, Table table) {
     // On a table with postponed buckets, Paimon's planner looks for its own scan.
-    return scan.getClass().getName().equals("org.apache.paimon.spark.PaimonScan")
+    return SCANS.contains(scan.getClass().getName())
         && !POSTPONED_BUCKETS.equals(table.properties().get("bucket"));
+  }
+
+  @Override
+  public Map<String, String> properties(Table table) {
+    // A table that a statement has wrapped, to change rows or to scan some splits, shows none.
+    if (table instanceof RowLevelOperationTable changed) {
+      return changed.table().properties();
+    }
+    Map<String, String> shown = table.properties();
+    return shown.isEmpty() && obstacle(table.getClass().getClassLoader()).isEmpty()
+        ? PaimonSource.options(table)
+        : shown;
+  }
+
+  @Override
+  public Optional<TableWrite> write(Object write) {
+    return PaimonWrite.of(write);
+  }
+
+  @Override
+  public boolean ownsFunction(Object function) {
+    return function.getClass().getName().startsWith("org.apache.paimon.spark.commands.");
+  }
+
+  @Override
+  public Optional<FunctionWrite> functionWrite(Object function, StructType rows) {
+    return PaimonFunction.of(function, rows);
+  }
+
+  @Override
+  public Optional<LogicalPlan> asOperators(
+      Object function, LogicalPlan input, List<Attribute> output) {
+    return PaimonMerge.asOperators(function, input, output);
   }
 
   @Override

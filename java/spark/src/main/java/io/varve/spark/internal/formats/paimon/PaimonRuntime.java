@@ -8,7 +8,10 @@ import java.util.List;
 /** The gate of Paimon's jar, and the hook into it. This is loaded only where that jar is there. */
 final class PaimonRuntime {
   static final Gate GATE =
-      PaimonGate.of(List.of(PaimonFormat.class.getName()), name -> name.contains(".paimon."));
+      PaimonGate.of(
+          List.of(PaimonFormat.class.getName()),
+          name -> name.contains(".paimon."),
+          () -> PaimonMembers.missing());
 
   private PaimonRuntime() {}
 

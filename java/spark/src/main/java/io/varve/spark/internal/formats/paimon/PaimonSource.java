@@ -3,6 +3,7 @@ package io.varve.spark.internal.formats.paimon;
 import io.varve.ReadProfile;
 import io.varve.internal.model.Column;
 import io.varve.internal.scan.PreparedScan;
+import io.varve.paimon.internal.read.ReferencedFiles;
 import io.varve.paimon.internal.read.SplitTasks;
 import io.varve.paimon.internal.types.PaimonColumns;
 import io.varve.spark.internal.host.RuntimeJar;
@@ -10,12 +11,17 @@ import io.varve.spark.internal.host.Scala;
 import io.varve.spark.internal.scan.FileSplit;
 import io.varve.spark.internal.scan.LeftToStock;
 import io.varve.spark.internal.scan.Pushdown;
+import io.varve.spark.internal.scan.ReferableFiles;
 import io.varve.spark.internal.scan.TableSource;
 import java.io.Reader;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.apache.paimon.predicate.Predicate;
@@ -23,36 +29,55 @@ import org.apache.paimon.spark.PaimonInputPartition;
 import org.apache.paimon.spark.PaimonNumSplitsTaskMetric;
 import org.apache.paimon.spark.PaimonPartitionSizeTaskMetric;
 import org.apache.paimon.spark.PaimonReadBatchTimeTaskMetric;
-import org.apache.paimon.spark.PaimonScan;
+import org.apache.paimon.spark.PaimonSparkTableBase;
 import org.apache.paimon.spark.SparkUtils;
+import org.apache.paimon.spark.data.SparkInternalRow;
+import org.apache.paimon.spark.read.BaseScan;
 import org.apache.paimon.spark.util.OptionUtils;
 import org.apache.paimon.spark.util.SplitUtils;
 import org.apache.paimon.table.AppendOnlyFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PrimaryKeyFileStoreTable;
 import org.apache.paimon.table.Table;
+import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.DataTypeRoot;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** The splits that Paimon's scan plans. */
 final class PaimonSource implements TableSource {
+  private static final String FILE_PATH = "__paimon_file_path";
+  private static final String ROW_INDEX = "__paimon_row_index";
+  private static final String PARTITION = "__paimon_partition";
+  private static final String BUCKET = "__paimon_bucket";
+  private static final Set<String> SUPPLIED = Set.of(FILE_PATH, ROW_INDEX, PARTITION, BUCKET);
+
   private final Table table;
-
-  private final PaimonScan scan;
+  private final BaseScan scan;
   private final boolean streams;
+  // The metadata columns that the scan returns.
+  private final List<String> metadata;
 
-  private PaimonSource(PaimonScan scan, boolean streams) {
+  private PaimonSource(BaseScan scan, boolean streams) {
     this.streams = streams;
     this.scan = scan;
-    this.table = scan.table();
+    this.table = PaimonMembers.unwrapped(scan.table());
+    this.metadata =
+        Stream.of(scan.metadataFields()).map(StructField::name).filter(SUPPLIED::contains).toList();
+  }
+
+  static Map<String, String> options(org.apache.spark.sql.connector.catalog.Table table) {
+    return table instanceof PaimonSparkTableBase own ? own.getTable().options() : Map.of();
   }
 
   static TableSource of(Scan stock, boolean readsFileName, boolean streams) throws LeftToStock {
-    PaimonScan scan = (PaimonScan) stock;
-    Table table = scan.table();
+    BaseScan scan = (BaseScan) stock;
+    PaimonSource source = new PaimonSource(scan, streams);
+    Table table = source.table;
     LeftToStock.unless(
         table instanceof AppendOnlyFileStoreTable || table instanceof PrimaryKeyFileStoreTable,
         "it is not a plain Paimon table");
@@ -73,7 +98,16 @@ final class PaimonSource implements TableSource {
         "it reads a blob");
     LeftToStock.unless(
         !OptionUtils.legacyTimestampMappingEnabled(), "timestamps have their legacy mapping");
-    return new PaimonSource(scan, streams);
+    LeftToStock.unless(
+        source.metadata.isEmpty() || source.everySplit(SplitTasks::hasPositions),
+        "it reads a metadata column, and not from a known list of files that need no merge");
+    return source;
+  }
+
+  /** A stream's splits aren't known when it is planned. */
+  private boolean everySplit(BiPredicate<SplitTasks, Split> test) {
+    SplitTasks tasks = new SplitTasks(table);
+    return !streams && Stream.of(scan.inputSplits()).allMatch(split -> test.test(tasks, split));
   }
 
   @Override
@@ -83,7 +117,7 @@ final class PaimonSource implements TableSource {
 
   @Override
   public boolean supplies(String column) {
-    return false;
+    return metadata.contains(column);
   }
 
   /** Overlapping files are merged on their keys alone, and then read one after another. */
@@ -115,16 +149,63 @@ final class PaimonSource implements TableSource {
 
   @Override
   public Reader reader() {
-    return new Splits(table, new ArrayList<>(Scala.list(scan.pushedDataFilters())));
+    return new Splits(table, new ArrayList<>(Scala.list(scan.pushedDataFilters())), metadata);
   }
 
-  private record Splits(Table table, List<Predicate> filters) implements Reader {
+  @Override
+  public Optional<ReferableFiles> referable() {
+    return everySplit(SplitTasks::isNative)
+        ? Optional.of(new PaimonDataFiles(scan, (FileStoreTable) table))
+        : Optional.empty();
+  }
+
+  private record Splits(Table table, List<Predicate> filters, List<String> metadata)
+      implements Reader {
+    /** A runtime filter makes Paimon plan again, perhaps from a later snapshot. */
+    @Override
+    public Optional<String> obstacle(InputPartition partition) {
+      return metadata.isEmpty()
+              || splitsOf(partition).stream().allMatch(new SplitTasks(table)::hasPositions)
+          ? Optional.empty()
+          : Optional.of("it reads a metadata column of rows that Paimon has to merge");
+    }
+
     @Override
     public List<FileSplit> splits(InputPartition partition, Pushdown pushdown) {
       SplitTasks tasks = new SplitTasks(table, filters, SparkUtils::createIOManager);
+      // A writer may take a whole Variant from its file.
+      boolean mayBeReferredTo =
+          table.rowType().getFields().stream()
+              .anyMatch(
+                  it -> it.type().is(DataTypeRoot.VARIANT) && pushdown.whole().contains(it.name()));
       return splitsOf(partition).stream()
-          .map(split -> new FileSplit(tasks.lazily(split), Map.of()))
+          .flatMap(
+              split ->
+                  !metadata.isEmpty() || (mayBeReferredTo && tasks.isNative(split))
+                      ? tasks.byFile((DataSplit) split).stream()
+                          .map(file -> ofFile((DataSplit) split, file))
+                      : Stream.of(new FileSplit(tasks.lazily(split), Map.of())))
           .toList();
+    }
+
+    private FileSplit ofFile(DataSplit split, SplitTasks.OfFile file) {
+      Map<String, FileSplit.Supplied> supplied = new HashMap<>();
+      for (String column : metadata) {
+        supplied.put(
+            column,
+            switch (column) {
+              case FILE_PATH -> new FileSplit.Constant(UTF8String.fromString(file.path()));
+              case BUCKET -> new FileSplit.Constant(split.bucket());
+              case PARTITION ->
+                  new FileSplit.Constant(
+                      SparkInternalRow.create(table.rowType().project(table.partitionKeys()))
+                          .replace(split.partition()));
+              default -> new FileSplit.Position();
+            });
+      }
+      FileSplit.Origin origin =
+          new FileSplit.Origin(ReferencedFiles.locationOf(split, file.file()), 0);
+      return new FileSplit(file.task(), supplied, origin, () -> {});
     }
 
     @Override
