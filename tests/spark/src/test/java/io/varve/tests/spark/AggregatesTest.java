@@ -123,7 +123,7 @@ class AggregatesTest {
             + " SELECT id, parse_json(concat('{\"n\":', IF(id % 9 = 0, 'null', string(id)), '}')) FROM range(0, 500, 1, 1)");
     String query = "SELECT min(%s), max(%1$s), count(%1$s), count(*) FROM %s".formatted(N, table);
     assertThat(Plans.metric(assertNativeAndStock(query), "varve_pages_read")).isZero();
-    Sql.changeRows(kind, () -> sql("DELETE FROM %s WHERE id = 499", table));
+    sql("DELETE FROM %s WHERE id = 499", table);
     assertThat(Plans.metric(assertNativeAndStock(query), "varve_pages_read")).isPositive();
   }
 

@@ -24,11 +24,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** A Variant that a write only carries is copied from file to file, and the table is stock's. */
 class CopiedWritesTest {
-  private static final int ROWS = 18_000;
-  private static final String COLUMNS = "(id BIGINT, part INT, v VARIANT, w VARIANT)";
+  static final int ROWS = 18_000;
+  static final String COLUMNS = "(id BIGINT, part INT, v VARIANT, w VARIANT)";
 
   /** Each third of the rows has other rare fields, so that its file gets another shape. */
-  private static final String DATA =
+  static final String DATA =
       """
       SELECT id, CAST(id DIV 6000 AS INT) AS part,
         parse_json(CASE
@@ -42,7 +42,7 @@ class CopiedWritesTest {
       FROM range(0, %d, 1, 3)"""
           .formatted(ROWS);
 
-  private static final String MERGE =
+  static final String MERGE =
       """
       MERGE INTO {t} t USING (SELECT id * 100 AS id, 1 AS part, parse_json(concat('{"new":', id, '}')) AS v
         FROM range(100, 220)) s ON t.id = s.id
@@ -88,7 +88,7 @@ class CopiedWritesTest {
     return table;
   }
 
-  private static List<String> digest(String table) {
+  static List<String> digest(String table) {
     return stockRows(
         "SELECT part, count(*), count(v), sum(crc32(concat_ws(' ', id, to_json(v), to_json(w)))) FROM "
             + table

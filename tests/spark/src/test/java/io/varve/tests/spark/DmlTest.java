@@ -123,8 +123,7 @@ class DmlTest {
       Answer expected = null;
       for (String statement : Sampling.of(table.toString(), SAMPLED_STATEMENTS, STATEMENTS)) {
         Answer done = comparison.inStock(table.fill(statement, "stock"));
-        Sql.changeRows(
-            table.kind(), () -> comparison.compare(table.fill(statement, "varve"), done));
+        comparison.compare(table.fill(statement, "varve"), done);
         expected = comparison.inStock(table.fill(rows, "stock")).orThrow(statement);
         Answer left = comparison.inStock(table.fill(rows, "varve")).orThrow(statement);
         assertThat(left.rows())

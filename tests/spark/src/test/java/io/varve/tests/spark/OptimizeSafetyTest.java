@@ -83,11 +83,7 @@ class OptimizeSafetyTest {
 
     assertThat(
             OptimizeTest.interrupted(
-                    table,
-                    true,
-                    commit ->
-                        Sql.changeRows(
-                            Kind.PAIMON_APPEND, () -> sql("DELETE FROM %s WHERE id = 3", table)))
+                    table, true, commit -> sql("DELETE FROM %s WHERE id = 3", table))
                 .conflicting())
         .isOne();
     assertKeepsRows(table, ", writers_stopped => true");

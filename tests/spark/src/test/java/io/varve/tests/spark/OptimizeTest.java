@@ -186,7 +186,7 @@ class OptimizeTest {
     Consumer<String> change =
         name -> {
           sql("INSERT INTO " + name + " " + ROWS.formatted(5000, 5100));
-          Sql.changeRows(kind, () -> sql("DELETE FROM %s WHERE id IN (3, 2004)", name));
+          sql("DELETE FROM %s WHERE id IN (3, 2004)", name);
         };
     change.accept(twin);
     Optimizer.Result result =

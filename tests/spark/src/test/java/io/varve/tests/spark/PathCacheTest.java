@@ -66,7 +66,7 @@ class PathCacheTest {
     assertServed(table);
     sql("INSERT INTO " + table + " " + ROWS.formatted(1000, 19_000, 21_000));
     assertServed(table);
-    Sql.changeRows(kind, () -> sql("DELETE FROM %s WHERE id %% 35 = 0", table));
+    sql("DELETE FROM %s WHERE id %% 35 = 0", table);
     assertServed(table);
     with(Map.of("spark.sql.session.timeZone", "America/St_Johns"), () -> cached("64m", table));
     String name = table.replaceFirst("^\\w+\\.", "");

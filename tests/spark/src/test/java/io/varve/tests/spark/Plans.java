@@ -10,6 +10,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
@@ -27,7 +28,11 @@ final class Plans {
 
   /** The sum of an SQL metric, once the query has run. */
   static long metric(Dataset<Row> query, String name) {
-    return nodes(query, SparkPlan.class)
+    return metric(query.queryExecution(), name);
+  }
+
+  static long metric(QueryExecution query, String name) {
+    return nodes(query.executedPlan())
         .flatMap(node -> Scala.list(node.metrics().get(name).toList()).stream())
         .mapToLong(SQLMetric::value)
         .sum();

@@ -113,9 +113,10 @@ class ScanTest {
             + " WHERE variant_get(v, '$.k', 'string') = 'k2' AND day > 1",
         Orders.of(Kind.PARQUET));
     if (Sessions.HAS_PAIMON) {
-      String query =
-          "SELECT v, __paimon_file_path, __paimon_row_index FROM " + Orders.of(Kind.PAIMON_APPEND);
-      assertThat(rows(query)).isEqualTo(stockRows(query));
+      assertNativeAndStock(
+          "SELECT __paimon_bucket, v, __paimon_file_path, __paimon_row_index, __paimon_partition FROM %s"
+              + " WHERE variant_get(v, '$.k', 'string') = 'k2'",
+          Orders.of(Kind.PAIMON_APPEND));
     }
   }
 

@@ -173,19 +173,6 @@ final class Sql {
     return told;
   }
 
-  /**
-   * Runs a DELETE, UPDATE or MERGE. Paimon finds the rows by scans that Varve leaves to stock, and
-   * nothing else may fall back.
-   */
-  static void changeRows(Kind kind, Runnable statement) {
-    if (kind.isPaimon()) {
-      assertThat(notices(statement))
-          .allMatch(notice -> notice.matches(".*(PaimonSplitScan|column __paimon_).*"));
-    } else {
-      statement.run();
-    }
-  }
-
   /** Lets Varve fall back to stock during an action. */
   static void leniently(Runnable action) {
     withStrict(false, action);

@@ -85,7 +85,7 @@ class WriteTest {
                 : "CALL ice.system.rewrite_data_files(table => '<t>', options => map('rewrite-all', 'true'))")) {
       stock(() -> run(statement, theirs));
       long written = Activity.FILES_WRITTEN.sum();
-      Sql.changeRows(kind, () -> run(statement, ours));
+      run(statement, ours);
       boolean onlyMarksRows = statement.equals(delete) && (mode.equals("mor") || mode.equals("dv"));
       assertThat(Activity.FILES_WRITTEN.sum() > written).as(statement).isEqualTo(!onlyMarksRows);
       assertSame(ours, theirs);
