@@ -2,7 +2,9 @@ package io.varve.spark.internal.formats.paimon;
 
 import io.varve.internal.host.Settings;
 import io.varve.paimon.internal.write.BundleWriter;
+import io.varve.spark.internal.scan.Frozen;
 import io.varve.spark.internal.spi.FunctionWrite;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +35,7 @@ import scala.Function1;
  */
 record PaimonFunction(
     PaimonSparkWriter writer, List<Object> arguments, int bucketField, StructType schema)
-    implements FunctionWrite, DataWriterFactory {
+    implements FunctionWrite, Serializable {
   private static final int NO_FIELD = -1;
 
   /** Returns nothing unless the function only inserts rows, into a table that takes batches. */
@@ -74,15 +76,22 @@ record PaimonFunction(
 
   @Override
   public DataWriterFactory stock() {
-    return this;
+    return new Writers(new Frozen<>(this));
+  }
+
+  /** A task restores the table only once, although more than one of its objects has this. */
+  record Writers(Frozen<PaimonFunction> function) implements DataWriterFactory {
+    @Override
+    public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
+      return function.get().stockWriter();
+    }
   }
 
   PaimonDataWrite open() {
     return PaimonMembers.newWrite(writer, arguments);
   }
 
-  @Override
-  public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
+  private DataWriter<InternalRow> stockWriter() {
     Function1<Object, Object> toExternal = CatalystTypeConverters.createToScalaConverter(schema);
     PaimonDataWrite write = open();
     return new DataWriter<>() {

@@ -85,7 +85,8 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
     @Override
     public TaskFiles open(int partitionId, long taskId, Set<Integer> json, HostParser parser) {
       Input input;
-      if (stock instanceof PaimonFunction function) {
+      if (stock instanceof PaimonFunction.Writers writers) {
+        PaimonFunction function = writers.function().get();
         input =
             new Input(
                 function.open(), function.schema(), function.bucketField(), OfTasks::asExternal);
