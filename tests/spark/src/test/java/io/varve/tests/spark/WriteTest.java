@@ -160,8 +160,9 @@ class WriteTest {
     long read = Activity.ROWS_READ.sum();
     long written = Activity.ROWS_WRITTEN.sum();
     sql("INSERT INTO %s SELECT * FROM %s", to, from);
-    assertThat(List.of(Activity.ROWS_READ.sum() - read, Activity.ROWS_WRITTEN.sum() - written))
-        .containsOnly(1L);
+    // The scan reads the row's position, and the writer its value.
+    assertThat(Activity.ROWS_READ.sum() - read).isEqualTo(2);
+    assertThat(Activity.ROWS_WRITTEN.sum() - written).isOne();
     assertThat(stockRows("SELECT schema_of_variant(v) FROM " + to))
         .containsExactly("[OBJECT<b: BINARY, d: DATE>]");
   }
