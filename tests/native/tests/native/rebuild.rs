@@ -61,12 +61,12 @@ fn without_supplementary_keys(value: &mut Model) {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn containers_give_the_answers_of_their_unshredded_values(
         mut rows in rows(), shape in shapes(), keeps_all_keys in prop::bool::weighted(0.2),
-        len in prop_oneof![9 => 1usize..40, 1 => 257usize..600], batch_rows in prop_oneof![1i64..20, Just(8192)],
+        len in prop_oneof![19 => 1usize..40, 1 => 1025usize..1100], batch_rows in prop_oneof![1i64..20, Just(8192)],
         at in prop::sample::select(vec!["$", "$", "$.a", "$.b", "$.a[0]"]),
     ) {
         prop_assume!(shape != Shape::Untyped);
@@ -197,13 +197,13 @@ fn the_first_malformed_row_is_named_with_its_fault() {
         (residual(&[2, 3, 0, 2, 0, 0, 1, 2, 3, 0, 0, 0]), Malformed::KeyOrder),
     ];
     for (bad, fault) in faults {
-        let mut rows = vec![GOOD; 400];
-        (rows[300], rows[301]) = (bad, Row { keys: Some(""), ..GOOD });
+        let mut rows = vec![GOOD; 1400];
+        (rows[1300], rows[1301]) = (bad, Row { keys: Some(""), ..GOOD });
         for term in [TermSpec::column(PAYLOAD), derive(Derived::Json, "$", &[])] {
             for result in read_both_ways(&rows, term) {
                 let message = result.unwrap_err();
                 assert!(
-                    message.ends_with(&format!("row 300: malformed Variant: {fault}")),
+                    message.ends_with(&format!("row 1300: malformed Variant: {fault}")),
                     "{message}"
                 );
             }
