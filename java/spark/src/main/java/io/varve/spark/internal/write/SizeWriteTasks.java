@@ -58,7 +58,7 @@ public final class SizeWriteTasks extends OptionalRule<SparkPlan> {
       return plan;
     }
     MapOutputStatistics sizes = stage.mapStats().get();
-    double shuffled = LongStream.of(sizes.bytesByPartitionId()).sum();
+    double shuffled = (double) LongStream.of(sizes.bytesByPartitionId()).sum();
     double rows = stage.getRuntimeStatistics().rowCount().get().doubleValue();
     if (rows == 0) {
       return plan;
@@ -75,7 +75,7 @@ public final class SizeWriteTasks extends OptionalRule<SparkPlan> {
             : 1;
     long least = (Long) settings.getConf(SQLConf.COALESCE_PARTITIONS_MIN_PARTITION_SIZE());
     double share = shuffled / total;
-    double target = Math.max(least, Math.min(advisory, total / tasks));
+    double target = Math.max((double) least, Math.min((double) advisory, total / tasks));
     return new AQEShuffleReadExec(
         stage, Scala.seq(pack(sizes, target * share, (long) Math.max(1, advisory * share))));
   }
