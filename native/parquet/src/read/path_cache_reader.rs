@@ -77,8 +77,9 @@ impl PathCacheReader {
         self.keys(plan, mapped, group).iter().map(|key| self.cache.get(key.as_ref()?)).collect()
     }
 
-    /// Returns the cached slots, after reading the missing ones into the cache. A request with a
-    /// limit doesn't fill the cache, since that would read every row.
+    /// Returns the row group's cached values for each [`Slot`] that the plan reads, or `None` for a
+    /// slot that is not cached. It first reads the missing values into the cache, unless the
+    /// request has a limit, since filling the cache reads every row.
     pub fn find_or_read(&self, shared: &mut Shared<'_>) -> Result<Vec<CachedSlot>> {
         let Shared { plan, mapped, group, .. } = *shared;
         let mut cached = self.find(plan, mapped, group);

@@ -1,4 +1,5 @@
-//! Compares the shredding of two files, to find the leaves that can be copied from one to the other.
+//! Compares the shredding of two files, to find the leaves that can be copied from one file to the
+//! other.
 //!
 //! Each file infers its own shape, so two files of one table usually differ in a few rare fields.
 //! A leaf can be copied if it means the same in both. The others are read as a Variant that has
@@ -18,7 +19,7 @@ use crate::schema::LeafType;
 pub struct Alignment {
     /// Pairs of a source's leaf and the target's leaf that has the same contents.
     pub copied: Vec<(usize, usize)>,
-    /// The source's leaves that are rebuilt.
+    /// The source's leaves that are read back into a Variant, to be shredded again.
     pub rebuilt: Vec<usize>,
     /// The part of the target's shape that the rebuilt values are shredded by, if there are any.
     pub shape: Option<Shape>,
@@ -48,7 +49,8 @@ impl Alignment {
         self.copied.contains(&(0, 0))
     }
 
-    /// Aligns one node, whose first leaves are `at`. Returns its part of [`Self::shape`].
+    /// Aligns one node. `at` has the numbers of its first leaf in the source and in the target.
+    /// Returns the node's part of [`Self::shape`].
     fn align(&mut self, source: &Shape, target: &Shape, at: (usize, usize)) -> Option<Shape> {
         match (source, target) {
             _ if source == target => {
@@ -86,7 +88,8 @@ impl Alignment {
             }
             next += leaves(field);
         }
-        // Only a field's levels tell an object with no residual from a missing one, so one is read.
+        // Only the levels of a field show whether an object with no residual is present or missing.
+        // So one field is rebuilt even if all of them could be copied.
         let all_are_copied = source.iter().all(|(key, field)| target.get(key) == Some(field));
         let witness = source.iter().min_by_key(|(_, field)| leaves(field)).map(|(key, _)| key);
 

@@ -19,19 +19,21 @@ use crate::bind::{Bound, Origin};
 use crate::read::{FileNode, LeafValues, SourceRows, WindowSize};
 use crate::schema::Column;
 
-/// The most that a copy may take over without compressing it again.
+/// The largest unit that a copy may take from the source without compressing it again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Keeps {
     Values,
-    /// The PLAIN pages that lose no row are kept. A dictionary may have a lost row's value.
+    /// The PLAIN pages that lose no row are kept. Dictionary-encoded pages are not, because the
+    /// dictionary may hold the value of a row that is left out.
     Pages,
-    /// All the rows of the row group are copied, and the target has no open row group.
+    /// Whole column chunks are kept. This requires that all the rows of the row group are copied,
+    /// and that the target has no open row group.
     Chunks,
 }
 
 pub struct ColumnCopy<'a> {
     pub source: &'a SourceRows<'a>,
-    /// The column in the source, and in the target.
+    /// `node` is the column in the source, and `column` is the column in the target.
     pub node: &'a FileNode,
     pub column: &'a Column,
     pub alignment: &'a Alignment,

@@ -21,7 +21,8 @@ use crate::read::{FileNode, SourceFile};
 use crate::schema::{Column, Kind};
 use crate::{Error, Result};
 
-/// Rows of this number, or of this size in their file, are enough to have been a full sample.
+/// A number of rows and their size in a file. Rows that reach either count as a full sample for
+/// inference.
 const SAMPLE: (usize, u64) = (4096, 4 << 20);
 /// Small row groups are kept as they are until a file has this many groups, and are then merged.
 const MAX_SMALL_GROUPS: usize = 8;
@@ -59,7 +60,8 @@ pub struct Copied {
 
 /// A column of the source, with its place in the target.
 struct Match {
-    /// The indexes among the target's columns, and among its Variant columns.
+    /// `position` is the column's index among all the target's columns, and `variant` is its index
+    /// among the Variant columns.
     position: usize,
     variant: usize,
     node: FileNode,
@@ -69,8 +71,9 @@ struct Match {
 }
 
 impl Writer {
-    /// Writes some of the leading rows of a request, so that the caller can end the file between two
-    /// calls. If it writes none, the leaves can't be copied, and the caller must give whole values.
+    /// Writes the rows of a request. It may write only the first few, so that the caller can end
+    /// the file between two calls. If it writes none, the leaves can't be copied, and the caller
+    /// must give whole values.
     pub fn copy(&mut self, batch: &StructArray, request: &CopyRequest<'_>) -> Result<Copied> {
         let CopyRequest { file, columns, rows, positions, room } = *request;
         if rows.len() != positions.len()
@@ -160,8 +163,10 @@ impl Writer {
         })
     }
 
-    /// Makes the file's shapes final, if that needs no look at the values. A shape that was
-    /// inferred for the source is taken over if the rows are like those that it was inferred from.
+    /// Makes the file's shapes final and returns true, if that needs no look at the values. A shape
+    /// that was inferred for the source is taken over if the copied rows are typical of the source.
+    /// They must be a full sample, at least as many as the rows written so far, and more than half
+    /// of the range of positions that they span.
     fn settle_shapes(
         &mut self,
         matches: &[Match],
@@ -194,7 +199,8 @@ impl Writer {
         self.revise(adopted).map(|()| true)
     }
 
-    /// Ends the open row group, if the budget lets this writer hold another of this size.
+    /// Returns whether the memory budget lets this writer hold a row group of `bytes`. If it does,
+    /// this ends the open row group.
     fn make_room_for(&mut self, bytes: u64) -> Result<bool> {
         self.share.set(bytes as usize);
         let fits = !self.share.must_give_way() && check_room(2 * bytes as usize).is_ok();

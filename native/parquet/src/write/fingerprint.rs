@@ -6,14 +6,17 @@ use twox_hash::XxHash64;
 use super::options::{Options, Shredding, VariantLayout};
 use crate::schema::Column;
 
-/// Three hashes, which a footer entry has in hexadecimal with colons between them.
+/// Three hashes of a column's settings. A footer entry stores them in hexadecimal, with colons
+/// between them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Fingerprint {
-    /// If these are equal, a leaf has the same levels and may have the same values in both files.
+    /// If two files have the same `layout`, a leaf has the same levels and may have the same values
+    /// in both.
     pub layout: u64,
-    /// If these are equal, a shape that suits one file's rows suits them in the other too.
+    /// If two files have the same `shredding`, a shape that was chosen for some rows in one also
+    /// suits those rows in the other.
     pub shredding: u64,
-    /// If these are equal, the same rows would give the same pages.
+    /// If two files have the same `encoding`, the same rows would give the same pages in both.
     pub encoding: u64,
 }
 

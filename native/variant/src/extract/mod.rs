@@ -177,7 +177,8 @@ impl Extraction {
         }
     }
 
-    /// Returns the result's field. A string result may instead be a dictionary of strings.
+    /// Returns the Arrow field of the result. If the field is a string, the array may instead be a
+    /// dictionary of strings.
     pub fn field(&self, name: &str) -> Field {
         match self.scalar_result() {
             Some(scalar_type) => scalar_field(name, scalar_type),

@@ -14,7 +14,8 @@ use crate::write::levels::LeafBatch;
 use crate::write::page::Page;
 use crate::write::schema::Role;
 
-/// For each key of another file's dictionary, its index in a chunk's own plus one, or zero.
+/// Maps each index of another file's dictionary to the value's index in this chunk's dictionary
+/// plus one, or to zero if the value has not been looked up yet.
 #[derive(Default)]
 pub struct KeyMap(Vec<u32>);
 
@@ -26,8 +27,8 @@ pub struct CopiedStatistics {
 }
 
 impl ChunkEncoder {
-    /// Works like [`Self::append`], for strings that come as the keys of another dictionary. Each is
-    /// looked up only once, and a string that no row has any more is left behind.
+    /// Works like [`Self::append`], for strings that come as the keys of another dictionary. Each
+    /// key is looked up only once, and a string that no copied row uses is not added to this chunk.
     pub fn append_keys<'a>(
         &mut self,
         settings: &LeafSettings,
@@ -72,8 +73,8 @@ impl ChunkEncoder {
         self.open.stored = Some(sealed(page, rows, settings));
     }
 
-    /// Returns `None`, without reading it, if the footer doesn't tell all that a commit needs to
-    /// know about the chunk.
+    /// Makes a finished chunk from another file's chunk. Returns `None`, without reading that
+    /// chunk, if its footer lacks something that a commit needs to know about it.
     pub fn copied(
         settings: &LeafSettings,
         chunk: Chunk<'_>,

@@ -8,8 +8,8 @@ import java.util.Map;
 /**
  * Some rows of a batch whose Variants are still in another file, for {@link NativeWriter#copy}.
  *
- * @param positions each row's position in the file. They must ascend
- * @param sources for each column that is copied, by its name, the column that it comes from
+ * @param positions each row's position in that file. The positions must ascend
+ * @param sources maps the name of each copied column to the column that it is copied from
  */
 public record Copy(
     NativeBatch batch,

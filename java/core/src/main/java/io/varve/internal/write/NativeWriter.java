@@ -141,7 +141,9 @@ public final class NativeWriter implements Closeable {
     }
   }
 
-  /** Writes the given rows of a batch, in that order, or all of them for null. */
+  /**
+   * Writes the given rows of a batch in the order given, or all its rows if {@code rows} is null.
+   */
   public void write(NativeBatch batch, int[] rows) throws IOException {
     try {
       estimatedLength = Native.write(handle.id(), batch.id(), rows);
@@ -151,8 +153,9 @@ public final class NativeWriter implements Closeable {
   }
 
   /**
-   * Writes some of the leading rows by copying their Variants' leaves, so that the caller can end
-   * the file between two calls. If it writes none, the leaves can't be copied into this file.
+   * Writes rows by copying their Variants' leaves from another file. It may write only the first
+   * few, so that the caller can end the file between two calls. If it writes none, the leaves can't
+   * be copied into this file.
    *
    * @param room the bytes that the file may still grow by
    */

@@ -33,10 +33,16 @@ public final class References {
   /** The most columns that can hold references, since a row has one bit for each. */
   public static final int MAX_COLUMNS = Integer.SIZE;
 
-  /** Reading whole values takes memory for each position that is skipped. */
+  /**
+   * The buffered references span at most this many positions in their file, because reading whole
+   * values takes memory for each position that is skipped.
+   */
   private static final long MAX_SPAN = 4 << 20;
 
-  /** A join can repeat a large value any number of times, and each repeat is a copy. */
+  /**
+   * One batch of whole values has at most this many repeated rows. A join can repeat a large value
+   * any number of times, and each repeat is a copy in memory.
+   */
   private static final int MAX_REPEATS = 64;
 
   private final List<String> names;
@@ -84,7 +90,10 @@ public final class References {
     rows = 0;
   }
 
-  /** Writes the given rows of the batch, which must ascend, or all of them for null. */
+  /**
+   * Writes the chosen rows of the batch, which must ascend, or all its rows if {@code chosen} is
+   * null.
+   */
   public void write(NativeBatch batch, int[] chosen, Target target) throws IOException {
     if (file == null) {
       target.write(batch, chosen);
@@ -108,7 +117,7 @@ public final class References {
     return row < rows ? masks[row] : 0;
   }
 
-  /** Returns how many of the leading rows were written. */
+  /** Writes as many of the first rows as it can by copying leaves, and returns their number. */
   private int copyLeaves(NativeBatch batch, int[] chosen, Target target) throws IOException {
     int mask = masks[chosen[0]];
     long[] own = new long[chosen.length];
@@ -138,7 +147,10 @@ public final class References {
         .orElseThrow();
   }
 
-  /** Reads the values as a scan would, and writes the rows with them. The last row has some. */
+  /**
+   * Reads the referenced values as a scan would, and writes the rows with them. The last of the
+   * chosen rows must hold a reference.
+   */
   private void writeWholeValues(NativeBatch batch, int[] chosen, Target target) throws IOException {
     // For each row, how many distinct positions come before its own.
     int[] ranks = new int[chosen.length];

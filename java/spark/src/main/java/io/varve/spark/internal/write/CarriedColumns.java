@@ -36,12 +36,14 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.types.VariantType;
 
 /**
- * Has a scan return {@link RowReference}s for the Variants that a write's query only carries. The
- * writer reads each referenced file again, so this is done only if all the rows from one file can
- * reach the same task, in their order.
+ * Makes a scan return {@link RowReference}s in place of the Variants that a write's query carries,
+ * which means that it passes them to the writer without looking at them. The writer reads each
+ * referenced file again, so this is done only if all the rows from one file can reach the same
+ * task, in their order.
  *
- * @param fields for each field of a written row that may hold references, the scanned column
- * @param scan the scan that returns them, or null if there are no such fields
+ * @param fields maps each field of a written row that may hold references to the name of the
+ *     scanned column that it comes from
+ * @param scan the scan that returns the references, or null if there are no such fields
  */
 public record CarriedColumns(LogicalPlan query, Map<Integer, String> fields, NativeScan scan) {
   /** A writer opens one file at a time, which is slow for more than this many tiny files. */
@@ -49,7 +51,10 @@ public record CarriedColumns(LogicalPlan query, Map<Integer, String> fields, Nat
 
   private static final long TINY_FILE_BYTES = 1 << 20;
 
-  /** Rows that are wider than this, by Spark's estimate, are not worth one more shuffle. */
+  /**
+   * After a join or a window, references need one more shuffle. It isn't worth making if a row's
+   * other columns take more than this many bytes, by Spark's estimate.
+   */
   private static final int MAX_OTHER_BYTES = 512;
 
   /** Iceberg's estimate of how much larger rows are in a shuffle than in a Parquet file. */
@@ -103,7 +108,10 @@ public record CarriedColumns(LogicalPlan query, Map<Integer, String> fields, Nat
     return scan == null ? null : ScannedFiles.of(scan);
   }
 
-  /** {@code rows} is the query, less the shuffle that the table asks for. */
+  /**
+   * Plans the references for one scan. {@code rows} is the query without the shuffle that the table
+   * asks for.
+   */
   private record Planner(
       LogicalPlan query,
       LogicalPlan rows,
@@ -180,7 +188,10 @@ public record CarriedColumns(LogicalPlan query, Map<Integer, String> fields, Nat
           .sum();
     }
 
-    /** A file stays together if the target is partitioned by nothing that the source isn't. */
+    /**
+     * Whether all the rows of an old file go to one partition of the target. They do if each of the
+     * target's partition transforms is also one of the source's.
+     */
     private boolean keepsFilesTogether(Table target, ReferableFiles files) {
       List<String> names = Stream.of(target.columns()).map(it -> it.name()).toList();
       UnaryOperator<String> sourceName =

@@ -32,11 +32,12 @@ import scala.jdk.javaapi.OptionConverters;
  * scan's values unchanged in some rows, and which of the scan's columns anything looks at.
  */
 final class ColumnFlow {
-  /** These return their input's rows in another order, and in other tasks. */
+  /** These operators may reorder their input's rows and move them to other tasks. */
   private static final Set<Class<?>> SCATTERING =
       Set.of(Join.class, Window.class, WindowGroupLimit.class);
 
-  // For each column of the current node that has a scanned column's values, that column's name.
+  // This maps each column of the current node that holds a scanned column's values to the name of
+  // that scanned column.
   private Map<ExprId, String> sources = new HashMap<>();
   private final Set<String> inspected = new HashSet<>();
   private boolean scatters;
@@ -112,7 +113,11 @@ final class ColumnFlow {
     listed(merge, rows);
   }
 
-  /** Moves on to a node each of whose rows is one of some lists of expressions. */
+  /**
+   * Follows the columns through a node that computes its output from expressions. Each list in
+   * {@code rows} is one way to compute an output row: a projection has one list, and a MERGE has
+   * one for each row that a clause can produce.
+   */
   private void listed(LogicalPlan node, List<? extends List<? extends Expression>> rows) {
     Map<ExprId, String> next = new HashMap<>();
     List<Attribute> output = Scala.list(node.output());

@@ -24,7 +24,10 @@ import scala.Option;
 
 /** Brings rows with {@link RowReference}s back into the order of the files that they refer to. */
 final class FileOrder {
-  /** The sort key's metadata has the bytes that a row's Variants would have taken in a shuffle. */
+  /**
+   * The name of an entry in the sort key's metadata. The entry estimates the bytes that a row's
+   * Variants would have taken in a shuffle, which {@link SizeWriteTasks} needs.
+   */
   static final String VALUE_BYTES = "varve.value-bytes";
 
   private FileOrder() {}

@@ -38,12 +38,16 @@ import org.apache.spark.unsafe.types.VariantVal;
  * Leaves the parsing of {@code parse_json}, or of a JSON file, to the writer that the result goes
  * to. That saves encoding each Variant only to take it apart again.
  *
- * @param query has a string in place of each such Variant
+ * @param query the rewritten query, which has a string in place of each such Variant
  * @param fields the positions of those columns
- * @param parser Spark's own, for the texts that native code rejects. Null if there are no fields
+ * @param parser Spark's own parser, for the texts that native code rejects, or null if there are no
+ *     such columns
  */
 public record JsonColumns(LogicalPlan query, Set<Integer> fields, HostParser parser) {
-  /** These keep every row, so that a bad text fails the write wherever it is parsed. */
+  /**
+   * A text may pass through these operators unparsed. They drop no rows, so a bad text fails the
+   * write whether it is parsed before or after them.
+   */
   private static final Set<Class<?>> MOVING_ROWS =
       Set.of(
           RebalancePartitions.class, Repartition.class, RepartitionByExpression.class, Sort.class);
@@ -129,7 +133,10 @@ public record JsonColumns(LogicalPlan query, Set<Integer> fields, HostParser par
         new Unparsed(changed, columns.get(position).toAttribute(), below.get().parser));
   }
 
-  /** {@code try_parse_json} stays, as does a call that lets a key repeat. */
+  /**
+   * Whether an expression is a {@code parse_json} that the writer can take over. It can't take over
+   * {@code try_parse_json}, or a call that allows duplicate keys.
+   */
   private static boolean isPlainParse(Expression value) {
     return value instanceof StaticInvoke call
         && ParseCalls.isParse(call)
@@ -138,7 +145,10 @@ public record JsonColumns(LogicalPlan query, Set<Integer> fields, HostParser par
         && ParseCalls.text(call).dataType() instanceof StringType;
   }
 
-  /** A text that is parsed for another reason too is not parsed a second time. */
+  /**
+   * Counts a call's occurrences in a projection and in the filter directly beneath it. A call that
+   * occurs more than once is not left to the writer, since its text would then be parsed twice.
+   */
   private static long occurrencesBeneath(Project project, Expression call) {
     return occurrences(project, call)
         + (project.child() instanceof Filter filter ? occurrences(filter, call) : 0);

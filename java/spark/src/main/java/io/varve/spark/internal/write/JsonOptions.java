@@ -8,8 +8,9 @@ import org.apache.spark.sql.catalyst.json.JSONOptions$;
 /** Which of Spark's JSON options native code can follow. */
 final class JsonOptions {
   /**
-   * These let Spark's parser accept more, or say what becomes of the rest, and every text that
-   * isn't plain JSON goes to that parser. Or they don't concern a Variant.
+   * The options that don't prevent native parsing. Some make Spark's parser accept more than plain
+   * JSON, or say what to do with a text that it rejects. They still take effect, because every text
+   * that isn't plain JSON goes to that parser. The others have no effect on a Variant.
    */
   private static final Pattern FOLLOWED =
       Pattern.compile(

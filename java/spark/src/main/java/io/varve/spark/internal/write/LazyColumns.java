@@ -19,16 +19,17 @@ import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /**
- * Spark's generated code computes a projection's column only where an operator above first reads
- * it. So a row that a join drops raises no error, and must raise none because JSON is parsed ahead.
+ * Finds the columns that Spark may not compute for every row. Spark's generated code computes a
+ * projection's column only where an operator above first reads it, so a row that a join drops
+ * raises no error in that column. Parsing JSON ahead of time must not make such a row raise one.
  */
 final class LazyColumns {
   private LazyColumns() {}
 
   /**
-   * The columns of an operator's inputs that are computed for every row.
+   * Returns the columns of an operator's inputs that Spark computes for every row.
    *
-   * @param read the same for the operator's own columns
+   * @param read the operator's own output columns that Spark computes for every row
    */
   static Set<ExprId> readBy(SparkPlan plan, Set<ExprId> read) {
     if (takesWholeRows(plan)) {
@@ -44,7 +45,7 @@ final class LazyColumns {
         }
       }
     } else if (plan instanceof FilterExec filter) {
-      // Null tests wait until another test reads their column.
+      // Spark puts off an IS NOT NULL test until another test reads its column.
       Trees.conjuncts(filter.condition())
           .filter(test -> !(test instanceof IsNotNull))
           .findFirst()

@@ -160,7 +160,10 @@ public record NativeJson(FileFormat stock, boolean givesText) implements FileFor
       return givesText ? lines.filter(this::givesRow).map(Reader::asText) : parsed(lines);
     }
 
-    /** A line that starts in another way may be blank or a comment. */
+    /**
+     * Whether Spark would return a row for a line. A line that doesn't start with a brace or a
+     * bracket may be blank or a comment, so Spark's parser decides.
+     */
     private boolean givesRow(Text line) {
       return (line.getLength() > 0 && (line.getBytes()[0] == '{' || line.getBytes()[0] == '['))
           || parser.rows(line.copyBytes()).hasNext();

@@ -29,10 +29,11 @@ import org.apache.spark.sql.types.DataType;
  * Puts Varve's writers into a format's V2 write. Spark still runs the tasks, retries them and calls
  * the format's commit.
  *
- * @param types the type of each field as it arrives
- * @param input is called when the tasks are about to start
- * @param note for EXPLAIN
- * @param properties the table's
+ * @param types the type of each field as it reaches the writer
+ * @param input says which columns arrive as JSON text or as references. It is called when the tasks
+ *     are about to start
+ * @param note the text that EXPLAIN shows for the write
+ * @param properties the table's properties
  */
 record NativeWrite(
     RuntimeJar jar,
@@ -72,8 +73,9 @@ record NativeWrite(
   }
 
   /**
-   * Forwards every method, and changes the results of some. Each version of Spark adds methods that
-   * have defaults, which a class of ours would not pass on.
+   * Returns a proxy that forwards every method to {@code stock}, and changes the results of some.
+   * An ordinary wrapper class would not forward the default methods that each new version of Spark
+   * adds.
    */
   private <T> T forward(Class<T> type, T stock, Map<String, UnaryOperator<Object>> changes) {
     return type.cast(

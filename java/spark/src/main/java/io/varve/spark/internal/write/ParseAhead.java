@@ -34,9 +34,10 @@ final class ParseAhead {
   }
 
   /**
-   * Rewrites an operator if it is such a projection or filter, and otherwise returns it unchanged.
+   * Rewrites an operator if it is a projection or a filter that parses JSON, and otherwise returns
+   * it unchanged.
    *
-   * @param read those of its columns that Spark computes for every row
+   * @param read the operator's output columns that Spark computes for every row
    */
   static SparkPlan in(SparkPlan plan, Set<ExprId> read) {
     if (plan instanceof FilterExec filter) {
@@ -70,7 +71,8 @@ final class ParseAhead {
         || !LazyColumns.readBy(filter, Set.of()).containsAll(LazyColumns.of(filter.child()))) {
       return Optional.empty();
     }
-    // The tests that Spark would run before any parsing still spare the rows that they drop.
+    // The conjuncts that Spark would test before any parsing still run first, so the rows that they
+    // drop are not parsed.
     List<Expression> before = new ArrayList<>();
     List<Expression> after = new ArrayList<>();
     List<Expression> last = new ArrayList<>();
@@ -119,7 +121,10 @@ final class ParseAhead {
         .orElse(input);
   }
 
-  /** Spark's own call takes the text where native code gave no Variant. */
+  /**
+   * Replaces each parsing call with its native result. For a row where native code gave no Variant,
+   * Spark's own call parses the text.
+   */
   private Expression substitute(Expression expression) {
     int index = found.indexOf(expression);
     if (index < 0) {

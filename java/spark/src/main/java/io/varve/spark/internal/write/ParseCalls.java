@@ -34,7 +34,8 @@ import org.apache.spark.sql.types.VariantType;
 import scala.collection.immutable.Seq;
 
 /**
- * The calls that parse JSON into Variants, and that can be made ahead of their operator, by batch.
+ * Finds an operator's calls that parse JSON into Variants and that can be evaluated before the
+ * operator runs, a batch at a time.
  */
 public final class ParseCalls {
   private final List<Expression> calls = new ArrayList<>();
@@ -43,7 +44,10 @@ public final class ParseCalls {
     this(projection, column -> true);
   }
 
-  /** {@code isRead} tells the columns that Spark computes for every row. */
+  /**
+   * Finds the calls in a projection. {@code isRead} says whether Spark computes a column for every
+   * row.
+   */
   ParseCalls(Seq<NamedExpression> projection, Predicate<ExprId> isRead) {
     List<Expression> columns = Scala.list(projection).stream().map(Expression.class::cast).toList();
     if (columns.stream().allMatch(ParseCalls::canRunLater)) {
@@ -61,7 +65,7 @@ public final class ParseCalls {
     }
   }
 
-  /** The columns that a plan's projections parse as they are. */
+  /** Returns the columns that a plan's projections pass directly to a parsing call. */
   public static Set<ExprId> textColumns(LogicalPlan plan) {
     Set<ExprId> ids = new HashSet<>();
     if (plan instanceof Project project) {
@@ -100,7 +104,8 @@ public final class ParseCalls {
   }
 
   /**
-   * A call in a branch may be rare, so it stays with Spark.
+   * Collects the parsing calls in an expression. A call in a conditional branch may rarely be
+   * evaluated, so it stays with Spark.
    *
    * @param always whether Spark evaluates the expression for every row. If it may not, evaluating
    *     the text ahead could raise an error that Spark would not
@@ -128,8 +133,8 @@ public final class ParseCalls {
   }
 
   /**
-   * Whether a text can be had without any error: it is a column, or a binary column cast to a
-   * string, as Kafka's values are.
+   * Whether evaluating a text can never raise an error. That holds for a column, and for a binary
+   * column cast to a string, as Kafka's values are.
    */
   private static boolean isAtHand(Expression text) {
     return text instanceof Attribute

@@ -29,7 +29,7 @@ public final class ParseJsonNatively extends OptionalRule<SparkPlan> {
 
   @Override
   protected SparkPlan rewrite(SparkPlan plan) {
-    // Parsing reads rows ahead, so the current file would be a later row's.
+    // Native parsing reads rows ahead, so input_file_name() could return a later row's file.
     boolean readsAhead = !plan.exists(node -> node.expressions().exists(Trees::readsFileName));
     return withParsing(withScans(plan), Set.copyOf(Trees.ids(plan.output())), readsAhead);
   }

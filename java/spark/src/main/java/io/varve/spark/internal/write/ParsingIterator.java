@@ -57,7 +57,8 @@ final class ParsingIterator extends AbstractIterator<InternalRow> implements Clo
   private final JoinedRow joined = new JoinedRow();
   private int position;
   private boolean closed;
-  // Held back until the rows before it are used, since a limit may end the query first.
+  // A failure is thrown only after the rows before it are used, since a limit may end the query
+  // first.
   private Exception failure;
 
   /** It is closed after its last row, or with the task. */

@@ -33,7 +33,11 @@ public final class PlanFunctionWrites extends OptionalRule<LogicalPlan> {
     this.change = change;
   }
 
-  /** Opens the format's other functions beneath a write to the rule that makes scans native. */
+  /**
+   * Returns the rule that runs before pushdown. It replaces the format's other functions beneath a
+   * write, such as the one for Paimon's MERGE, with ordinary operators, so that the rule that makes
+   * scans native can see how they use each column.
+   */
   public static PlanFunctionWrites beforePushdown() {
     return new PlanFunctionWrites(
         (found, node) -> node.mapChildren(rows -> inlined(rows, found.format)));

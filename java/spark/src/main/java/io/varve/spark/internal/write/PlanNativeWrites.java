@@ -159,7 +159,7 @@ public final class PlanNativeWrites extends SparkStrategy {
     @Override
     protected LogicalPlan rewrite(LogicalPlan query) {
       TableFormat format = Formats.find(each -> each.owns(command.table)).orElseThrow();
-      // Where a format's own writer stays, the hook beneath it says why.
+      // If the format keeps its own writer, Varve's hook in the format reports the reason.
       Optional<TableWrite> own =
           format.obstacle(command.write.getClass().getClassLoader()).isPresent()
               ? Optional.empty()
@@ -196,7 +196,7 @@ public final class PlanNativeWrites extends SparkStrategy {
       return fields.stream().sorted().map(it -> output.get(command.fields.get(it)).name()).toList();
     }
 
-    /** A column of JSON text takes the place of a Variant. */
+    /** Allows the rewritten query to return JSON text where the original returned a Variant. */
     @Override
     protected boolean isSame(Attribute wanted, Attribute given) {
       return super.isSame(wanted, given)

@@ -20,12 +20,16 @@ import org.apache.spark.sql.connector.read.InputPartition;
 /**
  * Finds the files that {@link RowReference}s refer to.
  *
- * @param byKey has each file's length, a space and its location. Any serializer can take that
+ * @param byKey maps each file's key to its length, a space and its location. The entry is a string
+ *     so that any serializer can broadcast it
  */
 public record ScannedFiles(Broadcast<Map<Long, String>> byKey, Frozen<ReferableFiles.Opener> opener)
     implements Serializable {
 
-  /** Call this once the scan's tasks are planned. Returns null if there are none. */
+  /**
+   * Lists a scan's files, or returns null if the scan has no tasks. Call this once its tasks are
+   * planned.
+   */
   public static ScannedFiles of(NativeScan scan) {
     ReferableFiles files = scan.source().referable().orElseThrow();
     InputPartition[] partitions = scan.stockPartitions();
@@ -49,7 +53,10 @@ public record ScannedFiles(Broadcast<Map<Long, String>> byKey, Frozen<ReferableF
         new Frozen<>(files.opener(partitions[0])));
   }
 
-  /** {@code files} may be null. */
+  /**
+   * Opens the file that has a key. It raises Spark's MALFORMED_VARIANT if {@code files} is null or
+   * has no such file.
+   */
   static <T> T open(ScannedFiles files, long key, BiFunction<String, Long, T> open) {
     String entry = files == null ? null : files.byKey.value().get(key);
     if (entry == null) {

@@ -21,9 +21,10 @@ import scala.collection.immutable.Seq;
 import scala.reflect.ClassTag;
 
 /**
- * Parses the texts of some calls natively, a batch of rows at a time. After the carried columns
- * come two for each call: the Variant, and the text where native code gave none. Its rows are not
- * Spark's unsafe ones, so a projection must follow.
+ * Parses the texts of some calls natively, a batch of rows at a time. An output row has the columns
+ * that are passed through, and then two columns for each call. The first is the Variant, and the
+ * second is the text if native code gave no Variant. The rows are not {@code UnsafeRow}s, so a
+ * projection must follow.
  */
 public final class VarveParseJsonExec extends UnaryOperatorExec {
   private static final long serialVersionUID = 1L;

@@ -13,7 +13,10 @@ import scala.collection.immutable.Seq;
 
 /** Writes its child's rows to a table, and returns each task's commit message as an object. */
 public final class VarveWrite extends LogicalPlan {
-  /** Spark sends plans to executors, where only the column is needed. */
+  /**
+   * The table and the write that the rows go to. Spark sends plans to executors, which need only
+   * the output column, so the write is not serialized.
+   */
   public static final class Target implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -89,7 +89,10 @@ public final class VarveWriteExec extends UnaryOperatorExec {
     return rows.mapPartitions(new Task(target.writers(), metrics)).rdd();
   }
 
-  /** A task has the metrics only if they come with its function. */
+  /**
+   * The function that writes one task's rows. It holds the metrics because a task can update only
+   * those that were serialized with its function.
+   */
   private record Task(DataWriterFactory writers, Map<String, SQLMetric> metrics)
       implements FlatMapFunction<java.util.Iterator<InternalRow>, InternalRow>, Serializable {
     @Override

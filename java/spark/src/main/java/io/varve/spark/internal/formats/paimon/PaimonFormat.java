@@ -60,7 +60,8 @@ public record PaimonFormat() implements TableFormat {
 
   @Override
   public Map<String, String> properties(Table table) {
-    // A table that a statement has wrapped, to change rows or to scan some splits, shows none.
+    // A statement may wrap a table, to change its rows or to scan only some of its splits. The
+    // wrapper reports no properties, so they come from the table inside it.
     if (table instanceof RowLevelOperationTable changed) {
       return changed.table().properties();
     }

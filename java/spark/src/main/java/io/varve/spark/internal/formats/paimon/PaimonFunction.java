@@ -29,9 +29,9 @@ import scala.Function1;
 /**
  * The function with which Paimon writes a task's rows, unless it is told to use V2 writes.
  *
- * @param arguments what the function opens its writer with
+ * @param arguments the values that the function opens its writer with
  * @param bucketField the position of the column that has each row's bucket, or -1
- * @param schema the query's, which starts with the table's columns
+ * @param schema the query's schema, which starts with the table's columns
  */
 record PaimonFunction(
     PaimonSparkWriter writer, List<Object> arguments, int bucketField, StructType schema)
@@ -48,7 +48,8 @@ record PaimonFunction(
     boolean suits =
         rest.size() == 4
             && rest.get(0) instanceof BatchWriteBuilder
-            // This is the position of a column that has each row's kind of change.
+            // This argument is the position of the column that has each row's RowKind. A write that
+            // only inserts has no such column.
             && rest.get(1).equals(NO_FIELD)
             && !writer.writeRowTracking()
             && hasVariantsOf(writer.table().rowType(), schema)
@@ -59,7 +60,10 @@ record PaimonFunction(
         : Optional.empty();
   }
 
-  /** A DataFrame may be saved with no check of its columns. */
+  /**
+   * Whether the query has Variants at the same positions as the table. Paimon may save a DataFrame
+   * without checking its columns.
+   */
   private static boolean hasVariantsOf(RowType type, StructType schema) {
     return IntStream.range(0, Math.max(type.getFieldCount(), schema.size()))
         .allMatch(
@@ -79,7 +83,10 @@ record PaimonFunction(
     return new Writers(new Frozen<>(this));
   }
 
-  /** A task restores the table only once, although more than one of its objects has this. */
+  /**
+   * Makes Paimon's own writers. The function is {@link Frozen} so that a task deserializes its
+   * table only once, although several of the task's objects refer to this factory.
+   */
   record Writers(Frozen<PaimonFunction> function) implements DataWriterFactory {
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {

@@ -30,8 +30,9 @@ import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
 /**
- * Writes the function that applies the clauses of Paimon's MERGE as a filter and two projections.
- * They show which of the target's Variants are only carried.
+ * Translates the function that applies the clauses of Paimon's MERGE into a filter and two
+ * projections. Unlike the function, these operators show which of the target's Variants reach the
+ * writer without being looked at.
  */
 final class PaimonMerge {
   /** The column that says whether a row's file is being rewritten. */
@@ -44,7 +45,8 @@ final class PaimonMerge {
 
   private final PaimonMembers.Merge merge;
   private final Map<ExprId, Attribute> columns = new HashMap<>();
-  // Each row that the function may return. The first projection chooses one by its position.
+  // These are the rows that the function may return. The first projection chooses one by its
+  // position.
   private final List<List<Expression>> results = new ArrayList<>();
 
   private PaimonMerge(PaimonMembers.Merge merge, LogicalPlan joined) {
@@ -136,7 +138,11 @@ final class PaimonMerge {
     return merge.result().fieldIndex(column);
   }
 
-  /** The function evaluates an expression as it is, with no help from the planner. */
+  /**
+   * Whether an expression means the same in an operator as in Paimon's function, which evaluates it
+   * with no help from the planner. It must be deterministic, use only the join's columns, and have
+   * no part that the planner would have to replace.
+   */
   private boolean isPlain(Expression expression) {
     return expression.deterministic()
         && columns.keySet().containsAll(Trees.references(List.of(expression)))

@@ -120,7 +120,10 @@ final class PaimonSource implements TableSource {
     return metadata.contains(column);
   }
 
-  /** Overlapping files are merged on their keys alone, and then read one after another. */
+  /**
+   * The rows are not in key order. Varve merges overlapping files by reading only their keys, and
+   * then reads the files one after another.
+   */
   @Override
   public boolean keepsOrder() {
     return false;
@@ -161,7 +164,10 @@ final class PaimonSource implements TableSource {
 
   private record Splits(Table table, List<Predicate> filters, List<String> metadata)
       implements Reader {
-    /** A runtime filter makes Paimon plan again, perhaps from a later snapshot. */
+    /**
+     * Checks a partition again before it is read, because a runtime filter makes Paimon plan again,
+     * perhaps from a later snapshot.
+     */
     @Override
     public Optional<String> obstacle(InputPartition partition) {
       return metadata.isEmpty()

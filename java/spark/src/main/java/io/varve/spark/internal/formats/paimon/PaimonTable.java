@@ -74,7 +74,8 @@ record PaimonTable(FileStoreTable table, TableCatalog catalog, Identifier name)
 
   @Override
   public Set<String> fileNames(Scan scan) {
-    // A split of another class is a fallback branch's, or merges the files of a chain.
+    // A split that is not a DataSplit belongs to a fallback branch, or merges the files of a chain
+    // table.
     return Stream.of(((PaimonScan) scan).inputSplits())
         .filter(DataSplit.class::isInstance)
         .map(DataSplit.class::cast)

@@ -50,8 +50,8 @@ import org.apache.spark.unsafe.types.VariantVal;
 import scala.Function1;
 
 /**
- * Gives batches to the writer that Paimon opens for a task. That still names, rolls and describes
- * the files, and makes the commit message.
+ * Gives batches to the writer that Paimon opens for a task. Paimon's writer still names, rolls and
+ * describes the files, and makes the commit message.
  */
 record PaimonWrite(TableSchema schema) implements TableWrite {
   /** Returns nothing unless Paimon's writer would pass batches on as they are. */
@@ -62,7 +62,8 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
       return Optional.empty();
     } else {
       FileStoreTable table = own.table();
-      // With other columns, the write may change the table's schema as it starts.
+      // If the query's columns differ from the table's, the write may change the table's schema as
+      // it starts.
       boolean hasSameColumns =
           DataType.equalsIgnoreNullability(
               CharVarcharUtils.replaceCharVarcharWithString(PaimonMembers.dataSchema(own)),
@@ -100,7 +101,11 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
           new BundleWriter(schema, input.stock.write(), json, parser));
     }
 
-    /** Paimon's function gets Spark's external values, which differ for old dates and bad text. */
+    /**
+     * Converts a value to Paimon's type by way of Spark's external type, as Paimon's write function
+     * does. For old dates and invalid text, that gives a different result from converting Spark's
+     * internal value.
+     */
     private static Function<Object, Object> asExternal(DataField field, StructField given) {
       Function1<Object, Object> convert =
           CatalystTypeConverters.createToScalaConverter(given.dataType());
@@ -127,10 +132,11 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
   }
 
   /**
-   * Paimon's writer for a task, and the rows that it would be given.
+   * Paimon's writer for a task, and the type of the rows that it would be given.
    *
    * @param bucketField the position of the column that has each row's bucket, or -1
-   * @param converter makes what turns the values of one column into Paimon's, as that writer would
+   * @param converter returns a function that converts one column's values from Spark's type to
+   *     Paimon's, as that writer would
    */
   private record Input(
       abstractInnerTableDataWrite<?> stock,
@@ -156,7 +162,10 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
               .toArray();
     }
 
-    /** A Variant that is still in another file is a null in the batch. */
+    /**
+     * Makes every Variant column nullable, because a Variant that is still in another file is a
+     * null in the batch.
+     */
     @Override
     public List<Column> columns() {
       return PaimonColumns.of(type).stream()
@@ -182,7 +191,10 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
               PaimonRows.writer(field.type(), vector));
     }
 
-    /** Each row passes here, so this also makes the check that Paimon skips for a bundle. */
+    /**
+     * Notes the row's bucket, and checks that its required columns are not null. Paimon skips that
+     * check for a batch, so it is made here, where every row passes.
+     */
     @Override
     public InternalRow withMetadata(InternalRow metadata, InternalRow row) {
       for (int field : required) {
