@@ -5,12 +5,11 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
+import java.util.function.ToLongBiFunction;
 
 /**
  * A file's reader that starts as a native one. If native code fails, the stock reader takes its
- * place, from the row that was reached. If that fails too, the native failure is thrown, since it
- * names the file and the place.
+ * place, from the row that was reached.
  *
  * @param <R> the type of both readers
  */
@@ -20,14 +19,23 @@ public final class HandOver<R extends Closeable> implements Closeable {
     T apply(A argument) throws IOException;
   }
 
+  /** Whose error is thrown if both readers fail. The other is attached to it as suppressed. */
+  public enum ErrorOf {
+    /** The native error names the file and the place. */
+    VARVE,
+    /** A host may promise its callers the class of an error. */
+    STOCK
+  }
+
   /** Opens a reader. */
   public interface Opener<R> {
     R open() throws IOException;
   }
 
-  private final ToLongFunction<R> position;
+  private final ToLongBiFunction<R, VarveException> position;
   private final Step<Long, R> stock;
   private final Consumer<VarveException> announce;
+  private final ErrorOf errorOf;
   private R reader;
   // The failure that caused the fallback, or null while native code is reading.
   private VarveException cause;
@@ -42,13 +50,15 @@ public final class HandOver<R extends Closeable> implements Closeable {
    */
   public HandOver(
       Opener<R> own,
-      ToLongFunction<R> position,
+      ToLongBiFunction<R, VarveException> position,
       Step<Long, R> stock,
-      Consumer<VarveException> announce)
+      Consumer<VarveException> announce,
+      ErrorOf errorOf)
       throws IOException {
     this.position = position;
     this.stock = stock;
     this.announce = announce;
+    this.errorOf = errorOf;
     try {
       reader = own.open();
     } catch (VarveException e) {
@@ -79,30 +89,39 @@ public final class HandOver<R extends Closeable> implements Closeable {
         return step.apply(reader);
       } catch (VarveException e) {
         R failed = reader;
-        switchToStock(e, position.applyAsLong(failed));
+        switchToStock(e, position.applyAsLong(failed, e));
         failed.close();
       }
     }
     try {
       return step.apply(reader);
     } catch (RuntimeException e) {
-      cause.addSuppressed(e);
-      throw cause;
+      throw bothFailed(e);
     }
   }
 
-  private void switchToStock(VarveException failure, long from) {
+  private void switchToStock(VarveException failure, long from) throws IOException {
     if (from < 0) {
       throw failure;
     }
     announce.accept(failure);
+    cause = failure;
     try {
       reader = stock.apply(from);
-      cause = failure;
-    } catch (IOException | RuntimeException e) {
-      failure.addSuppressed(e);
-      throw failure;
+    } catch (IOException e) {
+      throw bothFailed(e);
+    } catch (RuntimeException e) {
+      throw bothFailed(e);
     }
+  }
+
+  private <E extends Exception> E bothFailed(E ofStock) {
+    if (errorOf == ErrorOf.VARVE) {
+      cause.addSuppressed(ofStock);
+      throw cause;
+    }
+    ofStock.addSuppressed(new VarveException(Redacted.messageOf(cause)));
+    return ofStock;
   }
 
   @Override

@@ -43,9 +43,10 @@ public record GuardedTask(
       streams =
           new HandOver<>(
               () -> ownStream = own.open(scan),
-              BatchStream::returnedUntil,
+              (failed, failure) -> failed.returnedUntil(),
               position -> openStock(scan, position),
-              failure -> announce(scan, failure));
+              failure -> announce(scan, failure),
+              HandOver.ErrorOf.VARVE);
     }
 
     private BatchStream openStock(PreparedScan scan, long position) throws IOException {

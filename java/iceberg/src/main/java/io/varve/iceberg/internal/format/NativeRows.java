@@ -36,9 +36,10 @@ final class NativeRows<D> implements CloseableIterator<D> {
             () ->
                 new Batches<>(
                     TaskReader.open(null, List.of(file), request, RowBuffer.ALLOCATOR), plan),
-            failed -> ((Batches<D>) failed).reader.returnedUntil(),
+            (failed, failure) -> ((Batches<D>) failed).reader.returnedUntil(),
             stock,
-            failure -> HandOver.announce(failure, properties));
+            failure -> HandOver.announce(failure, properties),
+            HandOver.ErrorOf.STOCK);
   }
 
   @Override

@@ -27,12 +27,13 @@ final class GuardedReader implements FileRecordReader<InternalRow> {
     readers =
         new HandOver<>(
             own::get,
-            failed -> ((NativeFormatReader) failed).nextPosition(),
+            (failed, failure) -> ((NativeFormatReader) failed).nextPosition(),
             position -> {
               firstPosition = position;
               return stock.get();
             },
-            failure -> announce(failure, options));
+            failure -> announce(failure, options),
+            HandOver.ErrorOf.VARVE);
   }
 
   @Override

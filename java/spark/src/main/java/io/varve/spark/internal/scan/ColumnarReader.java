@@ -7,7 +7,6 @@ import io.varve.internal.scan.PreparedScan;
 import io.varve.internal.scan.TaskSequence;
 import io.varve.spark.internal.host.TaskMemory;
 import io.varve.spark.internal.vectors.CBatch;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +17,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * Reads the splits of one Spark partition. A batch is valid until the next call of {@code next}. A
  * task may end while another of its threads still reads, as under {@code TRANSFORM}.
  */
-final class ColumnarReader implements Closeable {
+final class ColumnarReader implements ScanReader.Batches {
   private final List<FileSplit> splits;
   private final OutputColumns columns;
 
@@ -43,12 +42,14 @@ final class ColumnarReader implements Closeable {
             TaskContext.get()::killTaskIfInterrupted);
   }
 
-  /** Opens the first split now, so that its errors don't wait for the first batch. */
-  synchronized void openFirst() throws IOException {
+  @Override
+  public synchronized Void openFirst() throws IOException {
     stream.fetchAhead();
+    return null;
   }
 
-  synchronized boolean next() throws IOException {
+  @Override
+  public synchronized boolean next() throws IOException {
     consumer = Thread.currentThread();
     if (closed || splits.isEmpty()) {
       return false;
@@ -78,7 +79,8 @@ final class ColumnarReader implements Closeable {
     return true;
   }
 
-  ColumnarBatch get() {
+  @Override
+  public ColumnarBatch get() {
     return batch;
   }
 

@@ -7,6 +7,7 @@ import io.varve.internal.host.HandOver;
 import io.varve.internal.scan.GuardedTask;
 import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.Scala;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.spark.QueryContext;
@@ -17,14 +18,25 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * Reads one unit of a scan, which is a partition of a V2 scan or a file of a V1 scan. It reads
- * natively, and with Spark's own code from the row at which native code gives up. Unlike a {@link
- * HandOver}, it lets stock's errors through, since Spark and its users act on their classes.
+ * natively, and with Spark's own code from the row at which native code gives up.
  */
 abstract class ScanReader implements PartitionReader<ColumnarBatch> {
   private final Map<String, String> strict;
-  // The first is null until it is opened. The second is null unless stock has taken over.
+  // Both are null until the reader is opened. The second stays null if native code can't start.
+  private HandOver<Batches> readers;
   private ColumnarReader own;
-  private StockBatches stock;
+
+  /** A batch is valid until the next call of {@code next}. */
+  interface Batches extends Closeable {
+    /** Opens the first file now, so that its errors don't wait for the first batch. */
+    default Void openFirst() throws IOException {
+      return null;
+    }
+
+    boolean next() throws IOException;
+
+    ColumnarBatch get();
+  }
 
   /** {@code strict} has the table's switch for strict mode, if it has one. */
   ScanReader(Map<String, String> strict) {
@@ -42,55 +54,53 @@ abstract class ScanReader implements PartitionReader<ColumnarBatch> {
 
   /** Opens a reader, unless one is open. */
   void open() throws IOException {
-    if (own == null && stock == null) {
-      try {
-        LeftToStock.ifPresent(Hosts.obstacle());
-        own = openNative();
-        own.openFirst();
-      } catch (LeftToStock reason) {
-        handOver(new VarveException(reason.getMessage()), 0);
-      } catch (VarveException e) {
-        handOver(e, own == null ? 0 : resumesAt(own, e));
-      }
+    if (readers == null) {
+      readers =
+          new HandOver<>(
+              this::start,
+              this::position,
+              this::openStock,
+              failure -> HandOver.announce(failure, strict),
+              HandOver.ErrorOf.STOCK);
+      readers.read(Batches::openFirst);
     }
+  }
+
+  private Batches start() throws IOException {
+    try {
+      LeftToStock.ifPresent(Hosts.obstacle());
+      own = openNative();
+      return own;
+    } catch (LeftToStock reason) {
+      throw new VarveException(reason.getMessage());
+    }
+  }
+
+  private long position(Batches failed, VarveException failure) {
+    long position = resumesAt(own, failure);
+    if (position < 0 && failure instanceof BadRowException) {
+      // No term is strict, so a bad row can only hold bytes that are not a Variant.
+      throw new SparkRuntimeException(
+          "MALFORMED_VARIANT", Scala.map(Map.of()), failure, new QueryContext[0], "");
+    }
+    return position;
   }
 
   @Override
   public boolean next() throws IOException {
     open();
-    if (stock == null) {
-      try {
-        return own.next();
-      } catch (VarveException e) {
-        handOver(e, resumesAt(own, e));
-      }
-    }
-    return stock.next();
-  }
-
-  private void handOver(VarveException failure, long position) throws IOException {
-    if (position < 0 && failure instanceof BadRowException) {
-      // No term is strict, so a bad row can only hold bytes that are not a Variant.
-      throw new SparkRuntimeException(
-          "MALFORMED_VARIANT", Scala.map(Map.of()), failure, new QueryContext[0], "");
-    } else if (position < 0) {
-      throw failure;
-    }
-    HandOver.announce(failure, strict);
-    if (own != null) {
-      own.close();
-    }
-    stock = openStock(position);
+    return readers.read(Batches::next);
   }
 
   @Override
   public ColumnarBatch get() {
-    return stock == null ? own.get() : stock.get();
+    return readers.reader().get();
   }
 
   ReadProfile profile() {
     ReadProfile read = own == null ? ReadProfile.of(Map.of()) : own.profile();
-    return stock == null ? read : read.plus(GuardedTask.LEFT_TO_STOCK);
+    boolean isStocks = readers != null && readers.reader() instanceof StockBatches;
+    return isStocks ? read.plus(GuardedTask.LEFT_TO_STOCK) : read;
   }
 
   @Override
@@ -100,11 +110,8 @@ abstract class ScanReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public void close() throws IOException {
-    ColumnarReader first = own;
-    StockBatches second = stock;
-    try (first;
-        second) {
-      // Either may be null, and the first is closed even if the second fails.
+    if (readers != null) {
+      readers.close();
     }
   }
 }

@@ -28,7 +28,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** What a native scan would return, made from a stock reader's rows with no native code. */
-final class StockBatches implements Closeable {
+final class StockBatches implements ScanReader.Batches {
   private static final int BATCH_ROWS = 4096;
   private static final long BATCH_BYTES = 16 << 20;
 
@@ -80,7 +80,8 @@ final class StockBatches implements Closeable {
     return (StructType) ((ArrayType) lists.dataType()).elementType();
   }
 
-  boolean next() {
+  @Override
+  public boolean next() {
     Stream.of(vectors).forEach(OnHeapColumnVector::reset);
     int count = 0;
     long bytes = 0;
@@ -106,7 +107,8 @@ final class StockBatches implements Closeable {
     return count > 0;
   }
 
-  ColumnarBatch get() {
+  @Override
+  public ColumnarBatch get() {
     return batch;
   }
 
