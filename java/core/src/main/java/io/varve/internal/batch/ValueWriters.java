@@ -38,9 +38,15 @@ public final class ValueWriters {
 
   private ValueWriters() {}
 
-  /** Returns a writer that applies {@code convert} to each value before it passes the value on. */
+  /**
+   * Returns a writer that applies {@code convert} to each value before it passes the value on. The
+   * result may be null, as it is where Paimon converts a decimal that is too large for its column.
+   */
   public static ValueWriter converting(Function<Object, Object> convert, ValueWriter writer) {
-    return (index, value) -> writer.write(index, convert.apply(value));
+    return (index, value) -> {
+      Object converted = convert.apply(value);
+      return converted == null ? 1 : writer.write(index, converted);
+    };
   }
 
   /**

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.SparkThrowable;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -84,7 +85,9 @@ class ParseInWriterTest {
               .formatted(table, bad);
       Throwable expected = stock(() -> catchThrowable(() -> sql(insert)));
 
-      assertThat(catchThrowable(() -> sql(insert))).hasSameClassAs(expected);
+      assertThat(catchThrowable(() -> sql(insert)))
+          .hasSameClassAs(expected)
+          .hasFieldOrPropertyWithValue("condition", ((SparkThrowable) expected).getCondition());
       assertThat(outcome(insert)).isEqualTo(stock(() -> outcome(insert))).hasSize(1);
     }
     assertThat(rows("SELECT id FROM " + table)).isEmpty();

@@ -129,6 +129,32 @@ class WriteTest {
     assertSame(table, "(" + SOURCE + ")");
   }
 
+  /** Paimon's sink adds no casts, so its own conversion sees the numbers that don't fit. */
+  @Test
+  @Tag("paimon")
+  void aStreamStoresADecimalThatIsTooLargeAsNull() throws Exception {
+    Kind kind = Kind.PAIMON_APPEND;
+    String table = kind.table("overflow");
+    sql("CREATE TABLE %s (id BIGINT, d DECIMAL(5, 1), v VARIANT) %s", table, kind.storage(true));
+    long written = Activity.ROWS_WRITTEN.sum();
+    SPARK
+        .readStream()
+        .schema("id BIGINT, json STRING")
+        .parquet(Sql.WAREHOUSE.resolve("write_texts").toString())
+        .selectExpr("id", "CAST(id % 2 * 100000 AS DECIMAL(20, 3)) AS d", "parse_json(json) AS v")
+        .writeStream()
+        .trigger(Trigger.AvailableNow())
+        .option("checkpointLocation", Sql.WAREHOUSE.resolve("checkpoint_overflow").toString())
+        .format("paimon")
+        .start(kind.folder(Sql.WAREHOUSE, "overflow").toString())
+        .awaitTermination();
+
+    assertThat(Activity.ROWS_WRITTEN.sum() - written).isEqualTo(100);
+    sql("REFRESH TABLE " + table);
+    assertThat(Sql.stockRows("SELECT DISTINCT id % 2, d FROM " + table))
+        .containsExactly("[0, 0.0]", "[1, null]");
+  }
+
   @ParameterizedTest
   @MethodSource("io.varve.tests.spark.Kind#formats")
   void aRetriedTaskCommitsOnceAndFreesItsWriter(Kind kind) {

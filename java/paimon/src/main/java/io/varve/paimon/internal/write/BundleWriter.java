@@ -2,6 +2,7 @@ package io.varve.paimon.internal.write;
 
 import io.varve.WrittenFile;
 import io.varve.internal.batch.NativeBatch;
+import io.varve.internal.host.Failures;
 import io.varve.internal.model.Input;
 import io.varve.internal.write.Copied;
 import io.varve.internal.write.Copy;
@@ -124,10 +125,8 @@ public final class BundleWriter {
       try {
         destinations.write(
             to, batch, rows, part -> new ArrowBundle(batch, part, () -> asRows(batch), sender));
-      } catch (IOException | RuntimeException e) {
-        throw e;
       } catch (Exception e) {
-        throw new IOException(e);
+        throw Failures.rethrow(e);
       }
     }
 
@@ -139,10 +138,8 @@ public final class BundleWriter {
         if (bundle.copied().rows() > 0) {
           destinations.write(to, bundle.count());
         }
-      } catch (IOException | RuntimeException e) {
-        throw e;
       } catch (Exception e) {
-        throw new IOException(e);
+        throw Failures.rethrow(e);
       }
       copied = copied.plus(bundle.copied());
       return (int) bundle.copied().rows();

@@ -1,5 +1,6 @@
 package io.varve.spark.internal.host;
 
+import io.varve.internal.host.Failures;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.SettingException;
 import java.util.List;
@@ -51,7 +52,7 @@ public abstract class OptionalRule<T extends QueryPlan<T>> extends Rule<T> {
       throw e;
     } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
       if (e instanceof InterruptedException) {
-        throw Tasks.rethrow(e);
+        throw Failures.rethrow(e);
       }
       report(plan, e);
       return plan;

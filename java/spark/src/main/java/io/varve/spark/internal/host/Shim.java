@@ -1,5 +1,6 @@
 package io.varve.spark.internal.host;
 
+import io.varve.internal.host.Failures;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -131,7 +132,7 @@ public final class Shim {
     try {
       return (VariantVal) PARSE.invokeExact(text, false, true, validatesUnicode);
     } catch (Throwable e) {
-      throw Tasks.rethrow(e);
+      throw Failures.rethrow(e);
     }
   }
 

@@ -11,12 +11,6 @@ import org.apache.spark.util.TaskCompletionListener;
 public final class Tasks {
   private Tasks() {}
 
-  /** Throws a checked exception as it is, as Scala would: Spark acts on an exception's class. */
-  @SuppressWarnings("unchecked")
-  public static <E extends Throwable> RuntimeException rethrow(Throwable failure) throws E {
-    throw (E) failure;
-  }
-
   /** Closes a resource when this thread's task ends, fails or is cancelled. */
   public static void closeAtEnd(Closeable resource) {
     TaskContext task = TaskContext.get();

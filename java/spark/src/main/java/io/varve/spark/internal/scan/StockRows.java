@@ -1,6 +1,6 @@
 package io.varve.spark.internal.scan;
 
-import io.varve.spark.internal.host.Tasks;
+import io.varve.internal.host.Failures;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collections;
@@ -44,7 +44,7 @@ final class StockRows<T> implements Iterator<InternalRow>, Closeable {
         }
       }
     } catch (IOException e) {
-      throw Tasks.rethrow(e);
+      throw Failures.rethrow(e);
     }
     return pending.hasNext();
   }

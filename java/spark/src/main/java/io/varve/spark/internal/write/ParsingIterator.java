@@ -1,5 +1,6 @@
 package io.varve.spark.internal.write;
 
+import io.varve.internal.host.Failures;
 import io.varve.internal.host.Notices;
 import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.TaskMemory;
@@ -93,7 +94,7 @@ final class ParsingIterator extends AbstractIterator<InternalRow> implements Clo
       readAhead();
     }
     if (position == carried.size() && failure != null) {
-      throw Tasks.rethrow(failure);
+      throw Failures.rethrow(failure);
     }
     if (position == carried.size()) {
       close();

@@ -1,6 +1,6 @@
 package io.varve.spark.internal.formats.iceberg;
 
-import io.varve.spark.internal.host.Tasks;
+import io.varve.internal.host.Failures;
 import java.io.Serializable;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
@@ -111,7 +111,7 @@ final class IcebergMembers {
       try {
         return type.cast(access.of(target));
       } catch (InvocationTargetException e) {
-        throw Tasks.rethrow(e.getCause());
+        throw Failures.rethrow(e.getCause());
       } catch (ReflectiveOperationException e) {
         throw new LinkageError(e.getMessage(), e);
       }

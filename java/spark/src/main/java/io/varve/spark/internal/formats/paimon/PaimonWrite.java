@@ -4,6 +4,7 @@ import io.varve.WrittenFile;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.batch.ValueWriter;
 import io.varve.internal.batch.ValueWriters;
+import io.varve.internal.host.Failures;
 import io.varve.internal.model.Column;
 import io.varve.internal.model.ColumnType;
 import io.varve.internal.write.Copied;
@@ -12,7 +13,6 @@ import io.varve.internal.write.References;
 import io.varve.paimon.internal.types.PaimonColumns;
 import io.varve.paimon.internal.types.PaimonRows;
 import io.varve.paimon.internal.write.BundleWriter;
-import io.varve.spark.internal.host.Tasks;
 import io.varve.spark.internal.spi.TableWrite;
 import java.io.IOException;
 import java.util.List;
@@ -245,7 +245,7 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
       try {
         input.stock.close();
       } catch (Exception e) {
-        throw Tasks.rethrow(e);
+        throw Failures.rethrow(e);
       }
     }
   }
