@@ -78,7 +78,8 @@ class OptimizeSafetyTest {
             keys,
             "bucket=1",
             "deletion-vectors.enabled=true");
-    insert(table, "id, " + V, 0, 9);
+    // Paimon's DELETE would compact a file that is no larger than the one that holds the deletion.
+    insert(table, "id, " + V, 0, 2000);
     assertRefuses(table, "", "it has buckets and deletion vectors");
 
     assertThat(
@@ -87,7 +88,7 @@ class OptimizeSafetyTest {
                 .conflicting())
         .isOne();
     assertKeepsRows(table, ", writers_stopped => true");
-    assertThat(stockRows("SELECT id FROM " + table)).hasSize(8).doesNotContain("[3]");
+    assertThat(stockRows("SELECT id FROM " + table)).hasSize(1999).doesNotContain("[3]");
   }
 
   @Test
