@@ -6,12 +6,16 @@ import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
 import static io.varve.tests.spark.Sql.stockRows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.varve.internal.batch.NativeMemory;
 import io.varve.internal.host.Activity;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
@@ -173,6 +177,35 @@ class WriteTest {
     assertSame(table, "(" + source.formatted("id") + ")");
   }
 
+  static Stream<Kind> batchedKinds() {
+    return Kind.formats().filter(kind -> kind != Kind.PAIMON_KEYED);
+  }
+
+  @ParameterizedTest
+  @MethodSource("batchedKinds")
+  void aCancelledWriteStopsEvenIfItsInterruptIsLost(Kind kind) throws IOException {
+    String table = kind.table("cancelled");
+    sql("CREATE TABLE %s (id BIGINT, v VARIANT) %s", table, kind.storage(true));
+    SPARK.udf().register("cancel", new Cancel(), DataTypes.LongType);
+    long handles = NativeMemory.usage().handles();
+    long parsed = Activity.TEXTS_PARSED_IN_WRITER.sum();
+
+    assertThatThrownBy(
+            () ->
+                sql(
+                    "INSERT INTO %s SELECT cancel(id), parse_json(STRING(id)) FROM range(0, 2000000, 1, 1)",
+                    table))
+        .hasStackTraceContaining("cancelled");
+    Sql.awaitRunningTasks();
+
+    assertThat(Cancel.LAST.get()).isBetween(Cancel.AT, 2 * Cancel.AT);
+    assertThat(Activity.TEXTS_PARSED_IN_WRITER.sum()).isGreaterThan(parsed);
+    assertThat(NativeMemory.usage().handles()).isLessThanOrEqualTo(handles);
+    try (Stream<Path> files = Files.walk(kind.folder(Sql.WAREHOUSE, "cancelled"))) {
+      assertThat(files).noneMatch(file -> file.toString().endsWith(".parquet"));
+    }
+  }
+
   @Test
   @Tag("paimon")
   void copiesFromIcebergToPaimonWithoutText() {
@@ -204,6 +237,25 @@ class WriteTest {
     List<String> expected = stockRows("SELECT * FROM " + theirs);
     assertThat(stockRows("SELECT * FROM " + ours)).isEqualTo(expected).isNotEmpty();
     assertThat(rows("SELECT * FROM " + ours)).isEqualTo(expected);
+  }
+
+  /** Cancels its own job, and then clears the thread's interrupt as Hadoop's shell commands do. */
+  private record Cancel() implements UDF1<Long, Long> {
+    static final long AT = 300_000;
+    static final AtomicLong LAST = new AtomicLong();
+
+    @Override
+    public Long call(Long id) {
+      LAST.set(id);
+      if (id == AT) {
+        SPARK.sparkContext().cancelAllJobs();
+        while (!TaskContext.get().isInterrupted()) {
+          Thread.onSpinWait();
+        }
+      }
+      Thread.interrupted();
+      return id;
+    }
   }
 
   /** Fails a task's first attempt, late enough that its writer holds rows. */

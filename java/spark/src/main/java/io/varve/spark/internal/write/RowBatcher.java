@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.types.DataType;
@@ -144,6 +145,8 @@ public final class RowBatcher implements AutoCloseable {
     if (buffer.rows() == 0) {
       return;
     }
+    // Hadoop's local file system can swallow the interrupt that cancels a task.
+    TaskContext.get().killTaskIfInterrupted();
     try (NativeBatch batch = NativeBatch.of(buffer.batch(), null)) {
       target.write(batch, references);
       TaskMemory.sample();
