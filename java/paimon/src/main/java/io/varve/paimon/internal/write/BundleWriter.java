@@ -2,7 +2,7 @@ package io.varve.paimon.internal.write;
 
 import io.varve.WrittenFile;
 import io.varve.internal.batch.NativeBatch;
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import io.varve.internal.model.Input;
 import io.varve.internal.write.Copied;
 import io.varve.internal.write.Copy;
@@ -126,7 +126,7 @@ public final class BundleWriter {
         destinations.write(
             to, batch, rows, part -> new ArrowBundle(batch, part, () -> asRows(batch), sender));
       } catch (Exception e) {
-        throw Failures.rethrow(e);
+        throw Unchecked.rethrow(e);
       }
     }
 
@@ -139,7 +139,7 @@ public final class BundleWriter {
           destinations.write(to, bundle.count());
         }
       } catch (Exception e) {
-        throw Failures.rethrow(e);
+        throw Unchecked.rethrow(e);
       }
       copied = copied.plus(bundle.copied());
       return (int) bundle.copied().rows();

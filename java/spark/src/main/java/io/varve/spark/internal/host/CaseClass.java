@@ -1,6 +1,6 @@
 package io.varve.spark.internal.host;
 
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
@@ -72,7 +72,7 @@ final class CaseClass<T extends Product> {
     try {
       return type.cast(copy.orElseThrow().invoke(original, arguments));
     } catch (InvocationTargetException e) {
-      throw Failures.rethrow(e.getCause());
+      throw Unchecked.rethrow(e.getCause());
     } catch (IllegalAccessException e) {
       throw new LinkageError(e.getMessage(), e);
     }

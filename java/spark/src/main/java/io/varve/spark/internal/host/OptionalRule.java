@@ -1,8 +1,8 @@
 package io.varve.spark.internal.host;
 
-import io.varve.internal.host.Failures;
 import io.varve.internal.host.Notices;
 import io.varve.internal.host.SettingException;
+import io.varve.internal.host.Unchecked;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,7 +52,7 @@ public abstract class OptionalRule<T extends QueryPlan<T>> extends Rule<T> {
       throw e;
     } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
       if (e instanceof InterruptedException) {
-        throw Failures.rethrow(e);
+        throw Unchecked.rethrow(e);
       }
       report(plan, e);
       return plan;

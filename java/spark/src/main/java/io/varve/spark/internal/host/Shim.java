@@ -1,6 +1,6 @@
 package io.varve.spark.internal.host;
 
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -132,7 +132,7 @@ public final class Shim {
     try {
       return (VariantVal) PARSE.invokeExact(text, false, true, validatesUnicode);
     } catch (Throwable e) {
-      throw Failures.rethrow(e);
+      throw Unchecked.rethrow(e);
     }
   }
 

@@ -2,7 +2,7 @@ package io.varve.spark.internal.scan;
 
 import io.varve.VarveException;
 import io.varve.internal.host.CorruptFileException;
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import io.varve.spark.internal.host.Tasks;
 import java.io.Closeable;
 import java.io.IOException;
@@ -53,7 +53,7 @@ record ParquetReaders(
       return read.call();
     } catch (Exception e) {
       boolean isOurFault = e instanceof VarveException && !(e instanceof CorruptFileException);
-      throw Failures.rethrow(isOurFault ? new SparkException(e.getMessage(), e) : e);
+      throw Unchecked.rethrow(isOurFault ? new SparkException(e.getMessage(), e) : e);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.varve.spark.internal.scan;
 
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collections;
@@ -44,7 +44,7 @@ final class StockRows<T> implements Iterator<InternalRow>, Closeable {
         }
       }
     } catch (IOException e) {
-      throw Failures.rethrow(e);
+      throw Unchecked.rethrow(e);
     }
     return pending.hasNext();
   }

@@ -1,7 +1,7 @@
 package io.varve.spark.internal.write;
 
-import io.varve.internal.host.Failures;
 import io.varve.internal.host.Notices;
+import io.varve.internal.host.Unchecked;
 import io.varve.spark.internal.host.Hosts;
 import io.varve.spark.internal.host.TaskMemory;
 import io.varve.spark.internal.host.Tasks;
@@ -94,7 +94,7 @@ final class ParsingIterator extends AbstractIterator<InternalRow> implements Clo
       readAhead();
     }
     if (position == carried.size() && failure != null) {
-      throw Failures.rethrow(failure);
+      throw Unchecked.rethrow(failure);
     }
     if (position == carried.size()) {
       close();

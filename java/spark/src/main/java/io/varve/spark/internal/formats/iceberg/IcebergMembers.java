@@ -1,6 +1,6 @@
 package io.varve.spark.internal.formats.iceberg;
 
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import java.io.Serializable;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
@@ -111,7 +111,7 @@ final class IcebergMembers {
       try {
         return type.cast(access.of(target));
       } catch (InvocationTargetException e) {
-        throw Failures.rethrow(e.getCause());
+        throw Unchecked.rethrow(e.getCause());
       } catch (ReflectiveOperationException e) {
         throw new LinkageError(e.getMessage(), e);
       }

@@ -1,6 +1,6 @@
 package io.varve.spark.internal.formats.paimon;
 
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
@@ -167,7 +167,7 @@ final class PaimonMembers {
     try {
       return access.call();
     } catch (InvocationTargetException e) {
-      throw Failures.rethrow(e.getCause());
+      throw Unchecked.rethrow(e.getCause());
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }

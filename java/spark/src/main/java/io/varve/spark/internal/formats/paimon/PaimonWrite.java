@@ -4,7 +4,7 @@ import io.varve.WrittenFile;
 import io.varve.internal.batch.NativeBatch;
 import io.varve.internal.batch.ValueWriter;
 import io.varve.internal.batch.ValueWriters;
-import io.varve.internal.host.Failures;
+import io.varve.internal.host.Unchecked;
 import io.varve.internal.model.Column;
 import io.varve.internal.model.ColumnType;
 import io.varve.internal.write.Copied;
@@ -245,7 +245,7 @@ record PaimonWrite(TableSchema schema) implements TableWrite {
       try {
         input.stock.close();
       } catch (Exception e) {
-        throw Failures.rethrow(e);
+        throw Unchecked.rethrow(e);
       }
     }
   }

@@ -1,8 +1,8 @@
 package io.varve.internal.host;
 
 /** Passes a host's own exceptions through Varve's code. */
-public final class Failures {
-  private Failures() {}
+public final class Unchecked {
+  private Unchecked() {}
 
   /** Throws a checked exception as it is, as Scala would: Spark acts on an exception's class. */
   @SuppressWarnings("unchecked")
