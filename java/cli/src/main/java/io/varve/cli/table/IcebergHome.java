@@ -17,8 +17,8 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.hadoop.HadoopTables;
 
-/** Where an Iceberg table is kept: in a folder of its own, or in a catalog. */
-interface IcebergHome extends Closeable {
+/** Where an Iceberg table is kept. */
+interface IcebergHome extends Home {
   static IcebergHome of(TableFolder folder) {
     folder.refuseIfItHas("schema", "paimon:");
     return new InFolder(folder, new HadoopTables(HadoopSettings.local()));
@@ -36,13 +36,7 @@ interface IcebergHome extends Closeable {
   /** Starts to create a table, which appears only when the transaction commits. */
   Transaction stage(Schema schema, PartitionSpec spec, Map<String, String> properties);
 
-  /** Runs a commit while other commits are locked out, if no catalog does that already. */
-  void exclusively(TableFolder.Commit commit) throws IOException;
-
-  /** Tidies up after a staged table was given up. */
-  void abandon() throws IOException;
-
-  record InFolder(TableFolder folder, HadoopTables tables) implements IcebergHome {
+  record InFolder(TableFolder folder, HadoopTables tables) implements IcebergHome, OwnFolder {
     @Override
     public Optional<Table> load() {
       try {
@@ -57,19 +51,6 @@ interface IcebergHome extends Closeable {
     public Transaction stage(Schema schema, PartitionSpec spec, Map<String, String> properties) {
       return tables.newCreateTableTransaction(folder.location(), schema, spec, properties);
     }
-
-    @Override
-    public void exclusively(TableFolder.Commit commit) throws IOException {
-      folder.exclusively(commit);
-    }
-
-    @Override
-    public void abandon() throws IOException {
-      folder.removeIfUnused();
-    }
-
-    @Override
-    public void close() {}
   }
 
   record InCatalog(Catalog catalog, TableIdentifier name) implements IcebergHome {
@@ -94,14 +75,6 @@ interface IcebergHome extends Closeable {
       }
       return catalog.newCreateTableTransaction(name, schema, spec, properties);
     }
-
-    @Override
-    public void exclusively(TableFolder.Commit commit) throws IOException {
-      commit.run();
-    }
-
-    @Override
-    public void abandon() {}
 
     @Override
     public void close() throws IOException {

@@ -24,14 +24,11 @@ import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 
 /** An Iceberg table. */
-final class IcebergTarget implements Target {
-  private final String name;
-  private final IcebergHome home;
+final class IcebergTarget extends TableTarget<IcebergHome> {
   private Table table;
 
   IcebergTarget(String name, IcebergHome home) {
-    this.name = name;
-    this.home = home;
+    super(name, home);
   }
 
   @Override
@@ -102,20 +99,5 @@ final class IcebergTarget implements Target {
     UpdateProperties update = home.load().orElseThrow().updateProperties();
     properties.forEach(update::set);
     update.commit();
-  }
-
-  @Override
-  public void exclusively(TableFolder.Commit commit) throws IOException {
-    home.exclusively(commit);
-  }
-
-  @Override
-  public void close() throws IOException {
-    home.close();
-  }
-
-  @Override
-  public String toString() {
-    return name;
   }
 }

@@ -2,7 +2,6 @@ package io.varve.cli.table;
 
 import io.varve.cli.console.CommandException;
 import io.varve.paimon.internal.types.Failures;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -22,8 +21,8 @@ import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.FileStoreTableFactory;
 
-/** Where a Paimon table is kept: in a folder of its own, or in a catalog. */
-interface PaimonHome extends Closeable {
+/** Where a Paimon table is kept. */
+interface PaimonHome extends Home {
   static PaimonHome of(TableFolder folder) {
     folder.refuseIfItHas("metadata", "iceberg:");
     return new InFolder(folder, new Path(folder.location()));
@@ -48,17 +47,11 @@ interface PaimonHome extends Closeable {
   /** Alters a branch. A null name means the branch that {@link #load} gives. */
   void alter(String branch, List<SchemaChange> changes) throws IOException;
 
-  /** Runs a commit while other commits are locked out, if the catalog doesn't do that already. */
-  void exclusively(TableFolder.Commit commit) throws IOException;
-
-  /** Tidies up after a staged table was given up. */
-  void abandon() throws IOException;
-
   /**
    * A table in its own folder. Its schema file is written only with the first commit, so a failed
    * load leaves nothing behind.
    */
-  record InFolder(TableFolder folder, Path path) implements PaimonHome {
+  record InFolder(TableFolder folder, Path path) implements PaimonHome, OwnFolder {
     @Override
     public Optional<FileStoreTable> load() {
       return schemas().latest().map(this::table);
@@ -96,19 +89,6 @@ interface PaimonHome extends Closeable {
     private FileStoreTable table(TableSchema schema) {
       return FileStoreTableFactory.create(LocalFileIO.create(), path, schema);
     }
-
-    @Override
-    public void exclusively(TableFolder.Commit commit) throws IOException {
-      folder.exclusively(commit);
-    }
-
-    @Override
-    public void abandon() throws IOException {
-      folder.removeIfUnused();
-    }
-
-    @Override
-    public void close() {}
   }
 
   /**
@@ -169,9 +149,6 @@ interface PaimonHome extends Closeable {
             return null;
           });
     }
-
-    @Override
-    public void abandon() {}
 
     @Override
     public void close() throws IOException {

@@ -19,14 +19,11 @@ import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.FileStoreTable;
 
 /** A Paimon table. */
-final class PaimonTarget implements Target {
-  private final String name;
-  private final PaimonHome home;
+final class PaimonTarget extends TableTarget<PaimonHome> {
   private FileStoreTable table;
 
   PaimonTarget(String name, PaimonHome home) {
-    this.name = name;
-    this.home = home;
+    super(name, home);
   }
 
   @Override
@@ -94,20 +91,5 @@ final class PaimonTarget implements Target {
         properties.entrySet().stream()
             .map(it -> SchemaChange.setOption(it.getKey(), it.getValue()))
             .toList());
-  }
-
-  @Override
-  public void exclusively(TableFolder.Commit commit) throws IOException {
-    home.exclusively(commit);
-  }
-
-  @Override
-  public void close() throws IOException {
-    home.close();
-  }
-
-  @Override
-  public String toString() {
-    return name;
   }
 }

@@ -18,6 +18,15 @@ public final class WriteSpec {
   /** The highest zstd level. The hosts' zstd library treats any higher level as this one. */
   public static final int MAX_ZSTD_LEVEL = 22;
 
+  /** The codecs that the native writer has, by their names in Parquet. */
+  public static final Map<String, Compression> CODECS =
+      Map.of(
+          "zstd", Compression.ZSTD,
+          "snappy", Compression.SNAPPY,
+          "gzip", Compression.GZIP,
+          "lz4_raw", Compression.LZ4,
+          "uncompressed", Compression.NONE);
+
   /**
    * How a table format stores a Variant group in Parquet.
    *

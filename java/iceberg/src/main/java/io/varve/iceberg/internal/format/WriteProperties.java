@@ -18,7 +18,6 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.PARQUET_SHRED_VARIANTS;
 import static org.apache.iceberg.TableProperties.PARQUET_VARIANT_BUFFER_SIZE;
 
-import io.varve.Compression;
 import io.varve.Shredding;
 import io.varve.VarveException;
 import io.varve.iceberg.internal.host.IcebergInternals;
@@ -51,19 +50,6 @@ public final class WriteProperties {
           /* valueFirst= */ false,
           /* optionalElements= */ false,
           /* basicTypes= */ false);
-  private static final Map<String, Compression> CODECS =
-      Map.of(
-          "zstd",
-          Compression.ZSTD,
-          "snappy",
-          Compression.SNAPPY,
-          "gzip",
-          Compression.GZIP,
-          "lz4_raw",
-          Compression.LZ4,
-          "uncompressed",
-          Compression.NONE);
-
   private static final Map<String, String> LEVEL_KEYS =
       Map.of("zstd", "parquet.compression.codec.zstd.level", "gzip", "zlib.compress.level");
   private static final String PREFIX = "write.parquet.";
@@ -120,7 +106,7 @@ public final class WriteProperties {
 
   /** Describes a property that is set and that only Iceberg's own writer can follow. */
   public Optional<String> unsupported() {
-    if (!CODECS.containsKey(codec())) {
+    if (!WriteSpec.CODECS.containsKey(codec())) {
       return Optional.of(PARQUET_COMPRESSION + " is " + codec());
     }
     return unfollowed();
@@ -194,7 +180,7 @@ public final class WriteProperties {
     if (spec.compression != null) {
       return;
     }
-    spec.compression = CODECS.get(codec());
+    spec.compression = WriteSpec.CODECS.get(codec());
     if (spec.compression == null) {
       throw new VarveException(
           "Varve can't write the table's %s, '%s'. Choose another codec in the write options"

@@ -8,7 +8,6 @@ import io.varve.internal.write.NativeWriter;
 import io.varve.internal.write.WriteSpec;
 import io.varve.paimon.internal.types.PaimonColumns;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.paimon.CoreOptions;
@@ -26,20 +25,6 @@ public final class WriteSpecs {
           /* valueFirst= */ true,
           /* optionalElements= */ true,
           /* basicTypes= */ true);
-  private static final Map<String, Compression> CODECS =
-      Map.of(
-          "zstd",
-          Compression.ZSTD,
-          "snappy",
-          Compression.SNAPPY,
-          "gzip",
-          Compression.GZIP,
-          "lz4_raw",
-          Compression.LZ4,
-          "none",
-          Compression.NONE,
-          "uncompressed",
-          Compression.NONE);
   private static final String COMPRESSION = "parquet.compression";
   private static final String DICTIONARY = "parquet.enable.dictionary";
   private static final String BLOOM_FILTER = "parquet.bloom.filter.";
@@ -86,7 +71,7 @@ public final class WriteSpecs {
     if (chosen.choices().compression() != null) {
       return Optional.empty();
     }
-    if (!CODECS.containsKey(codec(compression))) {
+    if (!WriteSpec.CODECS.containsKey(codec(compression))) {
       return Optional.of("Varve doesn't write the codec " + codec(compression));
     }
     return options.keySet().stream()
@@ -105,7 +90,7 @@ public final class WriteSpecs {
       spec.shredding.putAll(chosen.choices().shredding());
     }
     if (spec.compression == null) {
-      spec.compression = CODECS.get(codec(compression));
+      spec.compression = WriteSpec.CODECS.get(codec(compression));
       if (spec.compression == Compression.ZSTD) {
         spec.compressionLevel =
             Math.min(
@@ -123,7 +108,9 @@ public final class WriteSpecs {
 
   private String codec(String compression) {
     String name = options.getString(COMPRESSION, compression);
-    return name == null ? "none" : name.toLowerCase(Locale.ROOT);
+    return name == null || name.equalsIgnoreCase("none")
+        ? "uncompressed"
+        : name.toLowerCase(Locale.ROOT);
   }
 
   private void applySizes(WriteSpec spec) {
