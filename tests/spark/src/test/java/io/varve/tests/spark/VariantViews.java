@@ -114,7 +114,10 @@ final class VariantViews {
                   "spark.sql.variant.writeShredding.enabled",
                   "true",
                   "spark.sql.variant.forceShreddingSchemaForTest",
-                  fields)
+                  fields,
+                  // Spark 4.0 fails when it writes a shredded timestamp as INT96.
+                  "spark.sql.parquet.outputTimestampType",
+                  "TIMESTAMP_MICROS")
               : Map.of(),
           () -> {
             variants.write().parquet(folder);
