@@ -3,6 +3,7 @@
 usage: loads.py VARVE FILE.jsonl FOLDER
 """
 
+import multiprocessing
 import resource
 import subprocess
 import sys
@@ -12,6 +13,9 @@ from pathlib import Path
 
 import duckdb  # type: ignore[import-not-found]
 from chdb import session  # type: ignore[import-not-found]
+
+# DuckDB can take many minutes and most of the memory on a set that has thousands of keys.
+MAX_SECONDS = 75
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -38,6 +42,10 @@ def duck(file: Path, folder: Path) -> Callable[[], object]:
     return lambda: [database.execute(part, [str(file)] if "?" in part else []) for part in load.split(";")]
 
 
+def measure(prepare: Callable[[Path, Path], Callable[[], object]], file: Path, folder: Path) -> float:
+    return cpu_seconds(prepare(file, folder))
+
+
 def main(varve: str, file: Path, folder: Path) -> None:
     folder.mkdir()
     command = [varve, "load", str(file), f"iceberg:{folder / 'lake' / 't'}"]
@@ -45,8 +53,11 @@ def main(varve: str, file: Path, folder: Path) -> None:
     cells = [f"the command {ours:.1f}"]
     for name, prepare in (("ClickHouse", clickhouse), ("DuckDB", duck)):
         try:
-            theirs = cpu_seconds(prepare(file, folder))
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                theirs = pool.apply_async(measure, (prepare, file, folder)).get(MAX_SECONDS)
             cells.append(f"{name} {theirs:.1f} ({theirs / ours:.1f}x)")
+        except multiprocessing.TimeoutError:
+            cells.append(f"{name} was stopped after {MAX_SECONDS} s")
         except (RuntimeError, duckdb.Error) as error:
             cells.append(f"{name} failed ({str(error).splitlines()[0][:80]})")
     print("  CPU seconds of a load:", ", ".join(cells))
