@@ -215,13 +215,11 @@ class CopiedPaimonWritesTest {
   void anExecutorWithNoLibraryWritesWhatTheOthersSendIt() {
     Twins twins = Twins.of(false, "");
     String target = create("", "bucket=2", "bucket-key=id");
-    System.setProperty("varve.internal.writer-lacks-library", "it has no library");
-    try {
-      assertThat(twins.run(MERGE)).isZero();
-      sql("INSERT INTO " + target + " " + DATA);
-    } finally {
-      System.clearProperty("varve.internal.writer-lacks-library");
-    }
+    Sql.withoutLibraryInWriters(
+        () -> {
+          assertThat(twins.run(MERGE)).isZero();
+          sql("INSERT INTO " + target + " " + DATA);
+        });
     assertThat(digest(target)).isEqualTo(digest("(" + DATA + ")"));
   }
 }

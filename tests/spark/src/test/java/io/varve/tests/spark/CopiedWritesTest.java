@@ -221,13 +221,11 @@ class CopiedWritesTest {
   void anExecutorWithNoLibraryWritesWhatTheOthersSendIt() {
     Twins twins = Twins.of("");
     String target = create("");
-    System.setProperty("varve.internal.writer-lacks-library", "it has no library");
-    try {
-      assertThat(twins.run(MERGE)).isZero();
-      sql("INSERT INTO " + target + " " + DATA);
-    } finally {
-      System.clearProperty("varve.internal.writer-lacks-library");
-    }
+    Sql.withoutLibraryInWriters(
+        () -> {
+          assertThat(twins.run(MERGE)).isZero();
+          sql("INSERT INTO " + target + " " + DATA);
+        });
     assertThat(digest(target)).isEqualTo(digest("(" + DATA + ")"));
   }
 }

@@ -173,6 +173,17 @@ final class Sql {
     return told;
   }
 
+  /** Makes each writer act as if it couldn't load the native library during an action. */
+  static void withoutLibraryInWriters(Runnable action) {
+    String property = "varve.internal.writer-lacks-library";
+    System.setProperty(property, "it has no library");
+    try {
+      action.run();
+    } finally {
+      System.clearProperty(property);
+    }
+  }
+
   /** Lets Varve fall back to stock during an action. */
   static void leniently(Runnable action) {
     withStrict(false, action);

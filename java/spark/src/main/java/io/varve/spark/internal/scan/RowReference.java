@@ -1,12 +1,11 @@
 package io.varve.spark.internal.scan;
 
 import io.varve.spark.internal.vectors.ConstantVector;
-import io.varve.spark.internal.vectors.PartialVector;
+import io.varve.spark.internal.vectors.NonNullVector;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -77,34 +76,18 @@ public record RowReference(long file, long split, long position) {
   static ColumnVector column(long file, long split, ColumnVector positions) {
     ColumnVector metadata = new ConstantVector(DataTypes.BinaryType, METADATA);
     ColumnVector values =
-        new NeverNull(DataTypes.BinaryType) {
+        new NonNullVector(DataTypes.BinaryType) {
           @Override
           public byte[] getBinary(int row) {
             ByteBuffer value = ByteBuffer.allocate(BYTES).putLong(file).putLong(split);
             return value.putLong(positions.getLong(row)).array();
           }
         };
-    return new NeverNull(DataTypes.VariantType) {
+    return new NonNullVector(DataTypes.VariantType) {
       @Override
       public ColumnVector getChild(int ordinal) {
         return ordinal == 0 ? values : metadata;
       }
     };
-  }
-
-  private abstract static class NeverNull extends PartialVector {
-    NeverNull(DataType type) {
-      super(type);
-    }
-
-    @Override
-    public int numNulls() {
-      return 0;
-    }
-
-    @Override
-    public boolean isNullAt(int row) {
-      return false;
-    }
   }
 }

@@ -7,7 +7,7 @@ import org.apache.spark.sql.vectorized.ColumnVector;
  * A column of Iceberg's row lineage. A stored number is returned as it is. A null inherits the
  * file's base, to which a row id adds the row's position.
  */
-public final class InheritedVector extends PartialVector {
+public final class InheritedVector extends NonNullVector {
   private final ColumnVector stored;
   private final long base;
   private final ColumnVector positions;
@@ -18,16 +18,6 @@ public final class InheritedVector extends PartialVector {
     this.stored = stored;
     this.base = base;
     this.positions = positions;
-  }
-
-  @Override
-  public int numNulls() {
-    return 0;
-  }
-
-  @Override
-  public boolean isNullAt(int row) {
-    return false;
   }
 
   @Override
