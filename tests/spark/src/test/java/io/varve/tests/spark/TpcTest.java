@@ -34,12 +34,13 @@ class TpcTest {
   /** Spark reads no table for this one, since its discounts have no fractions in Spark's schema. */
   private static final String ALWAYS_EMPTY = "tpch/q6.sql";
 
+  private static int queriesWithoutScan;
+
   /** Deals the queries out to the kinds of table. A sample has only one kind. */
   static Stream<Arguments> shares() {
     List<String> all =
         Stream.of("tpcds", "tpch")
             .flatMap(set -> SparkTestJar.sqlFiles(set).stream().map(name -> set + "/" + name))
-            .filter(name -> !name.equals(ALWAYS_EMPTY))
             .toList();
     List<String> queries =
         new ArrayList<>(CHOSEN == null ? Sampling.of("TPC", SAMPLED_QUERIES, all) : all);
@@ -61,6 +62,7 @@ class TpcTest {
   @ParameterizedTest(name = "{0}")
   @MethodSource("shares")
   void givesStocksAnswers(Storage storage, List<String> names) {
+    queriesWithoutScan += Collections.frequency(names, ALWAYS_EMPTY);
     Random random = Sampling.random(storage.toString());
     List<String> queries =
         names.stream().map(name -> "-- " + name + "\n" + SparkTestJar.text(name)).toList();
@@ -127,7 +129,7 @@ class TpcTest {
     TALLY.print("TPC-DS and TPC-H");
     int statements = TALLY.total(Count.STATEMENTS);
     assertThat(TALLY.total(Count.NATIVE))
-        .isGreaterThanOrEqualTo(statements - TALLY.total(Count.FAILED_IN_BOTH))
+        .isGreaterThanOrEqualTo(statements - TALLY.total(Count.FAILED_IN_BOTH) - queriesWithoutScan)
         .isPositive();
     assertThat(TALLY.total(Count.WITH_ROWS)).isGreaterThan(Sampling.ALL ? statements * 2 / 3 : 0);
   }
