@@ -126,7 +126,9 @@ class BrokenHostTest(HostTest):
         self.assert_has(output, "Varve works with Spark 4.0 to 4.3, and this is Spark 4.0.5", "injectPreCBORule")
 
     def test_formats_that_lack_a_method(self):
-        iceberg = self.without(installs.iceberg("4.0.5", "1.12.0")[0], "org.apache.iceberg.variants.Variants", "value")
+        # Stock must be able to run the queries without these methods.
+        times = "org.apache.iceberg.util.DateTimeUtil"
+        iceberg = self.without(installs.iceberg("4.0.5", "1.12.0")[0], times, "nanosFromTimestamptz")
         paimon = self.without(installs.paimon("2.1.0")[0], "org.apache.paimon.utils.LongIterator", "fromArray")
         output = self.queries("4.0.5", "iceberg", "paimon", jars=[iceberg, paimon])
         self.assert_has(output, "iceberg: stock write, stock scan", "paimon: stock write, stock scan")
