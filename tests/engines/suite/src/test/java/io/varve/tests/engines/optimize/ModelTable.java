@@ -49,6 +49,9 @@ abstract class ModelTable {
   /** The rows that a writer has written, which then have a new lineage and a new place. */
   final Set<Long> touched = new HashSet<>();
 
+  /** The data files that the format's own writers have committed. */
+  final Set<String> filesOfWriters = new HashSet<>();
+
   /** What was done, for the message of a failure. */
   final List<String> history = new ArrayList<>();
 
@@ -118,7 +121,9 @@ abstract class ModelTable {
       String name, String branch, Collection<Long> removed, List<Event> added, Change commit) {
     history.add("prepare " + name + " on " + branch);
     return () -> {
+      List<String> before = files(branch);
       commit.commit();
+      files(branch).stream().filter(file -> !before.contains(file)).forEach(filesOfWriters::add);
       history.add("commit " + name);
       removed.forEach(branches.get(branch)::remove);
       for (Event event : added) {

@@ -86,6 +86,7 @@ class OptimizeModelTest {
       before.put(name, table.assertRows(stock, name));
     }
     table.touched.clear();
+    table.filesOfWriters.clear();
 
     List<String> flags = flags(table, branch, unshreds, random);
     long shredded = shreddedFiles(table, branch);
@@ -120,18 +121,23 @@ class OptimizeModelTest {
     }
   }
 
-  /** A footer has its columns' names as plain text. */
+  /**
+   * Leaves out the files of a writer that raced the call, since it may have read the table's
+   * properties before they changed. A footer has its columns' names as plain text.
+   */
   private static long shreddedFiles(ModelTable table, String branch) throws IOException {
     long count = 0;
     for (String file : table.files(branch)) {
       Path local = Path.of(new org.apache.hadoop.fs.Path(file).toUri().getPath());
-      count += Files.readString(local, ISO_8859_1).contains("typed_value") ? 1 : 0;
+      if (!table.filesOfWriters.contains(file)
+          && Files.readString(local, ISO_8859_1).contains("typed_value")) {
+        count++;
+      }
     }
     return count;
   }
 
   private static void fill(ModelTable table, Random random) throws Exception {
-
     table.append(MAIN, table.newEvents()).commit();
     for (int left = 1 + random.nextInt(5); left > 0; left--) {
       if (!table.branches.containsKey(BRANCH) && random.nextInt(8) == 0) {

@@ -229,9 +229,38 @@ final class PaimonModel extends ModelTable {
       for (var bucket : table.newSnapshotReader().bucketEntries()) {
         write.compact(bucket.partition(), bucket.bucket(), /* fullCompaction= */ true);
       }
+      Change commit = commit(table, write.prepareCommit());
       return change(
-          "compaction", branch, Set.of(), List.of(), commit(table, write.prepareCommit()));
+          "compaction",
+          branch,
+          Set.of(),
+          List.of(),
+          hasKeys() ? commit : notingMovedRows(table, commit));
     }
+  }
+
+  /** Paimon's full compaction takes a bucket's files in a heap's order, and so may move rows. */
+  private Change notingMovedRows(FileStoreTable table, Change compaction) {
+    return () -> {
+      Map<String, List<Long>> before = idsByBucket(table);
+      compaction.commit();
+      idsByBucket(table)
+          .forEach(
+              (bucket, after) -> {
+                if (!after.equals(before.get(bucket))) {
+                  touched.addAll(after);
+                }
+              });
+    };
+  }
+
+  private static Map<String, List<Long>> idsByBucket(FileStoreTable table) throws IOException {
+    Map<String, List<Long>> ids = new HashMap<>();
+    for (DataSplit split : table.newSnapshotReader().read().dataSplits()) {
+      List<Long> own = ids.computeIfAbsent(split.bucketPath(), unused -> new ArrayList<>());
+      table.newRead().createReader(split).forEachRemaining(row -> own.add(row.getLong(0)));
+    }
+    return ids;
   }
 
   @Override
