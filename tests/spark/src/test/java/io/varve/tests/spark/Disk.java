@@ -4,6 +4,7 @@ import static io.varve.tests.spark.Sql.plan;
 import static io.varve.tests.spark.Sql.rows;
 import static io.varve.tests.spark.Sql.sql;
 import static io.varve.tests.spark.Sql.stock;
+import static io.varve.tests.spark.Sql.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -12,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -39,9 +41,13 @@ final class Disk {
    * every host counts its bytes, so the kernel's count is taken, of a run that loads no class.
    */
   static void assertReadsNoMoreThanStock(String query) {
+    assertReadsNoMoreThanStock(query, Map.of());
+  }
+
+  static void assertReadsNoMoreThanStock(String query, Map<String, String> stocksSettings) {
     assumeTrue(Files.exists(COUNTERS), "This system doesn't count a process's reads");
-    List<String> expected = stock(() -> rows(query));
-    long ofStock = stock(() -> bytesRead(query));
+    List<String> expected = stock(() -> with(stocksSettings, () -> rows(query)));
+    long ofStock = stock(() -> with(stocksSettings, () -> bytesRead(query)));
     Dataset<Row> ours = sql(query);
     assertThat(rows(ours)).as(query).isEqualTo(expected);
     assertThat(plan(ours)).as(query).containsAnyOf("Varve(", "LocalTableScan", "EmptyRelation");

@@ -67,10 +67,15 @@ class WritersMatrixTest {
           "SELECT count(*), sum(hash(id, i, flag, d, s, b, m, day, at, o, list, to_json(v))) FROM "
               + table;
       assertNativeAndStock(rows);
+      // Spark's vectorized reader fails if it must skip into a version 2 page of long decimals.
+      Map<String, String> stocksSettings =
+          writer == Writer.SPARK && layout.secondVersion()
+              ? Map.of("spark.sql.parquet.enableVectorizedReader", "false")
+              : Map.of();
       for (int query = 0; query < FILTERS; query++) {
         String filtered = rows + " WHERE " + MatrixData.filter(random);
         try {
-          Disk.assertReadsNoMoreThanStock(filtered);
+          Disk.assertReadsNoMoreThanStock(filtered, stocksSettings);
         } catch (AssertionError e) {
           softly.fail("Seed %d, %s: %s", SEED, layout, e.getMessage());
         }
