@@ -41,12 +41,12 @@ final class Disk {
    * every host counts its bytes, so the kernel's count is taken, of a run that loads no class.
    */
   static void assertReadsNoMoreThanStock(String query) {
-    assertReadsNoMoreThanStock(query, Map.of());
+    assertReadsNoMoreThanStock(query, stock(() -> rows(query)), Map.of());
   }
 
-  static void assertReadsNoMoreThanStock(String query, Map<String, String> stocksSettings) {
+  static void assertReadsNoMoreThanStock(
+      String query, List<String> expected, Map<String, String> stocksSettings) {
     assumeTrue(Files.exists(COUNTERS), "This system doesn't count a process's reads");
-    List<String> expected = stock(() -> with(stocksSettings, () -> rows(query)));
     long ofStock = stock(() -> with(stocksSettings, () -> bytesRead(query)));
     Dataset<Row> ours = sql(query);
     assertThat(rows(ours)).as(query).isEqualTo(expected);

@@ -66,16 +66,18 @@ class WritersMatrixTest {
       String rows =
           "SELECT count(*), sum(hash(id, i, flag, d, s, b, m, day, at, o, list, to_json(v))) FROM "
               + table;
-      assertNativeAndStock(rows);
-      // Spark's vectorized reader fails if it must skip into a version 2 page of long decimals.
-      Map<String, String> stocksSettings =
-          writer == Writer.SPARK && layout.secondVersion()
-              ? Map.of("spark.sql.parquet.enableVectorizedReader", "false")
-              : Map.of();
+      // Spark's vectorized reader fails on several of the encodings that come with version 2.
+      Map<String, String> reader =
+          Map.of("spark.sql.parquet.enableVectorizedReader", "" + !layout.secondVersion());
+      // Spark skips a NaN that pyarrow has left out of a page's bounds.
+      Map<String, String> withoutSkips = new HashMap<>(reader);
+      withoutSkips.put("spark.sql.parquet.filterPushdown", "false");
+      Disk.assertReadsNoMoreThanStock(rows, with(reader, () -> Sql.stockRows(rows)), reader);
       for (int query = 0; query < FILTERS; query++) {
         String filtered = rows + " WHERE " + MatrixData.filter(random);
+        List<String> expected = stock(() -> with(withoutSkips, () -> Sql.rows(filtered)));
         try {
-          Disk.assertReadsNoMoreThanStock(filtered, stocksSettings);
+          Disk.assertReadsNoMoreThanStock(filtered, expected, reader);
         } catch (AssertionError e) {
           softly.fail("Seed %d, %s: %s", SEED, layout, e.getMessage());
         }
