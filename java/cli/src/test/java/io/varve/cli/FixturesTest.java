@@ -62,7 +62,7 @@ class FixturesTest extends CommandTest {
     assertHoldsRecords(version, read(target).stream().map(row -> parse(row).get("payload")));
     if (name.startsWith("paimon:")) {
       if (name.endsWith("keyed")) {
-        assertThat(load("{}", target).failed(2)).contains("primary key", "use a new table");
+        assertThat(load("{}", target).failed(2)).contains("primary key", "a new table");
       }
       // The table's stored settings still say how to load it.
       assertThat(load("{\"region\":\"new\",\"user\":{\"id\":1}}", target, "--numbered").succeeded())
