@@ -62,7 +62,12 @@ class FixturesTest extends CommandTest {
     assertHoldsRecords(version, read(target).stream().map(row -> parse(row).get("payload")));
     if (name.startsWith("paimon:")) {
       if (name.endsWith("keyed")) {
-        assertThat(load("{}", target).failed(2)).contains("primary key", "a new table");
+        // From 0.3.0 on, a table remembers that its key is the record's number.
+        String advice =
+            version.endsWith("0.1.0") || version.endsWith("0.2.0")
+                ? "use a new table"
+                : "Load all the records into a new table";
+        assertThat(load("{}", target).failed(2)).contains("primary key", advice);
       }
       // The table's stored settings still say how to load it.
       assertThat(load("{\"region\":\"new\",\"user\":{\"id\":1}}", target, "--numbered").succeeded())

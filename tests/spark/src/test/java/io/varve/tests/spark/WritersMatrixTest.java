@@ -7,6 +7,7 @@ import static io.varve.tests.spark.Sql.with;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.varve.internal.host.Activity;
 import io.varve.tests.support.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +73,9 @@ class WritersMatrixTest {
       // Spark skips a NaN that pyarrow has left out of a page's bounds.
       Map<String, String> withoutSkips = new HashMap<>(reader);
       withoutSkips.put("spark.sql.parquet.filterPushdown", "false");
+      long filesRead = Activity.FILES_READ.sum();
       Disk.assertReadsNoMoreThanStock(rows, with(reader, () -> Sql.stockRows(rows)), reader);
+      assertThat(Activity.FILES_READ.sum()).as("files read natively").isGreaterThan(filesRead);
       for (int query = 0; query < FILTERS; query++) {
         String filtered = rows + " WHERE " + MatrixData.filter(random);
         List<String> expected = stock(() -> with(withoutSkips, () -> Sql.rows(filtered)));
