@@ -119,6 +119,8 @@ class PackagesTest(HostTest):
         self.assertEqual(shown, dict(purchases), output)
         self.assert_has(output, "Varve(aggregate=[", "filter=[")
         self.assertNotIn("to stock", output)
+        # Iceberg logs stack traces if createOrReplace finds no table, and a newcomer would take them for a failure.
+        self.assertNotIn("\tat org.apache", output)
         files = list(self.folder.glob("demo/lake/db/events/data/*.parquet"))
         self.assertTrue(files and all(b"typed_value" in file.read_bytes() for file in files), "The table is not shredded")
 
