@@ -120,7 +120,7 @@ class PackagesTest(HostTest):
         self.assert_has(output, "Varve(aggregate=[", "filter=[")
         self.assertNotIn("to stock", output)
         # Iceberg logs stack traces if createOrReplace finds no table, and a newcomer would take them for a failure.
-        self.assertNotIn("\tat org.apache", output)
+        self.assertNotIn("Exception", output)
         files = list(self.folder.glob("demo/lake/db/events/data/*.parquet"))
         self.assertTrue(files and all(b"typed_value" in file.read_bytes() for file in files), "The table is not shredded")
 
